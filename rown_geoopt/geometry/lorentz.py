@@ -1,0 +1,254 @@
+"""geoopt's Lorentz manifold, with formulas that hold far from the origin."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import geoopt
+import torch
+from geoopt.utils import size2shape
+from torch import Tensor
+
+from . import checks, spatial
+
+
+class Lorentz(geoopt.Lorentz):
+    """The hyperboloid ``-x₀² + |x|² = -k``, of curvature ``-1/k``.
+
+    A drop-in `geoopt.Lorentz`. Its maps read only spatial coordinates, compute in float64 and
+    return their input's dtype, so they lose no more than the rounding of their input.
+
+    Parameters
+    ----------
+    k
+        The squared radius of curvature; positive. A Python number is kept in float64.
+    learnable
+        Whether ``k`` is a parameter. Otherwise it is a buffer, which no optimiser can move.
+    max_radius
+        If given, an optimiser's step (`retr`) stops at this distance from the origin. A point at
+        radius r is resolved to about ``eps·sinh(r)``, so 12 suits float64 and 8 suits float32.
+
+    Examples
+    --------
+    >>> manifold = Lorentz()
+    >>> x, y = manifold.expmap0(torch.tensor([[0.0, 12.0, 0.0], [0.0, 12.5, 0.0]]))
+    >>> manifold.dist(x, y)
+    tensor(0.5000)
+    """
+
+    def __init__(
+        self, k: float | Tensor = 1.0, learnable: bool = False, *, max_radius: float | None = None
+    ) -> None:
+        if not (isinstance(k, Tensor) and k.is_floating_point()):
+            k = torch.as_tensor(k, dtype=torch.float64)
+        if k.numel() != 1 or not 0 < k.item() < math.inf:
+            raise ValueError(
+                f"k must be one positive number, got {k.tolist()}. The curvature is -1/k: for "
+                "curvature -c, pass k=1/c."
+            )
+        if max_radius is not None and not 0 < max_radius < math.inf:
+            raise ValueError(f"max_radius must be a positive number or None, got {max_radius}.")
+        k = k.detach().clone().reshape(())
+        super().__init__(k, learnable)
+        self.max_radius = max_radius
+        if not learnable:
+            del self.k
+            self.register_buffer("k", k)
+
+    def extra_repr(self) -> str:
+        limit = "" if self.max_radius is None else f", max_radius={self.max_radius:g}"
+        return f"k={self.k.item():g}{limit}"
+
+    def _evaluate(
+        self, formula: Callable[..., Tensor], *args: Tensor, dim: int = -1, keepdim: bool = True
+    ) -> Tensor:
+        """``formula(*args, k)`` in float64, with the coordinates moved from ``dim`` to the end."""
+        dtype = functools.reduce(torch.promote_types, (arg.dtype for arg in args))
+        operands = [spatial.precise(arg).movedim(dim, -1) for arg in args]
+        result = formula(*operands, self.k.to(operands[0]))
+        result = result.to(dtype if dtype.is_floating_point else torch.get_default_dtype())
+        return result.movedim(-1, dim) if keepdim else result.squeeze(-1)
+
+    def dist(self, x: Tensor, y: Tensor, *, keepdim: bool = False, dim: int = -1) -> Tensor:
+        def formula(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
+            return spatial.radius(spatial.recenter(x[..., 1:], y[..., 1:], k), k)
+
+        return self._evaluate(formula, x, y, dim=dim, keepdim=keepdim)
+
+    def dist0(self, x: Tensor, *, dim: int = -1, keepdim: bool = False) -> Tensor:
+        def formula(x: Tensor, k: Tensor) -> Tensor:
+            return spatial.radius(x[..., 1:], k)
+
+        return self._evaluate(formula, x, dim=dim, keepdim=keepdim)
+
+    def norm(self, u: Tensor, *, keepdim: bool = False, dim: int = -1) -> Tensor:
+        """The Minkowski norm. For far tangent vectors `component_inner` is more accurate."""
+
+        def formula(u: Tensor, k: Tensor) -> Tensor:
+            return spatial.root(spatial.dot(u[..., 1:], u[..., 1:]) - u[..., :1].square())
+
+        return self._evaluate(formula, u, dim=dim, keepdim=keepdim)
+
+    def component_inner(self, x: Tensor, u: Tensor, v: Tensor | None = None) -> Tensor:
+        """The inner product of tangent vectors at ``x``, which the optimisers use."""
+
+        def formula(x: Tensor, u: Tensor, v: Tensor, k: Tensor) -> Tensor:
+            return spatial.dot(*(spatial.to_frame(x[..., 1:], w[..., 1:], k) for w in (u, v)))
+
+        return self._evaluate(formula, x, u, u if v is None else v)
+
+    def projx(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        return self._evaluate(lambda x, k: spatial.lift(x[..., 1:], k), x, dim=dim)
+
+    def proju(self, x: Tensor, v: Tensor, *, dim: int = -1) -> Tensor:
+        eps = torch.finfo(v.dtype).eps
+
+        def formula(x: Tensor, v: Tensor, k: Tensor) -> Tensor:
+            x = x[..., 1:]
+            normal, rounding = _normal_part(x, v, k, eps)
+            # Far out, projecting a rounding error away would swamp a vector that was tangent.
+            normal = torch.where(normal.abs() <= rounding, normal - normal.detach(), normal)
+            return spatial.lift_tangent(x, v[..., 1:] + normal * x / k, k)
+
+        return self._evaluate(formula, x, v, dim=dim)
+
+    def egrad2rgrad(self, x: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
+            x = x[..., 1:]
+            gradient = u[..., 1:] + u[..., :1] * x / spatial.time(x, k)
+            return spatial.lift_tangent(x, gradient + x * spatial.dot(x, gradient) / k, k)
+
+        return self._evaluate(formula, x, u, dim=dim)
+
+    def expmap(
+        self, x: Tensor, u: Tensor, *, norm_tan: bool = True, project: bool = True, dim: int = -1
+    ) -> Tensor:
+        def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
+            x = x[..., 1:]
+            return spatial.lift(spatial.exp(x, spatial.to_frame(x, u[..., 1:], k), k), k)
+
+        return self._evaluate(formula, x, self.proju(x, u, dim=dim) if norm_tan else u, dim=dim)
+
+    def expmap0(self, u: Tensor, *, project: bool = True, dim: int = -1) -> Tensor:
+        return self._evaluate(lambda u, k: spatial.lift(spatial.exp0(u[..., 1:], k), k), u, dim=dim)
+
+    def retr(
+        self, x: Tensor, u: Tensor, *, norm_tan: bool = False, project: bool = True, dim: int = -1
+    ) -> Tensor:
+        """An optimiser's step: `expmap`, then straight back to ``max_radius`` if it went beyond."""
+        y = self.expmap(x, u, norm_tan=norm_tan, dim=dim)
+        radius = self.max_radius
+        if radius is None:
+            return y
+
+        def formula(y: Tensor, k: Tensor) -> Tensor:
+            y, limit = y[..., 1:], k.sqrt() * torch.sinh(radius / k.sqrt())
+            return spatial.lift(y * (limit / spatial.root(spatial.dot(y, y)).maximum(limit)), k)
+
+        return self._evaluate(formula, y, dim=dim)
+
+    def geodesic_unit(
+        self, t: Tensor, x: Tensor, u: Tensor, *, dim: int = -1, project: bool = True
+    ) -> Tensor:
+        return self.expmap(x, t * u, norm_tan=False, dim=dim)
+
+    def logmap(self, x: Tensor, y: Tensor, *, dim: int = -1) -> Tensor:
+        def formula(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
+            x = x[..., 1:]
+            u = spatial.from_frame(x, spatial.log(x, y[..., 1:], k), k)
+            return spatial.lift_tangent(x, u, k)
+
+        return self._evaluate(formula, x, y, dim=dim)
+
+    def logmap0(self, y: Tensor, *, dim: int = -1) -> Tensor:
+        return self._evaluate(lambda y, k: _at_origin(spatial.log0(y[..., 1:], k)), y, dim=dim)
+
+    def logmap0back(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        return self.logmap(x, self.projx(torch.zeros_like(x), dim=dim), dim=dim)
+
+    def transp(self, x: Tensor, y: Tensor, v: Tensor, *, dim: int = -1) -> Tensor:
+        def formula(x: Tensor, y: Tensor, v: Tensor, k: Tensor) -> Tensor:
+            y = y[..., 1:]
+            return spatial.lift_tangent(y, spatial.transport(x[..., 1:], y, v[..., 1:], k), k)
+
+        return self._evaluate(formula, x, y, v, dim=dim)
+
+    def transp0(self, y: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        def formula(y: Tensor, u: Tensor, k: Tensor) -> Tensor:
+            y = y[..., 1:]
+            return spatial.lift_tangent(y, spatial.from_frame(y, u[..., 1:], k), k)
+
+        return self._evaluate(formula, y, u, dim=dim)
+
+    def transp0back(self, x: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
+            return _at_origin(spatial.to_frame(x[..., 1:], u[..., 1:], k))
+
+        return self._evaluate(formula, x, u, dim=dim)
+
+    def to_poincare(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        """The same points in ``geoopt.PoincareBall(c=1/k)``, the ball of radius √k.
+
+        The ball resolves radii up to about 36·√k in float64 and 16·√k in float32; points
+        beyond round onto its rim.
+
+        >>> Lorentz().to_poincare(torch.tensor([3.0, 2.0, 2.0]))
+        tensor([0.5000, 0.5000])
+        """
+        checks.require_on_hyperboloid("x", x.movedim(dim, -1), self.k)
+        return self._evaluate(lambda x, k: spatial.to_ball(x[..., 1:], k), x, dim=dim)
+
+    def from_poincare(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        """The inverse of `to_poincare`."""
+        checks.require_in_ball("x", x.movedim(dim, -1), self.k)
+        return self._evaluate(lambda x, k: spatial.lift(spatial.from_ball(x, k), k), x, dim=dim)
+
+    def origin(
+        self, *size: Any, dtype: torch.dtype | None = None, device: Any = None, seed: Any = None
+    ) -> geoopt.ManifoldTensor:
+        """The origin, repeated to the shape ``size``, in torch's default dtype unless given."""
+        zeros = torch.zeros(size2shape(*size), dtype=dtype, device=device or self.k.device)
+        return geoopt.ManifoldTensor(self.projx(zeros), manifold=self)
+
+    def random_normal(
+        self,
+        *size: Any,
+        mean: float | Tensor = 0.0,
+        std: float | Tensor = 1.0,
+        dtype: torch.dtype | None = None,
+        device: Any = None,
+    ) -> geoopt.ManifoldTensor:
+        """Points reached from the origin by vectors with normal spatial coordinates."""
+        noise = torch.randn(size2shape(*size), dtype=dtype, device=device or self.k.device)
+        return geoopt.ManifoldTensor(self.expmap0(noise * std + mean), manifold=self)
+
+    random = random_normal
+
+    def _check_point_on_manifold(
+        self, x: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5, dim: int = -1
+    ) -> tuple[bool, str | None]:
+        if checks.on_hyperboloid(x.movedim(dim, -1), self.k, atol=atol, rtol=rtol).all():
+            return True, None
+        return False, f"the time coordinate is not sqrt({self.k.item():g} + |spatial part|²)"
+
+    def _check_vector_on_tangent(
+        self, x: Tensor, u: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5, dim: int = -1
+    ) -> tuple[bool, str | None]:
+        def excess(x: Tensor, v: Tensor, k: Tensor) -> Tensor:
+            normal, slack = _normal_part(x[..., 1:], v, k, max(rtol / 8, torch.finfo(u.dtype).eps))
+            return normal.abs() - slack - atol
+
+        if (self._evaluate(excess, x, u, dim=dim) <= 0).all():
+            return True, None
+        return False, "its Minkowski product with the point is not zero"
+
+
+def _at_origin(v: Tensor) -> Tensor:
+    return torch.nn.functional.pad(v, (1, 0))
+
+
+def _normal_part(x: Tensor, v: Tensor, k: Tensor, eps: float) -> tuple[Tensor, Tensor]:
+    """The Minkowski product ⟨x, v⟩, and how large it can get by relative errors of ``eps``."""
+    terms = torch.cat([-spatial.time(x, k), x], -1) * v
+    return terms.sum(-1, keepdim=True), 8 * eps * terms.abs().sum(-1, keepdim=True)

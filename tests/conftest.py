@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+import torch
+
+import rown_geoopt as rg
+
+
+@pytest.fixture(params=["rown", "diagonal", "isotropic", "full", "euclidean"])
+def family(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def mammals():
+    return rg.datasets.wordnet(root="mammal.n.01")
+
+
+@pytest.fixture(scope="session")
+def dag():
+    """150 nodes below three roots; one in five has a second parent."""
+    random = np.random.default_rng(0)
+    edges = [(child, int(random.integers(child))) for child in range(3, 150)]
+    edges += [(child, int(random.integers(child))) for child in range(5, 150, 5)]
+    return rg.Hierarchy.from_edges([(f"n{child}", f"n{parent}") for child, parent in edges])
+
+
+@pytest.fixture(autouse=True)
+def _seed():
+    torch.manual_seed(0)
+
+
+@pytest.fixture
+def threads():
+    before = torch.get_num_threads()
+    yield torch.set_num_threads
+    torch.set_num_threads(before)
