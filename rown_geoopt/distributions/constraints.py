@@ -1,0 +1,41 @@
+"""The sets in which points and parameters must lie."""
+
+import geoopt
+from torch import Tensor
+from torch.distributions import constraints
+
+from ..geometry import checks
+
+
+class _OnManifold(constraints.Constraint):
+    event_dim = 1
+
+    def __init__(self, manifold: geoopt.Lorentz) -> None:
+        self.manifold = manifold
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(k={self.manifold.k.item():g})"
+
+
+class Hyperboloid(_OnManifold):
+    """Points of the manifold, with their time coordinate first."""
+
+    def check(self, value: Tensor) -> Tensor:
+        return checks.on_hyperboloid(value, self.manifold.k)
+
+
+class Ball(_OnManifold):
+    """Points strictly inside the manifold's Poincaré ball."""
+
+    def check(self, value: Tensor) -> Tensor:
+        return checks.in_ball(value, self.manifold.k)
+
+
+def require_positive_scale(name: str, scale: Tensor) -> None:
+    ok = (scale > 0) & scale.isfinite()
+    if not ok.all():
+        where, index = checks.first_failure(name, ok)
+        raise ValueError(
+            f"{where} is {scale[index].item():g}, but a standard deviation must be positive and "
+            "finite. Pass unconstrained values through exp or softplus first."
+        )

@@ -1,0 +1,242 @@
+"""The four covariances of a wrapped normal."""
+
+from typing import ClassVar
+
+import geoopt
+import torch
+from torch import Tensor
+from torch.distributions import constraints
+
+from ..geometry import checks, spatial
+from .base import WrappedNormal
+from .constraints import require_positive_scale
+
+_POSITIVE_VECTOR = constraints.independent(constraints.positive, 1)
+
+
+class _Scaled(WrappedNormal):
+    """Independent coordinates, each with a standard deviation."""
+
+    scale: Tensor
+
+    def _scales(self) -> Tensor:
+        return self._precise("scale")
+
+    def _validate_parameters(self) -> None:
+        require_positive_scale("scale", self._given["scale"])
+
+    def _color(self, noise: Tensor) -> Tensor:
+        return noise * self._scales()
+
+    def _whiten(self, v: Tensor) -> Tensor:
+        return v / self._scales()
+
+    def _log_scale(self) -> Tensor:
+        return self._scales().log().sum(-1)
+
+
+class IsotropicWrappedNormal(_Scaled):
+    """A wrapped normal with one standard deviation for all directions (Nagano et al., 2019).
+
+    Parameters
+    ----------
+    loc
+        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+    scale
+        Shape ``(...)``: the standard deviation.
+    manifold
+        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+
+    Examples
+    --------
+    >>> origin = torch.tensor([1.0, 0.0, 0.0])
+    >>> IsotropicWrappedNormal(origin, 1.0).log_prob(origin)  # -log(2π)
+    tensor(-1.8379)
+    """
+
+    arg_constraints = {"loc": constraints.real_vector, "scale": constraints.positive}  # noqa: RUF012
+    _event_dims: ClassVar = {"scale": 0}
+
+    def __init__(
+        self,
+        loc: Tensor,
+        scale: Tensor | float,
+        manifold: geoopt.Lorentz | None = None,
+        validate_args: bool | None = None,
+    ) -> None:
+        super().__init__(loc, {"scale": scale}, manifold, validate_args)
+
+    def _scales(self) -> Tensor:
+        scale = self._precise("scale")
+        return scale.unsqueeze(-1).expand(*scale.shape, self._dim)
+
+
+class DiagonalWrappedNormal(_Scaled):
+    """A wrapped normal whose principal axes are parallel to the coordinate axes at its mean.
+
+    Parameters
+    ----------
+    loc
+        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+    scale
+        Shape ``(..., n)``: the standard deviation along each axis.
+    manifold
+        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+
+    Examples
+    --------
+    >>> q = DiagonalWrappedNormal(torch.tensor([3.0, 2.0, 2.0]), torch.ones(5, 2))
+    >>> q.rsample((7,)).shape
+    torch.Size([7, 5, 3])
+    """
+
+    arg_constraints = {"loc": constraints.real_vector, "scale": _POSITIVE_VECTOR}  # noqa: RUF012
+    _event_dims: ClassVar = {"scale": 1}
+
+    def __init__(
+        self,
+        loc: Tensor,
+        scale: Tensor | float,
+        manifold: geoopt.Lorentz | None = None,
+        validate_args: bool | None = None,
+    ) -> None:
+        super().__init__(loc, {"scale": scale}, manifold, validate_args)
+
+
+class RotatedWrappedNormal(_Scaled):
+    """RoWN: a wrapped normal whose first principal axis is radial (Cho et al., 2022).
+
+    The diagonal covariance is turned by the rotation that takes ±e₁ to the direction of the mean.
+    The sign is that of the direction's first coordinate, + at zero; at the origin nothing turns.
+    For n ≥ 3 the other axes, and so the density, jump where that sign changes. Sampling and
+    density cost O(n).
+
+    Parameters
+    ----------
+    loc
+        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+    scale
+        Shape ``(..., n)``: standard deviations, the radial one first.
+    manifold
+        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+    axis
+        Shape ``(..., n)``: a direction, of any length, to use in place of the mean's. This is the
+        paper's learnable rotation.
+
+    Examples
+    --------
+    >>> q = RotatedWrappedNormal(torch.tensor([3.0, 2.0, 2.0]), torch.tensor([0.5, 1e-6]))
+    >>> z = q.sample()  # spread along the ray through the mean, and hardly across it
+    >>> torch.isclose(z[1], z[2], atol=1e-4)
+    tensor(True)
+    """
+
+    arg_constraints = {"loc": constraints.real_vector, "scale": _POSITIVE_VECTOR}  # noqa: RUF012
+    _event_dims: ClassVar = {"scale": 1, "axis": 1}
+    axis: Tensor | None = None
+
+    def __init__(
+        self,
+        loc: Tensor,
+        scale: Tensor | float,
+        manifold: geoopt.Lorentz | None = None,
+        validate_args: bool | None = None,
+        *,
+        axis: Tensor | None = None,
+    ) -> None:
+        parameters = {"scale": scale} if axis is None else {"scale": scale, "axis": axis}
+        super().__init__(loc, parameters, manifold, validate_args)
+
+    def _validate_parameters(self) -> None:
+        super()._validate_parameters()
+        if self.axis is not None and not self.axis.isfinite().all():
+            where, _ = checks.first_failure("axis", self.axis.isfinite())
+            raise ValueError(f"{where} is NaN or infinite; check the step that computed it.")
+
+    def _direction(self) -> Tensor:
+        return self._precise("loc")[..., 1:] if self.axis is None else self._precise("axis")
+
+    def _color(self, noise: Tensor) -> Tensor:
+        return reflect(super()._color(noise), self._direction())
+
+    def _whiten(self, v: Tensor) -> Tensor:
+        return super()._whiten(reflect(v, self._direction()))
+
+
+RoWN = RotatedWrappedNormal
+
+
+def reflect(v: Tensor, direction: Tensor) -> Tensor:
+    """Apply the reflection H that swaps the first axis with the line along ``direction``.
+
+    It differs from RoWN's rotation R by the sign of one axis, so R Σ Rᵀ = H Σ H for diagonal Σ.
+
+    >>> reflect(torch.tensor([5.0, 0.0]), direction=torch.tensor([3.0, 4.0]))
+    tensor([-3.0000, -4.0000])
+    """
+    largest = direction.detach().abs().amax(-1, keepdim=True)
+    vanishes = largest == 0
+    e = (direction / largest.masked_fill(vanishes, 1.0)).masked_fill(vanishes, 0.0)
+    e = e / spatial.dot(e, e).masked_fill(vanishes, 1.0).sqrt()
+    first = e[..., :1]
+    h = torch.cat([torch.where(first < 0, first - 1, first + 1), e[..., 1:]], -1)
+    return v - h * (2 * spatial.dot(h, v) / spatial.dot(h, h))
+
+
+class FullWrappedNormal(WrappedNormal):
+    """A wrapped normal with any covariance.
+
+    Parameters
+    ----------
+    loc
+        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+    scale_tril
+        Shape ``(..., n, n)``: the covariance's lower Cholesky factor.
+    manifold
+        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+
+    Examples
+    --------
+    >>> q = FullWrappedNormal(torch.tensor([3.0, 2.0, 2.0]), torch.tensor([[1.0, 0], [0.5, 2]]))
+    >>> q.log_prob(q.loc)  # -log(2π · 1 · 2)
+    tensor(-2.5310)
+    """
+
+    arg_constraints = {  # noqa: RUF012
+        "loc": constraints.real_vector,
+        "scale_tril": constraints.lower_cholesky,
+    }
+    _event_dims: ClassVar = {"scale_tril": 2}
+    scale_tril: Tensor
+
+    def __init__(
+        self,
+        loc: Tensor,
+        scale_tril: Tensor,
+        manifold: geoopt.Lorentz | None = None,
+        validate_args: bool | None = None,
+    ) -> None:
+        super().__init__(loc, {"scale_tril": scale_tril}, manifold, validate_args)
+
+    def _validate_parameters(self) -> None:
+        tril = self._given["scale_tril"]
+        ok = (tril.triu(1) == 0) & tril.isfinite()
+        if not ok.all():
+            where, index = checks.first_failure("scale_tril", ok)
+            raise ValueError(
+                f"{where} is {tril[index].item():g}, but the factor must be finite and lower "
+                "triangular. For a covariance matrix, pass torch.linalg.cholesky(covariance)."
+            )
+        require_positive_scale("The diagonal of scale_tril", tril.diagonal(dim1=-2, dim2=-1))
+
+    def _color(self, noise: Tensor) -> Tensor:
+        return torch.einsum("...ij,...j->...i", self._precise("scale_tril").tril(), noise)
+
+    def _whiten(self, v: Tensor) -> Tensor:
+        # Inverting once spares a copy of the factor for every sample.
+        tril = self._precise("scale_tril")
+        inverse = torch.linalg.solve_triangular(tril, torch.eye(self._dim).to(tril), upper=False)
+        return torch.einsum("...ij,...j->...i", inverse, v)
+
+    def _log_scale(self) -> Tensor:
+        return self._precise("scale_tril").diagonal(dim1=-2, dim2=-1).log().sum(-1)
