@@ -1,0 +1,84 @@
+"""Graph algorithms on compressed rows. None of them recurses."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int64]
+
+
+class Ragged(NamedTuple):
+    """Lists of node numbers, stored end to end: list i is ``values[offsets[i]:offsets[i + 1]]``."""
+
+    offsets: Indices
+    values: Indices
+
+    @classmethod
+    def from_pairs(cls, rows: Indices, values: Indices, n_rows: int) -> "Ragged":
+        """Put each value into the list of its row, keeping their order."""
+        offsets = _offsets(np.bincount(rows, minlength=n_rows))
+        return cls(offsets, values[np.argsort(rows, kind="stable")])
+
+    @property
+    def lengths(self) -> Indices:
+        return np.diff(self.offsets)
+
+    @property
+    def owners(self) -> Indices:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.lengths)
+
+    def row(self, i: int) -> Indices:
+        return self.values[self.offsets[i] : self.offsets[i + 1]]
+
+    def take(self, rows: Indices) -> "Ragged":
+        """The given lists, in the given order."""
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        offsets = _offsets(lengths)
+        positions = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+        return Ragged(offsets, self.values[positions])
+
+
+def _offsets(lengths: Indices) -> Indices:
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def longest_paths(parents: Ragged, children: Ragged) -> Indices:
+    """Each node's longest distance from a root; -1 for nodes on or below a cycle."""
+    waiting, offsets, values = (a.tolist() for a in (parents.lengths, *children))
+    depth = [-1 if count else 0 for count in waiting]
+    ready = [node for node, count in enumerate(waiting) if not count]
+    for node in ready:  # breadth first, so the last parent to arrive is the deepest
+        for child in values[offsets[node] : offsets[node + 1]]:
+            waiting[child] -= 1
+            if not waiting[child]:
+                depth[child] = depth[node] + 1
+                ready.append(child)
+    return np.array(depth, dtype=np.int64)
+
+
+def find_cycle(parents: Ragged, depth: Indices) -> list[int]:
+    """A cycle among the nodes without a depth, from child to parent and back to its start."""
+    visited: dict[int, int] = {}
+    node = int(np.argmin(depth))
+    while node not in visited:
+        visited[node] = len(visited)
+        node = next(int(parent) for parent in parents.row(node) if depth[parent] < 0)
+    return [*list(visited)[visited[node] :], node]
+
+
+def closure(parents: Ragged, depth: Indices) -> Ragged:
+    """All the ancestors of each node."""
+    offsets, values = (a.tolist() for a in parents)
+    ancestors: list[list[int]] = [[]] * len(depth)
+    for node in np.argsort(depth).tolist():
+        direct = values[offsets[node] : offsets[node + 1]]
+        if len(direct) == 1:
+            ancestors[node] = direct + ancestors[direct[0]]
+        else:
+            ancestors[node] = sorted(set(direct).union(*(ancestors[parent] for parent in direct)))
+    starts = _offsets(np.array([len(row) for row in ancestors]))
+    flat = (ancestor for row in ancestors for ancestor in row)
+    return Ragged(starts, np.fromiter(flat, np.int64, starts[-1]))

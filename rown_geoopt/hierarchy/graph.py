@@ -1,0 +1,194 @@
+"""A named, directed acyclic graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import arrays
+from .arrays import Indices, Ragged
+from .names import Name, as_name, unknown_node
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class Hierarchy:
+    """A tree, a forest or any directed acyclic graph, with named nodes.
+
+    Build one with `from_edges` or `from_networkx`. Nodes are numbered by their place in `names`,
+    which is also their row in an embedding. A hierarchy does not change once built.
+
+    Parameters
+    ----------
+    names
+        Distinct strings or integers.
+    edges
+        Shape ``(n_edges, 2)``: the numbers of a child and of its parent. Repeats count once.
+
+    Examples
+    --------
+    >>> h = Hierarchy.from_edges([("cat", "mammal"), ("dog", "mammal"), ("mammal", "animal")])
+    >>> h
+    Hierarchy(nodes=4, edges=3, roots=1, depth=2)
+    >>> h.ancestors("cat")
+    ['mammal', 'animal']
+    """
+
+    def __init__(self, names: Sequence[Name], edges: Indices) -> None:
+        self._names = [as_name(name) for name in names]
+        self._numbers = {name: number for number, name in enumerate(self._names)}
+        size, edges = len(self._names), np.asarray(edges)
+        if edges.size == 0:
+            raise ValueError("The hierarchy is empty: give at least one (child, parent) edge.")
+        if len(self._numbers) < size:
+            repeated = next(n for i, n in enumerate(self._names) if self._numbers[n] != i)
+            raise ValueError(f"Two nodes are named {repeated!r}; names must be distinct.")
+        are_pairs = edges.shape[1:] == (2,) and edges.dtype.kind in "iu"
+        if not (are_pairs and edges.min() >= 0 and edges.max() < size):
+            raise ValueError(
+                f"edges must be pairs of node numbers from 0 to {size - 1}; for pairs of names, "
+                "use Hierarchy.from_edges."
+            )
+        child, parent = np.divmod(np.unique(edges.astype(np.int64) @ [size, 1]), size)
+        self._parents = Ragged.from_pairs(child, parent, size)
+        self._depth = arrays.longest_paths(self._parents, Ragged.from_pairs(parent, child, size))
+        if self._depth.min() < 0:
+            cycle = [repr(self._names[i]) for i in arrays.find_cycle(self._parents, self._depth)]
+            if len(cycle) > 20:
+                cycle[10:-5] = [f"({len(cycle) - 15:,} more)"]
+            raise ValueError(
+                f"The hierarchy has a cycle: {' -> '.join(cycle)} (child -> parent). No node can "
+                "be its own ancestor; remove one of these edges."
+            )
+
+    @classmethod
+    def from_edges(
+        cls, edges: Iterable[Sequence[Name]], *, nodes: Iterable[Name] = ()
+    ) -> Hierarchy:
+        """Build a hierarchy from ``(child, parent)`` pairs of names; a closure will do too.
+
+        Nodes are numbered as they first appear. Those in ``nodes`` come first and need no edge.
+        """
+        numbers = {name: i for i, name in enumerate(dict.fromkeys(map(as_name, nodes)))}
+        pairs: list[list[int]] = []
+        for edge in edges:
+            is_sequence = isinstance(edge, Iterable) and not isinstance(edge, str | bytes)
+            ends = tuple(edge) if is_sequence else ()
+            if len(ends) != 2:
+                raise ValueError(
+                    f"Edge {len(pairs)} is {edge!r}, not a (child, parent) pair. From a dict, pass "
+                    "its .items(); from a data frame, frame[[child, parent]].to_numpy()."
+                )
+            pairs.append([numbers.setdefault(as_name(end), len(numbers)) for end in ends])
+        return cls(list(numbers), np.array(pairs, dtype=np.int64))
+
+    @classmethod
+    def from_networkx(cls, graph: networkx.DiGraph) -> Hierarchy:
+        """Build a hierarchy from edges that point from child to parent.
+
+        For a graph whose edges point down from the root, pass ``graph.reverse()``.
+        """
+        if not graph.is_directed():
+            raise ValueError(
+                "The graph is undirected, so it does not say which end is the parent. For a tree, "
+                "pass networkx.bfs_tree(graph, root).reverse()."
+            )
+        return cls.from_edges(graph.edges(), nodes=graph.nodes)
+
+    def to_networkx(self) -> networkx.DiGraph:
+        """The hierarchy as a graph whose edges point from child to parent."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        graph.add_nodes_from(self._names)
+        graph.add_edges_from((self._names[c], self._names[p]) for c, p in self.edges.tolist())
+        return graph
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __iter__(self) -> Iterator[Name]:
+        return iter(self._names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._numbers
+
+    def __repr__(self) -> str:
+        return (
+            f"Hierarchy(nodes={len(self)}, edges={len(self._parents.values)}, "
+            f"roots={len(self.roots)}, depth={self._depth.max()})"
+        )
+
+    @property
+    def names(self) -> list[Name]:
+        """The name of each node. The list is shared, not copied: leave it as it is."""
+        return self._names
+
+    @property
+    def roots(self) -> list[Name]:
+        """The names of the nodes without a parent."""
+        return [self._names[i] for i in np.flatnonzero(self._depth == 0)]
+
+    @property
+    def edges(self) -> Indices:
+        """Shape ``(n_edges, 2)``: the numbers of each child and its parent."""
+        return np.column_stack([self._parents.owners, self._parents.values])
+
+    @property
+    def depth(self) -> Indices:
+        """The length of each node's longest path to a root."""
+        return self._depth.copy()
+
+    @property
+    def deepest_parent(self) -> Indices:
+        """The number of each node's parent on a longest path to a root; -1 for a root."""
+        child, parent = self.edges.T
+        on_path = self._depth[parent] == self._depth[child] - 1
+        deepest = np.full(len(self), -1)
+        np.maximum.at(deepest, child[on_path], parent[on_path])
+        return deepest
+
+    @cached_property
+    def closure(self) -> Ragged:
+        """The numbers of each node's ancestors, as ``closure.row(node)``."""
+        return arrays.closure(self._parents, self._depth)
+
+    @property
+    def n_ancestors(self) -> Indices:
+        """How many ancestors each node has."""
+        return self.closure.lengths
+
+    @property
+    def n_descendants(self) -> Indices:
+        """How many descendants each node has."""
+        return np.bincount(self.closure.values, minlength=len(self))
+
+    def index(self, name: Name) -> int:
+        """The number of a node. An unknown name raises a `KeyError` that suggests near ones."""
+        if name not in self._numbers:
+            raise unknown_node(name, self._names)
+        return self._numbers[name]
+
+    def ancestors(self, name: Name) -> list[Name]:
+        """The names of a node's ancestors, the deepest first."""
+        found = self.closure.row(self.index(name))
+        return [self._names[i] for i in found[np.argsort(-self._depth[found], kind="stable")]]
+
+    def subtree(self, root: Name) -> Hierarchy:
+        """``root`` and its descendants, with the edges among them."""
+        top = self.index(root)
+        kept = np.zeros(len(self), dtype=bool)
+        kept[self.closure.owners[self.closure.values == top]] = True
+        if not kept.any():
+            raise ValueError(
+                f"{root!r} has no descendants, so the hierarchy below it is empty; choose a root "
+                "higher up."
+            )
+        kept[top] = True
+        edges, new_numbers = self.edges, np.cumsum(kept) - 1
+        names = [self._names[i] for i in np.flatnonzero(kept)]
+        return Hierarchy(names, new_numbers[edges[kept[edges].all(axis=1)]])

@@ -1,0 +1,54 @@
+import os
+from importlib import resources
+
+import nltk
+import pytest
+
+import rown_geoopt as rg
+
+
+def test_the_nouns_have_the_published_counts(mammals):
+    nouns = rg.datasets.wordnet()
+    assert (len(nouns), len(nouns.edges), nouns.n_ancestors.sum()) == (82_115, 84_427, 743_241)
+    assert nouns.roots == ["entity.n.01"]
+    assert {"canine.n.02", "domestic_animal.n.01"} < set(nouns.ancestors("dog.n.01"))
+    assert (len(mammals), mammals.n_ancestors.sum()) == (1_182, 6_542)
+
+
+def test_the_notice_ships_with_them():
+    notice = resources.files("rown_geoopt.datasets") / "data" / "WORDNET-LICENSE"
+    assert "WordNet 3.0 Copyright 2006 by Princeton University" in notice.read_text()
+
+
+@pytest.mark.parametrize("root", ["mammal", "Mammal", "mamal.n.01"])
+def test_an_unknown_root_suggests_near_names(root):
+    with pytest.raises(KeyError, match=r"Did you mean 'mammal\.n\.01'"):
+        rg.datasets.wordnet(root=root)
+
+
+def test_a_missing_corpus_names_the_fix():
+    with pytest.raises(LookupError, match=r"nltk\.downloader no_such_wordnet"):
+        rg.datasets.wordnet_from_nltk(corpus="no_such_wordnet")
+
+
+@pytest.fixture
+def corpus():
+    try:
+        nltk.data.find("corpora/wordnet/lexnames")
+    except LookupError:
+        if os.environ.get("ROWN_REQUIRE_WORDNET"):
+            raise
+        pytest.skip("nltk's WordNet is not installed, unzipped")
+
+
+@pytest.mark.usefixtures("corpus")
+def test_nltk_gives_the_packaged_nouns():
+    ours, theirs = rg.datasets.wordnet(), rg.datasets.wordnet_from_nltk()
+    assert set(ours.to_networkx().edges) == set(theirs.to_networkx().edges)
+
+
+@pytest.mark.usefixtures("corpus")
+def test_nltk_gives_the_verbs():
+    verbs = rg.datasets.wordnet_from_nltk("verb")
+    assert len(verbs) == 13_767
+    assert verbs.ancestors("whisper.v.01")[0] == "talk.v.02"
