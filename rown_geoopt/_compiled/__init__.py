@@ -1,0 +1,1 @@
+"""What every Numba kernel stands on: decorators, threads and explicit vector arithmetic."""

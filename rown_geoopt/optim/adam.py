@@ -1,0 +1,127 @@
+"""A `RiemannianAdam` that runs compiled where it can."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import geoopt
+import numpy as np
+import torch
+from torch import Tensor
+
+from .._compiled.threads import in_parallel
+from . import kernels
+
+_ROWS_PER_THREAD = 2000
+
+
+class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
+    """`geoopt.optim.RiemannianAdam`, with its arguments, state and results, on all cores.
+
+    The fused step serves contiguous float32 and float64 parameters on the CPU that are Euclidean
+    or lie on a `geoopt.Lorentz`, without ``weight_decay`` or ``amsgrad``. All others take geoopt's
+    own step. It adds two things:
+
+    - A gradient that is sparse in its rows moves only those rows and their moments, as in
+      `geoopt.optim.SparseRiemannianAdam`.
+    - A parameter group with ``"bounds": (low, high)`` keeps its Euclidean parameters within them.
+
+    Examples
+    --------
+    >>> from rown_geoopt import Lorentz
+    >>> manifold = Lorentz()
+    >>> x = geoopt.ManifoldParameter(manifold.origin(3))
+    >>> optimizer = FusedRiemannianAdam([x], lr=0.25)
+    >>> manifold.dist(x, torch.tensor([3.0, 2.0, 2.0])).backward()
+    >>> optimizer.step()
+    >>> manifold.dist0(x.detach())
+    tensor(0.2500)
+    """
+
+    @torch.no_grad()
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        with torch.enable_grad():
+            loss = None if closure is None else closure()
+        groups, unfused = self.param_groups, []
+        for group in groups:
+            points = [point for point in group["params"] if point.grad is not None]
+            for point in points:
+                if _is_fusable(point, group):
+                    self._fused_step(point, group)
+            if others := [point for point in points if not _is_fusable(point, group)]:
+                unfused.append({**group, "params": others})
+        if unfused:
+            self._geoopt_step(unfused)
+        return loss
+
+    def _geoopt_step(self, groups: list[dict[str, Any]]) -> None:
+        step = geoopt.optim.RiemannianAdam.step
+        if getattr(step, "hooked", False):  # torch's wrapper would run the step hooks again
+            step = step.__wrapped__
+        all_groups = self.param_groups
+        self.param_groups: list[dict[str, Any]] = groups
+        try:
+            step(self)
+        finally:
+            self.param_groups = all_groups
+        for group in groups:
+            for point in group["params"]:
+                if "bounds" in group and _is_euclidean(point):
+                    point.clamp_(*group["bounds"])
+
+    def _fused_step(self, point: Tensor, group: dict[str, Any]) -> None:
+        state = self.state[point]
+        if not state:
+            state.update(
+                step=0, exp_avg=torch.zeros_like(point), exp_avg_sq=torch.zeros_like(point)
+            )
+        state["step"] += 1
+        (beta1, beta2), count = map(float, group["betas"]), int(state["step"])
+        rate, correction = float(group["lr"]) / (1 - beta1**count), 1 / (1 - beta2**count)
+        adam = kernels.Settings(rate, beta1, beta2, correction, float(group["eps"]))
+        tables = kernels.State(*map(_as_rows, (point, state["exp_avg"], state["exp_avg_sq"])))
+        rows, gradient = _gradient_rows(point)
+
+        def work(start: int, stop: int) -> None:
+            common = tables, rows[start:stop], gradient[start:stop], adam
+            if _is_euclidean(point):
+                low, high = group.get("bounds", (-math.inf, math.inf))
+                kernels.euclidean_step(*common, float(low), float(high))
+            else:
+                kernels.lorentz_step(*common, *_k_and_limit(point), np.zeros((4, point.shape[-1])))
+
+        in_parallel(work, len(rows), _ROWS_PER_THREAD)
+        torch.autograd.graph.increment_version(point)
+
+
+def _is_euclidean(point: Tensor) -> bool:
+    return not hasattr(point, "manifold") or type(point.manifold) is geoopt.Euclidean
+
+
+def _is_fusable(point: Any, group: dict[str, Any]) -> bool:
+    return (
+        (_is_euclidean(point) or isinstance(point.manifold, geoopt.Lorentz))
+        and point.is_cpu
+        and point.dtype in (torch.float32, torch.float64)
+        and point.is_contiguous()
+        and point.numel() > 0
+        and (not point.grad.is_sparse or (point.ndim == 2 and point.grad.sparse_dim() == 1))
+        and not (group["weight_decay"] or group["amsgrad"])
+    )
+
+
+def _as_rows(tensor: Tensor) -> kernels.Array:
+    return tensor.detach().numpy().reshape(-1, tensor.shape[-1] if tensor.ndim else 1)
+
+
+def _gradient_rows(point: Any) -> tuple[kernels.Array, kernels.Array]:
+    if point.grad.is_sparse:
+        gradient = point.grad.coalesce()
+        return gradient.indices()[0].numpy(), _as_rows(gradient.values().contiguous())
+    values = _as_rows(point.grad.contiguous())
+    return np.arange(len(values)), values
+
+
+def _k_and_limit(point: Any) -> tuple[float, float]:
+    k, radius = point.manifold.k.item(), getattr(point.manifold, "max_radius", None)
+    return k, math.inf if radius is None else math.sqrt(k) * math.sinh(radius / math.sqrt(k))
