@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.distributions import Distribution, Independent, Normal
 
 from .._arguments import require_choice
+from ..geometry import spatial
 from .base import WrappedNormal
 from .normals import (
     DiagonalWrappedNormal,
@@ -17,6 +18,9 @@ from .normals import (
     IsotropicWrappedNormal,
     RotatedWrappedNormal,
 )
+
+LONGEST_STEP = 50.0
+"""How far from its mean, in units of √k, an embedding looks for a sample."""
 
 
 @dataclass(frozen=True)
@@ -55,9 +59,16 @@ class Family:
 
 
 def from_noise(distribution: Distribution, noise: Tensor) -> Tensor:
-    """The sample that a family's distribution makes of the given standard normal ``noise``."""
+    """The sample that a family's distribution makes of the given standard normal ``noise``.
+
+    Noise that would lead beyond `LONGEST_STEP` is shortened, so that a scale that runs wild in
+    training gets a gradient that brings it back, where it would have overflowed.
+    """
     if isinstance(distribution, WrappedNormal):
-        return distribution._from_noise(noise)
+        noise = spatial.precise(noise)
+        with torch.no_grad():
+            length = distribution._color(noise).norm(dim=-1, keepdim=True) / distribution._k.sqrt()
+        return distribution._from_noise(noise * (LONGEST_STEP / length).clamp(max=1.0))
     return distribution.mean + distribution.stddev * noise
 
 

@@ -1,0 +1,147 @@
+"""Batches of nodes, their ancestors and their negatives."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+
+from .._arguments import require_integer
+from .._compiled.lanes import LANES
+from .._compiled.threads import in_parallel
+from ..hierarchy import Hierarchy
+from ..hierarchy.arrays import Indices, Ragged
+from ..nn import Batch, Scores
+from .kernels import negatives as kernels
+
+_NODES_PER_THREAD = 500
+
+
+class NodeBatches:
+    """Batches for `ranking_loss`: nodes, each with all its ancestors and 32 negatives.
+
+    Iterating is one epoch, which visits every node with an ancestor once. Half of a node's
+    negatives are the hardest that it has met, as far as `remember` was told. The others are fresh:
+    uniform ones, general ones, and ones from nearby in the graph.
+
+    Parameters
+    ----------
+    hierarchy
+        The graph to draw from.
+    batch_size
+        Nodes in a batch; a tenth of them by default.
+    random_state
+        A seed or a NumPy generator.
+
+    Examples
+    --------
+    >>> h = Hierarchy.from_edges([("cat", "mammal"), ("dog", "mammal"), ("mammal", "animal")])
+    >>> batch = next(iter(NodeBatches(h, batch_size=3, random_state=0)))
+    >>> batch.nodes.shape, batch.ancestors.shape, batch.negatives.shape
+    (torch.Size([3]), torch.Size([5]), torch.Size([3, 32]))
+    """
+
+    def __init__(
+        self,
+        hierarchy: Hierarchy,
+        batch_size: int | None = None,
+        random_state: int | np.random.Generator | None = None,
+    ) -> None:
+        self._closure, self._graph = hierarchy.closure, _as_graph(hierarchy)
+        self._nodes = np.flatnonzero(hierarchy.n_ancestors)
+        self._batch_size = math.ceil(len(self._nodes) / 10) if batch_size is None else batch_size
+        require_integer("batch_size", self._batch_size)
+        self._random = np.random.default_rng(random_state)
+        self._hard = np.full((len(hierarchy), kernels.N_HARD), -1, dtype=np.int32)
+
+    def __len__(self) -> int:
+        return math.ceil(len(self._nodes) / self._batch_size)
+
+    def __iter__(self) -> Iterator[Batch]:
+        for part in np.array_split(self._random.permutation(self._nodes), len(self)):
+            nodes = np.sort(part)  # for the processor's cache
+            ancestors = self._closure.take(nodes)
+            yield _as_batch(nodes, ancestors.values, ancestors.owners, self._draw(nodes))
+
+    def _draw(self, nodes: Indices) -> Indices:
+        seed = int(self._random.integers(2**63))
+        out = np.empty((len(nodes), kernels.N_NEGATIVES), dtype=np.int64)
+
+        def work(start: int, stop: int) -> None:
+            out[start:stop] = -1
+            taken = np.full(len(self._hard) + 1, -1, dtype=np.int32)
+            kernels.draw_mixed(
+                self._graph, self._hard, nodes[start:stop], seed, taken, out[start:stop]
+            )
+
+        in_parallel(work, len(nodes), _NODES_PER_THREAD)
+        return out
+
+    def remember(self, batch: Batch, scores: Scores) -> None:
+        """Keep each node's best-scoring negatives, to offer them again."""
+        nodes, negatives = batch.nodes.cpu().numpy(), batch.negatives.cpu().numpy()
+        values = np.ascontiguousarray(scores.negatives.detach().cpu().double().numpy())
+        if not values.shape == negatives.shape == (len(nodes), kernels.N_NEGATIVES):
+            raise ValueError("remember takes one of this object's batches, whole, and its scores.")
+        values = values.reshape(len(nodes), -1, LANES)
+
+        def work(start: int, stop: int) -> None:
+            part = slice(start, stop)
+            kernels.keep_hardest(self._hard, nodes[part], negatives[part], values[part])
+
+        in_parallel(work, len(nodes), 4 * _NODES_PER_THREAD)
+
+
+class PairBatches:
+    """Batches for `margin_loss`, as in the paper: pairs of the closure, with one uniform negative.
+
+    Iterating is one epoch, which visits every pair once. A batch has at most ``batch_size`` pairs:
+    by default the paper's 50,000, or a tenth of the pairs if that is fewer.
+    """
+
+    def __init__(
+        self,
+        hierarchy: Hierarchy,
+        batch_size: int | None = None,
+        random_state: int | np.random.Generator | None = None,
+    ) -> None:
+        self._graph, self._nodes = _as_graph(hierarchy), hierarchy.closure.owners
+        default = min(50_000, math.ceil(len(self._nodes) / 10))
+        self._batch_size = default if batch_size is None else batch_size
+        require_integer("batch_size", self._batch_size)
+        self._random = np.random.default_rng(random_state)
+
+    def __len__(self) -> int:
+        return math.ceil(len(self._nodes) / self._batch_size)
+
+    def __iter__(self) -> Iterator[Batch]:
+        for part in np.array_split(self._random.permutation(len(self._nodes)), len(self)):
+            pairs = np.sort(part)
+            nodes, ancestors = self._nodes[pairs], self._graph.ancestors[pairs]
+            yield _as_batch(nodes, ancestors, np.arange(len(pairs)), self._draw(nodes))
+
+    def _draw(self, nodes: Indices) -> Indices:
+        seed = int(self._random.integers(2**63))
+        out = np.full((len(nodes), 1), -1, dtype=np.int64)
+
+        def work(start: int, stop: int) -> None:
+            kernels.draw_uniform(self._graph, nodes[start:stop], seed, start, out[start:stop])
+
+        in_parallel(work, len(nodes), 10 * _NODES_PER_THREAD)
+        return out
+
+    def remember(self, batch: Batch, scores: Scores) -> None:
+        """Do nothing: these negatives do not depend on the past."""
+
+
+def _as_batch(*arrays: Indices) -> Batch:
+    return Batch(*map(torch.from_numpy, arrays))
+
+
+def _as_graph(hierarchy: Hierarchy) -> kernels.Graph:
+    size, nodes = len(hierarchy), np.arange(len(hierarchy))
+    parent = hierarchy.deepest_parent
+    parent[parent < 0] = size
+    children = Ragged.from_pairs(parent, nodes, size + 1)
+    general = np.repeat(nodes, np.rint(np.sqrt(hierarchy.n_descendants)).astype(np.int64))
+    return kernels.Graph(*hierarchy.closure, parent, *children, general)

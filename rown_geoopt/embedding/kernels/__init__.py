@@ -1,0 +1,1 @@
+"""The compiled engine. Tests hold each part to its torch twin."""

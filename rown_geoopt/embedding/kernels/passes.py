@@ -1,0 +1,118 @@
+"""The forward and backward passes of a training step, over flat lists of nodes and pairs.
+
+A pair is a ``target`` node and an ``owner``: the row of ``points`` that the target is to score.
+"""
+
+import math
+
+from ..._compiled.jit import inline, kernel
+from ..._compiled.lanes import LANES, Lanes, as_tile, gather, scatter, scatter_add, where
+from . import density
+from .nodes import (
+    Array,
+    Scratch,
+    Table,
+    add_gradients,
+    as_work,
+    load_nodes,
+    load_vectors,
+    take_lanes,
+)
+from .pairs import Pairs
+
+
+@inline
+def _count_from(start: int, count: int, out: Array) -> None:
+    for j in range(LANES):
+        out[j] = start + min(j, count - 1)
+
+
+@kernel
+def draw(table: Table, nodes: Array, noise: Array, points: Array, scratch: Scratch) -> None:
+    """Write the spatial coordinates of each node's sample to ``points``."""
+    work, rows, places = as_work(scratch), scratch.rows[0], scratch.rows[1]
+    for start in range(0, len(nodes), LANES):
+        _count_from(start, take_lanes(nodes, start, rows), places)
+        load_vectors(noise, places, work.aligned)
+        density.sample(load_nodes(table, rows, nodes[start + LANES :], work), work)
+        for i in range(len(work.point)):
+            scatter(points, places, i, work.point[i])
+
+
+@kernel
+def score(
+    table: Table, targets: Array, owners: Array, points: Array, scores: Array, scratch: Scratch
+) -> None:
+    """Write the log-density of each pair to ``scores``; -inf where the target is -1."""
+    work, rows, places = as_work(scratch), scratch.rows[0], scratch.rows[1]
+    for start in range(0, len(targets), LANES):
+        count = take_lanes(targets, start, rows)
+        take_lanes(owners, start, places)
+        load_vectors(points, places, work.point)
+        values = density.log_density(
+            load_nodes(table, rows, targets[start + LANES :], work), work.point, work
+        )
+        for j in range(count):
+            scores[start + j] = values[j] if targets[start + j] >= 0 else -math.inf
+
+
+@inline
+def _in_use(count: int, scratch: Scratch) -> Lanes:
+    """1 in the first ``count`` lanes, and 0 in the spare ones."""
+    return where(as_tile(scratch.ramp)[0] < count, 1.0, 0.0)
+
+
+@kernel
+def score_backward(
+    table: Table, pairs: Pairs, points: Array, gradient: Table, d_pairs: Array, scratch: Scratch
+) -> None:
+    """Differentiate the weighted scores.
+
+    The derivative by a pair's target is added to its slot of ``gradient``, and that by its point
+    to its row of ``d_pairs``.
+    """
+    work, rows, places = as_work(scratch), scratch.rows[0], scratch.rows[1]
+    for start in range(0, len(pairs.targets), LANES):
+        count = take_lanes(pairs.targets, start, rows)
+        node = load_nodes(table, rows, pairs.targets[start + LANES :], work)
+        take_lanes(pairs.owners, start, rows)
+        load_vectors(points, rows, work.point)
+        _count_from(start, count, places)
+        weight = gather(pairs.weights, places, 0) * _in_use(count, scratch)
+        density.log_density_backward(node, work.point, weight, work)
+        take_lanes(pairs.slots, start, rows)
+        add_gradients(gradient, rows, work)
+        for i in range(len(work.point)):
+            scatter_add(d_pairs, places, i, work.d_point[i])
+
+
+@kernel
+def sum_by_owner(owners: Array, d_pairs: Array, first: int, d_points: Array) -> None:
+    """Add each pair's row to its owner's, for the owners from ``first`` that ``d_points`` holds."""
+    for pair, owner in enumerate(owners):
+        if 0 <= owner - first < len(d_points):
+            for i in range(d_pairs.shape[1]):
+                d_points[owner - first, i] += d_pairs[pair, i]
+
+
+@kernel
+def draw_backward(
+    table: Table,
+    nodes: Array,
+    slots: Array,
+    noise: Array,
+    d_points: Array,
+    gradient: Table,
+    scratch: Scratch,
+) -> None:
+    """Carry ``d_points`` back through `draw`, and add it to each node's slot of ``gradient``."""
+    work, rows, places = as_work(scratch), scratch.rows[0], scratch.rows[1]
+    for start in range(0, len(nodes), LANES):
+        count = take_lanes(nodes, start, rows)
+        _count_from(start, count, places)
+        load_vectors(noise, places, work.aligned)
+        for i in range(len(work.point)):
+            work.d_point[i] = gather(d_points, places, i) * _in_use(count, scratch)
+        density.sample_backward(load_nodes(table, rows, nodes[start + LANES :], work), work)
+        take_lanes(slots, start, rows)
+        add_gradients(gradient, rows, work)

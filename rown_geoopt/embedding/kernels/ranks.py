@@ -1,0 +1,220 @@
+"""Count, for each ancestor of a node, the other nodes that score at least as well.
+
+A score is the mean of log q_t over the samples of q_s. Most targets t never get one, because an
+upper bound already puts them behind the worst ancestor. The bounds are theorems, so the counts are
+those of brute force. With d the distance of the means, and v the samples' tangent vectors:
+
+1. By convexity, a sample's mean distance from t's mean is at least d - |mean of v|. Taking t's
+   widest scale, this rules out all t beyond a distance, at the cost of one inner product.
+2. The logarithmic map shrinks distances. So in t's frame the samples lie within rms|v| of s's
+   mean, and their Mahalanobis length is at least that of the mean, less rms|v|/(t's least scale).
+3. No sample scores above t's peak density, so a sum that has fallen behind cannot catch up.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._compiled.elementary import dot, log, maximum, sinh_ratio
+from ..._compiled.jit import inline, kernel
+from ..._compiled.lanes import (
+    LANES,
+    Lanes,
+    Tile,
+    as_tile,
+    bits,
+    fill,
+    gather,
+    sqrt,
+    total,
+    trailing_zeros,
+)
+from . import density
+from .nodes import Array, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
+
+GROUP = 16
+"""Tiles of targets that share the distance limit of the first bound."""
+_SLACK = 1e-4  # relative; far above any rounding error
+
+
+class Targets(NamedTuple):
+    """All nodes, in the order of their widest scale, and padded to whole groups."""
+
+    rows: Array
+    """The node in each place, or -1."""
+    terms: Array
+    """Shape (n_tiles, dim + 1, LANES). Time, or |t|²/2 if Euclidean, and then the mean t."""
+    widest: Array
+    """The greatest standard deviation in each group."""
+    peak: Array
+    """The greatest log-density in each group."""
+    narrowest: Array
+    """Shape (n_nodes, 1): each node's least standard deviation."""
+
+
+class Sources(NamedTuple):
+    """The nodes to score, with their ancestors, and room for the results."""
+
+    nodes: Array
+    offsets: Array
+    ancestors: Array
+    scores: Array
+    ahead: Array
+    """For each ancestor, the number of non-ancestors that score at least as well."""
+
+
+class Samples(NamedTuple):
+    """The samples of a node, padded to whole tiles."""
+
+    noise: Array
+    """Shape (n_tiles, dim, LANES)."""
+    shares: Array
+    """Shape (n_tiles, LANES): 1/n_samples, and 0 in the padding."""
+    points: Array
+    """Scratch, shaped like ``noise``."""
+
+
+@inline
+def _draw(
+    table: Table, source: int, samples: Samples, rows: Array, work: Work
+) -> tuple[float, float]:
+    """Fill ``samples.points``; return |mean of v| and rms|v|."""
+    rows[:] = source
+    node, shares = load_nodes(table, rows, rows[:0], work), as_tile(samples.shares)
+    mean, square = work.d_mean, fill(0.0)
+    for i in range(len(mean)):
+        mean[i] = 0.0
+    for part in range(len(shares)):
+        noise, points = as_tile(samples.noise[part]), as_tile(samples.points[part])
+        for i in range(len(mean)):
+            work.aligned[i] = noise[i]
+        v = density.sample(node, work)
+        square += shares[part] * dot(v, v)
+        for i in range(len(mean)):
+            mean[i] += shares[part] * v[i]
+            points[i] = work.point[i]
+    drift = 0.0
+    for i in range(len(mean)):
+        drift += total(mean[i]) ** 2
+    return math.sqrt(drift), math.sqrt(total(square))
+
+
+@inline
+def _score(
+    table: Table, target: int, least: float, samples: Samples, rows: Array, work: Work
+) -> float:
+    """The target's score; or, as soon as it must end under ``least``, some value under that."""
+    rows[:] = target
+    node, shares = load_nodes(table, rows, rows[:0], work), as_tile(samples.shares)
+    peak = density.log_peak(node)
+    result = peak[0]
+    for part in range(len(shares)):
+        value = density.log_density(node, as_tile(samples.points[part]), work)
+        result -= total(shares[part] * (peak - value))
+        if result < least:
+            break
+    return result
+
+
+@kernel
+def score_targets(
+    table: Table, source: int, targets: Array, samples: Samples, scores: Array, scratch: Scratch
+) -> None:
+    """Write the score of each target for one source."""
+    work, rows = as_work(scratch), scratch.rows[0]
+    _draw(table, source, samples, rows, work)
+    for j, target in enumerate(targets):
+        scores[j] = _score(table, target, -math.inf, samples, rows, work)
+
+
+@inline
+def _distance_limit(hyperbolic: bool, square: float, reach: float) -> tuple[float, float]:
+    """For a source with |s|² = ``square``, d < reach means ``lead·terms[0] - s·t < limit``."""
+    if hyperbolic:  # cosh d = s₀·t₀ - s·t
+        lead, limit = math.sqrt(1 + square), math.cosh(min(reach, 700.0))
+    else:  # (d² - |s|²)/2 = |t|²/2 - s·t
+        lead, limit = 1.0, (reach * reach - square) / 2
+    return lead, limit + 1e-12 * (abs(limit) + square + 1)
+
+
+@inline
+def _within(terms: Array, mean: Array, lead: float, limit: float) -> np.uint64:
+    """One bit for each target of four tiles; four sums at once keep the processor busy."""
+    a, b, c, d = as_tile(terms[0]), as_tile(terms[1]), as_tile(terms[2]), as_tile(terms[3])
+    p, q, r, s = a[0] * lead, b[0] * lead, c[0] * lead, d[0] * lead
+    for i, value in enumerate(mean, 1):
+        p, q, r, s = p - a[i] * value, q - b[i] * value, r - c[i] * value, s - d[i] * value
+    low, high = (
+        bits(p < limit) | bits(q < limit) << LANES,
+        bits(r < limit) | bits(s < limit) << LANES,
+    )
+    return low | high << 2 * LANES
+
+
+@inline
+def _screen(
+    table: Table, source: int, drift: float, worst: float, targets: Targets, out: Array
+) -> int:
+    """The first bound: list the targets that it cannot rule out, and return their number."""
+    mean, square, count = table.loc[source, int(table.hyperbolic) :], 0.0, 0
+    for value in mean:
+        square += value * value
+    for group, peak in enumerate(targets.peak):
+        reach = drift + targets.widest[group] * math.sqrt(2 * max(peak - worst, 0.0))
+        lead, limit = _distance_limit(table.hyperbolic, square, reach)
+        for tile in range(group * GROUP, (group + 1) * GROUP, 4):
+            near = _within(targets.terms[tile:], mean, lead, limit)
+            while near:
+                out[count] = targets.rows[tile * LANES + trailing_zeros(near)]
+                count += 1
+                near &= near - np.uint64(1)
+    return count
+
+
+@inline
+def _upper_bound(
+    table: Table, rows: Array, mean: Tile, drift: float, spread: float, targets: Targets, work: Work
+) -> Lanes:
+    """The second bound, for the targets in ``rows``."""
+    node = load_nodes(table, rows, rows[:0], work)
+    _, square, f, mahalanobis = density.measure(node, mean, work)
+    length = maximum(f * sqrt(mahalanobis) - spread / gather(targets.narrowest, rows, 0), 0.0)
+    cost = 0.5 * length * length
+    if table.hyperbolic:
+        distance = maximum(f * sqrt(square) - drift, 0.0)
+        cost += (len(mean) - 1) * log(sinh_ratio(distance * distance))
+    return density.log_peak(node) - cost * (1 - _SLACK) + _SLACK
+
+
+@kernel
+def count_ahead(
+    table: Table,
+    targets: Targets,
+    sources: Sources,
+    samples: Samples,
+    near: Array,
+    related: Array,
+    scratch: Scratch,
+) -> None:
+    """``near`` is scratch with a place for each target; ``related`` likewise, filled with -1."""
+    work, rows, contenders = as_work(scratch), scratch.rows[0], scratch.rows[1]
+    mean = work.d_point
+    for b, source in enumerate(sources.nodes):
+        drift, spread = _draw(table, source, samples, rows, work)
+        load_vectors(table.loc, rows, mean)
+        first, last = sources.offsets[b], sources.offsets[b + 1]
+        related[source], worst = source, math.inf
+        for p in range(first, last):
+            related[sources.ancestors[p]] = source
+            sources.scores[p] = _score(table, sources.ancestors[p], -math.inf, samples, rows, work)
+            worst = min(worst, sources.scores[p])
+        count = _screen(table, source, drift, worst, targets, near)
+        for start in range(0, count, LANES):
+            used = take_lanes(near[:count], start, contenders)
+            bound = _upper_bound(table, contenders, mean, drift, spread, targets, work)
+            for j in range(used):
+                if not bound[j] < worst and related[contenders[j]] != source:
+                    value = _score(table, contenders[j], worst, samples, rows, work)
+                    for p in range(first, last):
+                        sources.ahead[p] += not value < sources.scores[p]

@@ -1,0 +1,243 @@
+"""The estimator."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+import geoopt
+import numpy as np
+import torch
+from torch import Tensor
+from torch.distributions import Distribution
+
+from .._arguments import require_choice, require_integer, require_positive
+from ..distributions.families import get_family
+from ..hierarchy import Hierarchy, Name
+from ..nn import DistributionEmbedding
+from . import evaluation, storage
+from .evaluation import Evaluation
+from .kernels.nodes import Array
+from .recipes import RECIPES
+from .training import ENGINES, Epoch, train
+
+_N_SAMPLES = 100
+_SETTINGS = "dim family objective epochs learning_rate batch_size engine random_state".split()  # noqa: SIM905
+
+
+class NotFittedError(ValueError, AttributeError):
+    """The model was asked for a result before `HierarchyEmbedding.fit`."""
+
+
+class HierarchyEmbedding:
+    """Embed a hierarchy as one distribution a node, with ancestors near in KL divergence.
+
+    Parameters
+    ----------
+    dim
+        The dimension of the space. A hyperbolic one has curvature -1.
+    family
+        ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"`` or ``"euclidean"``.
+    objective
+        ``"ranking"``, or ``"margin"`` for Equation 5 of the RoWN paper with its start and warm-up.
+    epochs
+        Passes over the nodes (100 by default), or for ``"margin"`` over the pairs (1,000).
+    learning_rate
+        The peak rate of the means: 0.06 by default, or 0.1 for ``"margin"``. The scales' follows.
+    batch_size
+        Nodes in a step (a tenth by default), or for ``"margin"`` pairs (a tenth, up to 50,000).
+    engine
+        What computes the loss: ``"compiled"``, or ``"torch"``, the slow reference. ``"auto"``
+        takes the fastest.
+    random_state
+        A seed. With one, a fit repeats exactly, whatever the number of threads.
+
+    Attributes
+    ----------
+    hierarchy_ : Hierarchy
+        What the model was fitted to.
+    table_ : rown_geoopt.nn.DistributionEmbedding
+        The distributions, in float64, with a row for each of `names_`.
+    loss_curve_ : list[float]
+        The loss of each epoch.
+
+    Examples
+    --------
+    >>> h = Hierarchy.from_edges([("cat", "mammal"), ("mammal", "animal"), ("bird", "animal")])
+    >>> model = HierarchyEmbedding(dim=5, random_state=0).fit(h)
+    >>> model.evaluate().mean_average_precision
+    1.0
+    >>> sorted(name for name, score in model.ancestors("cat", top=2))
+    ['animal', 'mammal']
+    """
+
+    def __init__(
+        self,
+        dim: int = 10,
+        family: str = "rown",
+        *,
+        objective: str = "ranking",
+        epochs: int | None = None,
+        learning_rate: float | None = None,
+        batch_size: int | None = None,
+        engine: str = "auto",
+        random_state: int | None = None,
+    ) -> None:
+        self.dim = dim
+        self.family = family
+        self.objective = objective
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.engine = engine
+        self.random_state = random_state
+
+    def _settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _SETTINGS}
+
+    def __repr__(self) -> str:
+        defaults = HierarchyEmbedding()._settings() | {"dim": None, "family": None}
+        shown = (f"{k}={v!r}" for k, v in self._settings().items() if v != defaults[k])
+        return f"HierarchyEmbedding({', '.join(shown)})"
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("hierarchy_", "table_", "loss_curve_", "names_", "loc_", "scale_"):
+            raise NotFittedError("This model is not fitted yet; call fit(hierarchy) first.")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def _validate(self) -> None:
+        require_integer("dim", self.dim, least=2)
+        get_family(self.family)
+        require_choice("objective", self.objective, RECIPES)
+        require_choice("engine", self.engine, ["auto", *ENGINES])
+        for name, least in ("epochs", 1), ("batch_size", 1), ("random_state", 0):
+            if getattr(self, name) is not None:
+                require_integer(name, getattr(self, name), least)
+        if self.learning_rate is not None:
+            require_positive("learning_rate", self.learning_rate)
+
+    def _new_table(self, n_rows: int, seed: int) -> DistributionEmbedding:
+        generator = torch.Generator().manual_seed(seed)
+        return DistributionEmbedding(
+            n_rows, self.dim, self.family, dtype=torch.float64, generator=generator
+        )
+
+    def fit(
+        self, hierarchy: Hierarchy, *, callback: Callable[[Epoch], object] | None = None
+    ) -> Self:
+        """Train from the start, calling ``callback`` after each epoch.
+
+        If the fit fails or is interrupted, the model stays as it was.
+        """
+        if not isinstance(hierarchy, Hierarchy):
+            raise TypeError(
+                f"fit takes a Hierarchy, got {type(hierarchy).__name__}. Build one with "
+                "Hierarchy.from_edges or Hierarchy.from_networkx."
+            )
+        self._validate()
+        recipe, random = RECIPES[self.objective], np.random.default_rng(self.random_state)
+        table, losses = self._new_table(len(hierarchy), int(random.integers(2**63))), []
+        for epoch in train(
+            table,
+            hierarchy,
+            recipe,
+            ENGINES["compiled" if self.engine == "auto" else self.engine],
+            epochs=self.epochs or recipe.epochs,
+            learning_rate=self.learning_rate or recipe.learning_rate,
+            batch_size=self.batch_size,
+            random=random,
+        ):
+            losses.append(epoch.loss)
+            if callback is not None:
+                callback(epoch)
+        self.hierarchy_, self.table_, self.loss_curve_ = hierarchy, table, losses
+        self._fitted_with = self._settings()
+        return self
+
+    @property
+    def names_(self) -> list[Name]:
+        """The name of each row."""
+        return self.hierarchy_.names
+
+    @property
+    def loc_(self) -> geoopt.ManifoldParameter:
+        """The means: ``(N, dim + 1)`` on the hyperboloid, or ``(N, dim)`` if Euclidean."""
+        return self.table_.loc
+
+    @property
+    def scale_(self) -> Tensor:
+        """Standard deviations ``(N, dim)``; ``(N,)`` if isotropic; Cholesky factors if full."""
+        return self.table_.scale.detach()
+
+    @torch.no_grad()
+    def distribution(self, name: Name | Iterable[Name]) -> Distribution:
+        """The distribution of a node, or a batch of them for several names."""
+        if isinstance(name, Iterable) and not isinstance(name, str):
+            rows = torch.tensor([self.hierarchy_.index(one) for one in name], dtype=torch.int64)
+        else:
+            rows = torch.tensor(self.hierarchy_.index(name))
+        table = self.table_
+        scale = table.family.scale(table.log_scale[rows], table.shear[rows])
+        return table.family.build(table.loc[rows].clone(), scale, table.manifold, None)
+
+    def ancestors(self, name: Name, top: int = 5) -> list[tuple[Name, float]]:
+        """The likeliest ancestors by the embedding alone, the best first.
+
+        The score is -KL(node ‖ candidate), estimated from the samples that `evaluate` uses by
+        default. The list always has ``top`` entries, however few ancestors the node really has.
+        """
+        require_integer("top", top)
+        node = self.hierarchy_.index(name)
+        scores = evaluation.score_all(self.table_, node, self._noise(_N_SAMPLES, 0))
+        order = np.argsort(-scores, kind="stable")
+        best = order[order != node][:top]
+        return [(self.names_[row], float(scores[row] - scores[node])) for row in best]
+
+    def evaluate(
+        self,
+        nodes: Iterable[Name] | None = None,
+        *,
+        n_samples: int = _N_SAMPLES,
+        random_state: int = 0,
+        callback: Callable[[int, int], object] | None = None,
+    ) -> Evaluation:
+        """Rank all other nodes by KL divergence from each node, and see where its ancestors fall.
+
+        Parameters
+        ----------
+        nodes
+            The names of the nodes to score; all by default. They are still ranked against all.
+        n_samples, random_state
+            The size and the seed of the Monte Carlo estimate of each divergence.
+        callback
+            Called now and then with the number of nodes done and their total.
+        """
+        require_integer("n_samples", n_samples)
+        require_integer("random_state", random_state, least=0)
+        scored = np.flatnonzero(self.hierarchy_.n_ancestors)
+        if nodes is not None:
+            names = [nodes] if isinstance(nodes, str) else nodes
+            scored = scored[np.isin(scored, [self.hierarchy_.index(name) for name in names])]
+            if not len(scored):
+                raise ValueError("None of the given nodes has an ancestor; name some that have.")
+        noise = self._noise(n_samples, random_state)
+        return evaluation.evaluate(self.table_, self.hierarchy_, scored, noise, callback)
+
+    def _noise(self, n_samples: int, seed: int) -> Array:
+        return np.random.default_rng(seed).standard_normal((n_samples, self.table_.dim))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model with its names and its hierarchy to one file, whole or not at all."""
+        arrays = {name: value.detach().numpy() for name, value in self.table_.named_parameters()}
+        arrays["loss_curve"] = np.array(self.loss_curve_)
+        storage.write(path, storage.Contents(self._fitted_with, self.hierarchy_, arrays))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a model that `save` wrote. The file holds no code, and none is run."""
+        settings, hierarchy, arrays = storage.read(path)
+        model = cls(**settings)
+        model.hierarchy_, model.table_ = hierarchy, model._new_table(len(hierarchy), seed=0)
+        model.loss_curve_, model._fitted_with = arrays.pop("loss_curve").tolist(), settings
+        stored = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        model.table_.load_state_dict(model.table_.state_dict() | stored)
+        return model

@@ -1,0 +1,123 @@
+"""A table with one distribution a row."""
+
+from typing import Any
+
+import geoopt
+import torch
+from torch import Tensor
+from torch.distributions import Distribution
+
+from .._arguments import require_integer, require_positive
+from ..distributions.families import from_noise, get_family
+from ..geometry import Lorentz, spatial
+from .losses import Batch, Scores
+
+
+class DistributionEmbedding(torch.nn.Module):
+    """Like `torch.nn.Embedding`, but looking rows up gives a distribution.
+
+    Train it with `geoopt.optim.RiemannianAdam`, or any other Riemannian optimiser.
+
+    Parameters
+    ----------
+    n_rows, dim
+        The number of distributions, and the dimension of their space.
+    family
+        ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"`` or ``"euclidean"``.
+    manifold
+        A `geoopt.Lorentz`, for the hyperbolic families. By default it has curvature -1 and keeps
+        the means within the radius that ``dtype`` resolves: 12 in float64, and else 8.
+    initial_scale
+        The standard deviation at the start. A large one drowns the loss in sampling noise.
+    generator
+        The source of the starting means, which lie close to the origin.
+
+    Attributes
+    ----------
+    loc : geoopt.ManifoldParameter
+        The means: shape ``(n_rows, dim + 1)``, or ``(n_rows, dim)`` for the Euclidean family.
+    log_scale, shear : torch.nn.Parameter
+        The covariances, unconstrained; see `scale`. Only the full family has any ``shear``.
+
+    Examples
+    --------
+    >>> table = DistributionEmbedding(100, dim=5)
+    >>> table(torch.tensor([3, 14])).rsample().shape
+    torch.Size([2, 6])
+    """
+
+    def __init__(
+        self,
+        n_rows: int,
+        dim: int,
+        family: str = "rown",
+        *,
+        manifold: geoopt.Lorentz | None = None,
+        initial_scale: float = 0.01,
+        dtype: torch.dtype | None = None,
+        generator: torch.Generator | None = None,
+    ) -> None:
+        super().__init__()
+        require_integer("n_rows", n_rows)
+        require_integer("dim", dim)
+        require_positive("initial_scale", initial_scale)
+        self.dim, self.family = dim, get_family(family)
+        means = 0.01 * torch.randn(n_rows, dim, dtype=dtype, generator=generator)
+        self.manifold = self._choose_manifold(manifold, means.dtype)
+        self.loc = geoopt.ManifoldParameter(self._from_origin(means), manifold=self.manifold)
+        scales = means.new_full((n_rows, self.family.n_scales(dim)), initial_scale)
+        self.log_scale = torch.nn.Parameter(scales.log())
+        self.shear = torch.nn.Parameter(means.new_zeros(n_rows, self.family.n_shears(dim)))
+        self.register_load_state_dict_post_hook(_restore_manifold)
+
+    def _choose_manifold(self, manifold: Any, dtype: torch.dtype) -> geoopt.Manifold:
+        if not self.family.hyperbolic:
+            if manifold is not None:
+                raise ValueError("The Euclidean family takes no manifold; leave it out.")
+            return geoopt.Euclidean(ndim=1)
+        if manifold is None:
+            return Lorentz(max_radius=12.0 if dtype == torch.float64 else 8.0)
+        if not isinstance(manifold, geoopt.Lorentz):
+            raise TypeError(f"manifold must be a geoopt.Lorentz, got {manifold!r}.")
+        return manifold
+
+    def _from_origin(self, v: Tensor) -> Tensor:
+        if not self.family.hyperbolic:
+            return v
+        k = self.manifold.k.detach().to(v)
+        return spatial.lift(spatial.exp0(v, k), k)
+
+    def extra_repr(self) -> str:
+        return f"{len(self.loc)}, dim={self.dim}, family={self.family.name!r}"
+
+    @property
+    def scale(self) -> Tensor:
+        """The scale of each row, as the family's distribution takes it."""
+        return self.family.scale(self.log_scale, self.shear)
+
+    def forward(self, rows: Tensor) -> Distribution:
+        """The distributions of the given rows, whose shape becomes the batch shape."""
+        scale = self.family.scale(self.log_scale[rows], self.shear[rows])
+        return self.family.build(self.loc[rows], scale, self.manifold, False)
+
+    def score(self, batch: Batch, noise: Tensor | None = None) -> Scores:
+        """Draw one sample of each node, and evaluate it under its ancestors and its negatives.
+
+        Standard normal ``noise`` of shape ``(len(batch.nodes), dim)`` fixes the samples.
+        """
+        if noise is None:
+            noise = self.log_scale.new_empty(len(batch.nodes), self.dim).normal_()
+        points = from_noise(self(batch.nodes), noise)
+        ancestors = self(batch.ancestors).log_prob(points[batch.owners])
+        negatives = self(batch.negatives).log_prob(points.unsqueeze(-2))
+        return Scores(
+            ancestors, batch.owners, negatives.masked_fill(batch.negatives < 0, -torch.inf)
+        )
+
+
+def _restore_manifold(table: DistributionEmbedding, incompatible_keys: Any) -> None:
+    """``load_state_dict(assign=True)`` leaves a plain parameter, which would train as Euclidean."""
+    if not isinstance(table.loc, geoopt.ManifoldParameter):
+        table.loc = geoopt.ManifoldParameter(
+            table.loc.data, table.manifold, table.loc.requires_grad
+        )

@@ -1,0 +1,78 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from torch.testing import assert_close
+
+import rown_geoopt as rg
+from rown_geoopt.embedding import storage
+
+NAMES = ["007", 7, "NA", "a\tb\n", "犬", "\udcff", "", 2**70]
+
+
+@pytest.fixture
+def path(tmp_path, dag):
+    rg.HierarchyEmbedding(3, epochs=1, random_state=0).fit(dag).save(tmp_path / "model.rown")
+    return tmp_path / "model.rown"
+
+
+def test_a_model_comes_back_whole(tmp_path, family):
+    h = rg.Hierarchy.from_edges([(name, "root") for name in NAMES], nodes=["alone"])
+    model = rg.HierarchyEmbedding(np.int64(3), family, epochs=3, random_state=1).fit(h)
+    model.family = "changed after the fit"
+    model.save(tmp_path / "model")
+    loaded = rg.HierarchyEmbedding.load(tmp_path / "model")
+    assert repr(loaded) == f"HierarchyEmbedding(dim=3, family={family!r}, epochs=3, random_state=1)"
+    assert (loaded.names_, loaded.loss_curve_) == (model.names_, model.loss_curve_)
+    assert_close(loaded.table_.state_dict(), model.table_.state_dict(), rtol=0, atol=0)
+    assert repr(loaded.loc_.manifold) == repr(model.loc_.manifold)
+    assert loaded.evaluate() == model.evaluate()
+    loaded.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == (tmp_path / "model").read_bytes()
+
+
+@pytest.mark.parametrize(("family", "score"), [("rown", -993.841168), ("full", -932.867422)])
+def test_format_1_still_opens(family, score):
+    model = rg.HierarchyEmbedding.load(Path(__file__).parent / "saved" / f"format-1-{family}.rown")
+    assert (model.family, model.names_) == (family, ["cat", "mammal", 7, "animal", "bird"])
+    assert model.hierarchy_.ancestors("cat") == ["mammal", "animal"]
+    assert model.distribution("mammal").log_prob(model.loc_[0]).item() == pytest.approx(score)
+
+
+@pytest.mark.parametrize("length", [0, 5, 100, -1])
+def test_a_truncated_file_is_named(path, length):
+    path.write_bytes(path.read_bytes()[:length])
+    with pytest.raises(ValueError, match=r"model\.rown is truncated"):
+        rg.HierarchyEmbedding.load(path)
+
+
+def test_no_changed_byte_goes_unnoticed(path):
+    content = path.read_bytes()
+    for place in [*range(0, 700, 3), *range(700, len(content), 211)]:
+        path.write_bytes(content[:place] + bytes([content[place] ^ 1]) + content[place + 1 :])
+        with pytest.raises(ValueError, match=r"model\.rown"):
+            rg.HierarchyEmbedding.load(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (pickle.dumps({"loc": [1.0] * 20}), "not a model file"),
+        (safetensors.numpy.save({"weight": np.ones(3)}), "no model of ours"),
+    ],
+)
+def test_other_files_are_refused(path, content, message):
+    path.write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        rg.HierarchyEmbedding.load(path)
+
+
+def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
+    model = rg.HierarchyEmbedding.load(path)
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "VERSION", storage.VERSION + 1)
+        model.save(path)
+    with pytest.raises(ValueError, match="Upgrade"):
+        rg.HierarchyEmbedding.load(path)
