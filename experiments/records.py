@@ -1,0 +1,46 @@
+"""Keep one record a run in a JSON file, resume from it, and sum it up."""
+
+import json
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from rown_geoopt.io import require_writable, write_atomically
+
+Record = dict[str, Any]
+
+
+def run_all(runs: Iterable[Record], measure: Callable[..., Record], path: Path) -> list[Record]:
+    """The results of ``measure(**settings)`` for each run; those in the file are not repeated."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(path)
+    stored = json.loads(path.read_text()) if path.exists() else []
+    records = []
+    for settings in runs:
+        record = next((old for old in stored if settings.items() <= old.items()), None)
+        if record is None:
+            record = settings | measure(**settings)
+            stored.append(record)
+            write_atomically(path, json.dumps(stored, indent=1).encode())
+            print(record, flush=True)
+        records.append(record)
+    return records
+
+
+def print_table(records: list[Record], keys: Sequence[str], columns: Sequence[str]) -> None:
+    """A Markdown table of the mean ± the standard deviation of the runs that share ``keys``."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[tuple(str(record[key]) for key in keys)].append(record)
+    rows = [[*keys, "runs", *columns], ["---"] * (len(keys) + 1 + len(columns))]
+    for group, members in groups.items():
+        cells = (_spread([member[column] for member in members]) for column in columns)
+        rows.append([*group, str(len(members)), *cells])
+    print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
+
+
+def _spread(values: list[float]) -> str:
+    deviation = f" ± {statistics.stdev(values):.4f}" if len(values) > 1 else ""
+    return f"{statistics.mean(values):.4f}{deviation}"

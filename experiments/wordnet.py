@@ -1,0 +1,64 @@
+"""Table 2 of the RoWN paper: reconstruct WordNet's nouns with each family and dimension."""
+
+import argparse
+import itertools
+import time
+from pathlib import Path
+
+import torch
+from scipy.stats import spearmanr
+
+import rown_geoopt as rg
+
+from .records import Record, print_table, run_all
+
+COLUMNS = ["mean_rank", "map", "radius_spearman", "root_radius", "fit_seconds", "score_seconds"]
+
+
+def measure(hierarchy: rg.Hierarchy, model: rg.HierarchyEmbedding, every: int = 1) -> Record:
+    """Fit the model, and score every node, or one in ``every``."""
+    started = time.perf_counter()
+    model.fit(hierarchy)
+    fitted = time.perf_counter()
+    report = model.evaluate(hierarchy.names[::every])
+    scored = time.perf_counter()
+    means = model.loc_.detach()
+    radius = means.norm(dim=-1) if model.family == "euclidean" else rg.Lorentz().dist0(means)
+    return {
+        "mean_rank": report.mean_rank,
+        "map": report.mean_average_precision,
+        "n_nodes_scored": report.n_nodes_scored,
+        "radius_spearman": float(spearmanr(radius, hierarchy.n_ancestors).statistic),
+        "root_radius": radius[torch.from_numpy(hierarchy.depth == 0)].mean().item(),
+        "fit_seconds": fitted - started,
+        "score_seconds": scored - fitted,
+    }
+
+
+def run(root: str | None, every: int, seed: int, **settings: object) -> Record:
+    model = rg.HierarchyEmbedding(random_state=seed, **settings)
+    return measure(rg.datasets.wordnet(root), model, every)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--families", nargs="+", default=list(rg.distributions.FAMILIES))
+    parser.add_argument("--dims", nargs="+", type=int, default=[2, 5, 10, 20])
+    parser.add_argument("--seeds", type=int, default=1, help="how many, from 0")
+    parser.add_argument("--objective", default="ranking", help="margin is the paper's Equation 5")
+    parser.add_argument("--epochs", type=int)
+    parser.add_argument("--learning-rate", type=float)
+    parser.add_argument("--root", help="embed only this subtree")
+    parser.add_argument("--every", type=int, default=1, help="score one node in this many")
+    parser.add_argument("--out", type=Path, default=Path("results/wordnet.json"))
+    args = parser.parse_args()
+    shared = {
+        k: getattr(args, k) for k in ("objective", "epochs", "learning_rate", "root", "every")
+    }
+    grid = itertools.product(range(args.seeds), args.dims, args.families)
+    runs = ({"family": family, "dim": dim, "seed": seed, **shared} for seed, dim, family in grid)
+    print_table(run_all(runs, run, args.out), ["dim", "family"], COLUMNS)
+
+
+if __name__ == "__main__":
+    main()

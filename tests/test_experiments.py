@@ -1,0 +1,38 @@
+"""Each script runs on a small budget."""
+
+import json
+import sys
+
+import pytest
+
+from experiments import hierarchies, root_placement, wordnet
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    def run(script, arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["script", *arguments.split(), "--out", "out.json"])
+        script.main()
+        return json.loads((tmp_path / "out.json").read_text())
+
+    return run
+
+
+def test_table_2_resumes(run, capsys):
+    arguments = "--root dog.n.01 --dims 5 --families rown euclidean --epochs 20"
+    first, second = run(wordnet, arguments), run(wordnet, arguments + " --seeds 2")
+    assert (len(second), second[:2]) == (4, first)
+    assert all(record["map"] > 0.95 for record in second)
+    assert "| 5 | euclidean | 2 |" in capsys.readouterr().out
+
+
+def test_table_3_leaves_the_root_near_its_start(run):
+    near_zero, near_one = run(root_placement, "--dims 5 --seeds 1 --steps 20")
+    assert near_zero["root_norm"] < 0.5 < near_one["root_norm"]
+
+
+def test_other_hierarchies(run, tmp_path):
+    (tmp_path / "edges.tsv").write_text("a cat\tmammal\nmammal\tanimal\nbird\tanimal\n")
+    (record,) = run(hierarchies, "edges.tsv --seeds 1")
+    assert (record["n_nodes_scored"], record["map"]) == (3, 1.0)
