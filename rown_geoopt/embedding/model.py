@@ -40,7 +40,7 @@ class HierarchyEmbedding:
     objective
         ``"ranking"``, or ``"margin"`` for Equation 5 of the RoWN paper with its start and warm-up.
     epochs
-        Passes over the nodes (100 by default), or for ``"margin"`` over the pairs (1,000).
+        Passes over the nodes (80 by default), or for ``"margin"`` over the pairs (1,000).
     learning_rate
         The peak rate of the means: 0.06 by default, or 0.1 for ``"margin"``. The scales' follows.
     batch_size

@@ -38,7 +38,7 @@ class RankingRecipe:
     """The default: a start from the graph, hard negatives, and a ranking loss that cools."""
 
     batches: type[NodeBatches] | type[PairBatches] = NodeBatches
-    epochs = 100
+    epochs = 80
     learning_rate = 0.06
     relative_scale_rate = 2.0
     relative_shear_rate = 0.5
