@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from . import datasets, distributions, embedding, geometry, hierarchy, nn, optim
+    from . import datasets, distributions, embedding, geometry, hierarchy, io, nn, optim
     from .distributions import (
         DiagonalWrappedNormal,
         FullWrappedNormal,
@@ -36,6 +36,7 @@ __all__ = [
     "frechet_mean",
     "geometry",
     "hierarchy",
+    "io",
     "nn",
     "optim",
 ]

@@ -1,6 +1,7 @@
 """Batches of nodes, their ancestors and their negatives."""
 
 import math
+import sys
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,8 +17,32 @@ from .kernels import negatives as kernels
 
 _NODES_PER_THREAD = 500
 
+Seed = int | np.random.Generator | None
 
-class NodeBatches:
+
+class _Batches:
+    """Deal out the entries of ``nodes``, in a new order each epoch."""
+
+    _largest_default = sys.maxsize
+
+    def __init__(
+        self, hierarchy: Hierarchy, nodes: Indices, batch_size: int | None, random_state: Seed
+    ) -> None:
+        if batch_size is None:
+            batch_size = min(math.ceil(len(nodes) / 10), self._largest_default)
+        require_integer("batch_size", batch_size)
+        self._graph, self._nodes, self._batch_size = _as_graph(hierarchy), nodes, batch_size
+        self._random = np.random.default_rng(random_state)
+
+    def __len__(self) -> int:
+        return math.ceil(len(self._nodes) / self._batch_size)
+
+    def _deal(self) -> Iterator[Indices]:
+        """The places in ``nodes`` of each batch, ascending, which the processor's cache likes."""
+        return map(np.sort, np.array_split(self._random.permutation(len(self._nodes)), len(self)))
+
+
+class NodeBatches(_Batches):
     """Batches for `ranking_loss`: nodes, each with all its ancestors and 32 negatives.
 
     Iterating is one epoch, which visits every node with an ancestor once. Half of a node's
@@ -42,24 +67,15 @@ class NodeBatches:
     """
 
     def __init__(
-        self,
-        hierarchy: Hierarchy,
-        batch_size: int | None = None,
-        random_state: int | np.random.Generator | None = None,
+        self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
     ) -> None:
-        self._closure, self._graph = hierarchy.closure, _as_graph(hierarchy)
-        self._nodes = np.flatnonzero(hierarchy.n_ancestors)
-        self._batch_size = math.ceil(len(self._nodes) / 10) if batch_size is None else batch_size
-        require_integer("batch_size", self._batch_size)
-        self._random = np.random.default_rng(random_state)
+        super().__init__(hierarchy, np.flatnonzero(hierarchy.n_ancestors), batch_size, random_state)
+        self._closure = hierarchy.closure
         self._hard = np.full((len(hierarchy), kernels.N_HARD), -1, dtype=np.int32)
 
-    def __len__(self) -> int:
-        return math.ceil(len(self._nodes) / self._batch_size)
-
     def __iter__(self) -> Iterator[Batch]:
-        for part in np.array_split(self._random.permutation(self._nodes), len(self)):
-            nodes = np.sort(part)  # for the processor's cache
+        for places in self._deal():
+            nodes = self._nodes[places]
             ancestors = self._closure.take(nodes)
             yield _as_batch(nodes, ancestors.values, ancestors.owners, self._draw(nodes))
 
@@ -81,7 +97,9 @@ class NodeBatches:
         """Keep each node's best-scoring negatives, to offer them again."""
         nodes, negatives = batch.nodes.cpu().numpy(), batch.negatives.cpu().numpy()
         values = np.ascontiguousarray(scores.negatives.detach().cpu().double().numpy())
-        if not values.shape == negatives.shape == (len(nodes), kernels.N_NEGATIVES):
+        fits = values.shape == negatives.shape == (len(nodes), kernels.N_NEGATIVES)
+        size = len(self._hard)  # the kernels check no index
+        if not (fits and all(-1 <= a.min() <= a.max() < size for a in (nodes, negatives))):
             raise ValueError("remember takes one of this object's batches, whole, and its scores.")
         values = values.reshape(len(nodes), -1, LANES)
 
@@ -92,31 +110,22 @@ class NodeBatches:
         in_parallel(work, len(nodes), 4 * _NODES_PER_THREAD)
 
 
-class PairBatches:
+class PairBatches(_Batches):
     """Batches for `margin_loss`, as in the paper: pairs of the closure, with one uniform negative.
 
     Iterating is one epoch, which visits every pair once. A batch has at most ``batch_size`` pairs:
     by default the paper's 50,000, or a tenth of the pairs if that is fewer.
     """
 
-    def __init__(
-        self,
-        hierarchy: Hierarchy,
-        batch_size: int | None = None,
-        random_state: int | np.random.Generator | None = None,
-    ) -> None:
-        self._graph, self._nodes = _as_graph(hierarchy), hierarchy.closure.owners
-        default = min(50_000, math.ceil(len(self._nodes) / 10))
-        self._batch_size = default if batch_size is None else batch_size
-        require_integer("batch_size", self._batch_size)
-        self._random = np.random.default_rng(random_state)
+    _largest_default = 50_000
 
-    def __len__(self) -> int:
-        return math.ceil(len(self._nodes) / self._batch_size)
+    def __init__(
+        self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
+    ) -> None:
+        super().__init__(hierarchy, hierarchy.closure.owners, batch_size, random_state)
 
     def __iter__(self) -> Iterator[Batch]:
-        for part in np.array_split(self._random.permutation(len(self._nodes)), len(self)):
-            pairs = np.sort(part)
+        for pairs in self._deal():
             nodes, ancestors = self._nodes[pairs], self._graph.ancestors[pairs]
             yield _as_batch(nodes, ancestors, np.arange(len(pairs)), self._draw(nodes))
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from .._compiled.jit import inline, kernel
-from .._compiled.lanes import prefetch
+from .._compiled.memory import prefetch
 
 Array = NDArray[Any]
 _LOOK_AHEAD = 4  # rows

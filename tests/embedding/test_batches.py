@@ -33,6 +33,12 @@ def test_the_hardest_negatives_come_back(mammals):
         assert set(kept) - {-1} <= set(offered)
 
 
+def test_a_batch_of_another_hierarchy_is_refused(dag, mammals):
+    batch = next(iter(NodeBatches(mammals, random_state=0)))
+    with pytest.raises(ValueError, match="this object's batches"):
+        NodeBatches(dag).remember(batch, rg.nn.Scores(None, None, batch.negatives.double()))
+
+
 def test_the_papers_negatives_are_uniform():
     star = rg.Hierarchy.from_edges((leaf, "hub") for leaf in range(5))
     batches = PairBatches(star, batch_size=5, random_state=0)

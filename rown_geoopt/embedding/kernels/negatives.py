@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, as_tile, fill, prefetch, where
+from ..._compiled.lanes import LANES, as_tile, fill, where
+from ..._compiled.memory import prefetch
 from .nodes import Array
 
 N_NEGATIVES = 32

@@ -8,20 +8,8 @@ from numpy.typing import NDArray
 
 from ..._compiled.elementary import dot, exp
 from ..._compiled.jit import inline
-from ..._compiled.lanes import (
-    LANES,
-    Lanes,
-    Tile,
-    as_tile,
-    fill,
-    gather,
-    gather_four,
-    new_tiles,
-    prefetch,
-    scatter_add,
-    sqrt,
-    where,
-)
+from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, fill, new_tiles, sqrt, where
+from ..._compiled.memory import gather, gather_four, prefetch, scatter_add
 from ...nn import DistributionEmbedding
 
 Array = NDArray[Any]

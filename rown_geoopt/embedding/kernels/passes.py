@@ -6,7 +6,8 @@ A pair is a ``target`` node and an ``owner``: the row of ``points`` that the tar
 import math
 
 from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, as_tile, gather, scatter, scatter_add, where
+from ..._compiled.lanes import LANES, Lanes, as_tile, where
+from ..._compiled.memory import gather, scatter, scatter_add
 from . import density
 from .nodes import (
     Array,

@@ -18,18 +18,8 @@ import numpy as np
 
 from ..._compiled.elementary import dot, log, maximum, sinh_ratio
 from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import (
-    LANES,
-    Lanes,
-    Tile,
-    as_tile,
-    bits,
-    fill,
-    gather,
-    sqrt,
-    total,
-    trailing_zeros,
-)
+from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, bits, fill, sqrt, total, trailing_zeros
+from ..._compiled.memory import gather
 from . import density
 from .nodes import Array, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
 
