@@ -31,12 +31,12 @@ def fit(h: rg.Hierarchy, dim: int, centre: float, seed: int, steps: int) -> Tens
     random = np.random.default_rng(seed)
     tangents = torch.from_numpy(centre + random.uniform(-0.001, 0.001, (len(h), dim + 1)))
     points = geoopt.ManifoldParameter(MANIFOLD.expmap0(tangents), MANIFOLD)
-    optimizer = rg.optim.FusedRiemannianAdam([points])
+    optimizer = rg.optim.FusedRiemannianAdam([points], betas=(0.6, 0.99))
     nodes, ancestors = map(torch.from_numpy, (h.closure.owners, h.closure.values))
     related = torch.eye(len(h), dtype=torch.bool).index_put((nodes, ancestors), torch.tensor(True))
     for step in range(steps):
         warm_up, decay = min(1, 20 * (step + 1) / steps), 1 - step / steps
-        optimizer.param_groups[0]["lr"] = 0.2 * warm_up * decay
+        optimizer.param_groups[0]["lr"] = 0.1 * warm_up * decay
         d = distances(points)
         rivals = d.neg().masked_fill(related, -torch.inf).logsumexp(1)
         optimizer.zero_grad()
@@ -63,7 +63,7 @@ def run(start: str, dim: int, seed: int, steps: int) -> Record:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dims", nargs="+", type=int, default=[2, 5, 10, 20])
-    parser.add_argument("--seeds", type=int, default=3, help="how many, from 0")
+    parser.add_argument("--seeds", type=int, default=2, help="how many, from 0")
     parser.add_argument("--steps", type=int, default=300)
     parser.add_argument("--out", type=Path, default=Path("results/root_placement.json"))
     args = parser.parse_args()

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from experiments import hierarchies, root_placement, wordnet
+from experiments import adagrad, hierarchies, root_placement, wordnet
 
 
 @pytest.fixture
@@ -36,3 +36,9 @@ def test_other_hierarchies(run, tmp_path):
     (tmp_path / "edges.tsv").write_text("a cat\tmammal\nmammal\tanimal\nbird\tanimal\n")
     (record,) = run(hierarchies, "edges.tsv --seeds 1")
     assert (record["n_nodes_scored"], record["map"]) == (3, 1.0)
+
+
+def test_the_authors_optimiser_learns(run):
+    records = run(adagrad, "--root cat.n.01 --epochs 15")
+    assert [record["method"] for record in records] == ["adagrad", "margin", "ranking"]
+    assert records[0]["map"] > 0.6
