@@ -49,7 +49,7 @@ class HierarchyEmbedding:
         What computes the loss: ``"compiled"``, or ``"torch"``, the slow reference. ``"auto"``
         takes the fastest.
     random_state
-        A seed. With one, a fit repeats exactly, whatever the number of threads.
+        A seed. With one, a fit repeats exactly; a compiled one on any number of threads.
 
     Attributes
     ----------

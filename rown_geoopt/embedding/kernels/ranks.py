@@ -25,7 +25,7 @@ from .nodes import Array, Scratch, Table, Work, as_work, load_nodes, load_vector
 
 GROUP = 16
 """Tiles of targets that share the distance limit of the first bound."""
-_SLACK = 1e-4  # relative; far above any rounding error
+_SLACK = 1e-4  # loosens the second bound by more than its rounding error
 
 
 class Targets(NamedTuple):
