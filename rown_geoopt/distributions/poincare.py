@@ -50,7 +50,8 @@ class PoincareView(Distribution):
         return PoincareView(self.base.expand(batch_shape))
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return self.rsample_and_log_prob(sample_shape)[0]
+        base = self.base
+        return self._to_point(base._wrap(base._color(base._noise(sample_shape))))
 
     def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
         """Samples with their log-densities."""
@@ -67,8 +68,8 @@ class PoincareView(Distribution):
 
     def _to_point(self, z: Tensor) -> Tensor:
         k, dtype = self.base._k, self.base._dtype
-        p, limit = spatial.to_ball(z, k), k.sqrt() * (1 - 4 * torch.finfo(dtype).eps)
-        return (p * (limit / spatial.root(spatial.dot(p, p)).maximum(limit))).to(dtype)
+        limit = k.sqrt() * (1 - 4 * torch.finfo(dtype).eps)
+        return spatial.shorten(spatial.to_ball(z, k), limit).to(dtype)
 
     def _log_volume(self, z: Tensor) -> Tensor:
         factor = spatial.conformal_factor(z, self.base._k)

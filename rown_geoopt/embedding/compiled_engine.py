@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from .._compiled.threads import in_parallel
+from ..hierarchy.arrays import offsets_of
 from ..nn import Batch, DistributionEmbedding, Scores
 from .kernels import passes
 from .kernels.nodes import Array, Table, as_arrays, new_scratch
@@ -72,7 +73,7 @@ def _weigh(
     d_positive: Array,
     d_negative: Array,
 ) -> float:
-    offsets = np.concatenate([[0], np.bincount(owners, minlength=len(negative)).cumsum()])
+    offsets = offsets_of(np.bincount(owners, minlength=len(negative)))
     losses = np.zeros(len(negative))
 
     def work(start: int, stop: int) -> None:

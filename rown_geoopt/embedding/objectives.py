@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from torch import Tensor
 
-from .._compiled.lanes import LANES
+from .._compiled.lanes import new_tiles
 from ..nn import Scores, margin_loss, ranking_loss
 from .kernels import losses
 from .kernels.nodes import Array
@@ -25,7 +24,7 @@ class Ranking:
 
     def compiled(self, *arrays: Array) -> None:
         settings = self.temperature, self.margin, self.least_weight
-        losses.ranking(*arrays, *settings, np.zeros((1, LANES)))  # type: ignore[call-arg,arg-type]
+        losses.ranking(*arrays, *settings, new_tiles(1))  # type: ignore[call-arg,arg-type]
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,6 @@ def start_from_graph(
 
 
 def _sideways(directions: Tensor, points: Tensor) -> Tensor:
-    """Unit vectors without a radial part; zero on a line, which has no sides."""
+    """Unit vectors without a radial part."""
     outwards = normalize(points, dim=-1)
     return normalize(directions - spatial.dot(directions, outwards) * outwards, dim=-1)

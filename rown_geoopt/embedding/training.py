@@ -18,7 +18,7 @@ from .recipes import Recipe
 Engine = Callable[[DistributionEmbedding, Batch, Array, Objective], tuple[float, Scores]]
 ENGINES: dict[str, Engine] = {"compiled": compiled_engine.backward, "torch": torch_engine.backward}
 
-# Far outside what a healthy fit reaches; they keep samples and densities within float64's range.
+# They keep densities within float64's range. The margin objective does reach the widest scale.
 _LOG_SCALE_BOUNDS = (-20.0, 2.0)
 _SHEAR_BOUNDS = (-10.0, 10.0)
 

@@ -143,8 +143,8 @@ class Lorentz(geoopt.Lorentz):
             return y
 
         def formula(y: Tensor, k: Tensor) -> Tensor:
-            y, limit = y[..., 1:], k.sqrt() * torch.sinh(radius / k.sqrt())
-            return spatial.lift(y * (limit / spatial.root(spatial.dot(y, y)).maximum(limit)), k)
+            limit = k.sqrt() * torch.sinh(radius / k.sqrt())
+            return spatial.lift(spatial.shorten(y[..., 1:], limit), k)
 
         return self._evaluate(formula, y, dim=dim)
 

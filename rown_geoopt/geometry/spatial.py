@@ -30,6 +30,11 @@ def root(square: Tensor) -> Tensor:
     return square.masked_fill(vanishes, 1.0).sqrt().masked_fill(vanishes, 0.0)
 
 
+def shorten(x: Tensor, limit: Tensor) -> Tensor:
+    """``x``, scaled down to the Euclidean norm ``limit`` where it is longer."""
+    return x * (limit / root(dot(x, x)).maximum(limit))
+
+
 def time(x: Tensor, k: Tensor) -> Tensor:
     """The time coordinate that puts ``x`` on the hyperboloid."""
     return torch.sqrt(k + dot(x, x))

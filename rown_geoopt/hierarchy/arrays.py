@@ -17,7 +17,7 @@ class Ragged(NamedTuple):
     @classmethod
     def from_pairs(cls, rows: Indices, values: Indices, n_rows: int) -> "Ragged":
         """Put each value into the list of its row, keeping their order."""
-        offsets = _offsets(np.bincount(rows, minlength=n_rows))
+        offsets = offsets_of(np.bincount(rows, minlength=n_rows))
         return cls(offsets, values[np.argsort(rows, kind="stable")])
 
     @property
@@ -36,12 +36,13 @@ class Ragged(NamedTuple):
         """The given lists, in the given order."""
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
-        offsets = _offsets(lengths)
+        offsets = offsets_of(lengths)
         positions = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
         return Ragged(offsets, self.values[positions])
 
 
-def _offsets(lengths: Indices) -> Indices:
+def offsets_of(lengths: Indices) -> Indices:
+    """Where each list starts, and then where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
 
 
@@ -79,6 +80,6 @@ def closure(parents: Ragged, depth: Indices) -> Ragged:
             ancestors[node] = direct + ancestors[direct[0]]
         else:
             ancestors[node] = sorted(set(direct).union(*(ancestors[parent] for parent in direct)))
-    starts = _offsets(np.array([len(row) for row in ancestors]))
+    starts = offsets_of(np.array([len(row) for row in ancestors]))
     flat = (ancestor for row in ancestors for ancestor in row)
     return Ragged(starts, np.fromiter(flat, np.int64, starts[-1]))

@@ -42,13 +42,17 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         with torch.enable_grad():
             loss = None if closure is None else closure()
-        groups, unfused = self.param_groups, []
-        for group in groups:
-            points = [point for point in group["params"] if point.grad is not None]
-            for point in points:
+        unfused = []
+        for group in self.param_groups:
+            others = []
+            for point in group["params"]:
+                if point.grad is None:
+                    continue
                 if _is_fusable(point, group):
                     self._fused_step(point, group)
-            if others := [point for point in points if not _is_fusable(point, group)]:
+                else:
+                    others.append(point)
+            if others:
                 unfused.append({**group, "params": others})
         if unfused:
             self._geoopt_step(unfused)
