@@ -1,4 +1,4 @@
-"""The commands. They reach the library through ``rg``, so ``--help`` loads none of it."""
+"""The commands that make and score a model."""
 
 import random
 from pathlib import Path
@@ -10,9 +10,8 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from ..io import require_writable
+from .app import app
 from .console import plain_errors, progress
-
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 Sample = Annotated[
     int | None,
@@ -20,21 +19,6 @@ Sample = Annotated[
 ]
 
 _COMPILING = "starting (the first run compiles)"
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"rown_geoopt {rg.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def rown(
-    version: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Embed hierarchies as distributions in hyperbolic space."""
 
 
 @app.command()
@@ -108,7 +92,3 @@ def _score(model: "rg.HierarchyEmbedding", sample: int | None) -> None:
     typer.echo(
         f"Nodes scored  {report.n_nodes_scored:,} of the {len(names):,} that have an ancestor"
     )
-
-
-def main() -> None:
-    app(prog_name="rown")

@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 import rown_geoopt as rg
-from rown_geoopt.cli.commands import app
+from rown_geoopt.cli.app import app
 
 
 @pytest.fixture
