@@ -9,12 +9,14 @@ from .normals import (
     RotatedWrappedNormal,
     RoWN,
 )
+from .riemannian import RiemannianNormal
 
 __all__ = [
     "FAMILIES",
     "DiagonalWrappedNormal",
     "FullWrappedNormal",
     "IsotropicWrappedNormal",
+    "RiemannianNormal",
     "RoWN",
     "RotatedWrappedNormal",
     "WrappedNormal",

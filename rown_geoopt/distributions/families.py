@@ -10,14 +10,16 @@ from torch import Tensor
 from torch.distributions import Distribution, Independent, Normal
 
 from .._arguments import require_choice
-from ..geometry import spatial
+from ..geometry import Lorentz, spatial
 from .base import WrappedNormal
 from .normals import (
     DiagonalWrappedNormal,
     FullWrappedNormal,
     IsotropicWrappedNormal,
     RotatedWrappedNormal,
+    StandardWrappedNormal,
 )
+from .riemannian import RiemannianNormal
 
 LONGEST_STEP = 50.0
 """How far from its mean, in units of √k, an embedding looks for a sample."""
@@ -33,7 +35,7 @@ class Family:
     """
 
     name: str
-    build: Callable[[Tensor, Tensor, geoopt.Manifold, bool | None], Distribution]
+    build: Callable[..., Distribution]
     """Takes the mean, the `scale`, the manifold, and whether to validate."""
     covariance: Literal["isotropic", "diagonal", "full"] = "diagonal"
     hyperbolic: bool = True
@@ -56,6 +58,30 @@ class Family:
         return torch.linalg.solve_triangular(
             lower, scale.diag_embed(), upper=False, unitriangular=True
         )
+
+    def space(self, manifold: geoopt.Lorentz | None) -> geoopt.Manifold:
+        """The caller's ``manifold`` if it suits the family; for None, the default one."""
+        if not self.hyperbolic:
+            if manifold is not None:
+                raise ValueError("The Euclidean family takes no manifold; leave it out.")
+            return geoopt.Euclidean(ndim=1)
+        if not isinstance(manifold, geoopt.Lorentz | None):
+            raise TypeError(f"manifold must be a geoopt.Lorentz, got {manifold!r}.")
+        return Lorentz() if manifold is None else manifold
+
+    def from_origin(self, v: Tensor, manifold: geoopt.Manifold) -> Tensor:
+        """The point that the n coordinates ``v`` reach from the origin."""
+        if not self.hyperbolic:
+            return v
+        step = spatial.precise(v)
+        k = manifold.k.to(step)
+        return spatial.lift(spatial.exp0(step, k), k).to(v.dtype)
+
+    def standard(self, dim: int, manifold: geoopt.Manifold, like: Tensor) -> Distribution:
+        """The standard normal, wrapped if need be, with the dtype and device of ``like``."""
+        if self.hyperbolic:
+            return StandardWrappedNormal(dim, manifold, like)
+        return _gaussian(like.new_zeros(dim), like.new_ones(dim), manifold, False)
 
 
 def from_noise(distribution: Distribution, noise: Tensor) -> Tensor:
@@ -88,6 +114,9 @@ FAMILIES = {
         Family("euclidean", _gaussian, hyperbolic=False),
     )
 }
+
+HEAD_FAMILIES = FAMILIES | {"riemannian": Family("riemannian", RiemannianNormal, "isotropic")}
+"""What an encoder head offers. Hierarchy embeddings have kernels for `FAMILIES` only."""
 
 
 def get_family(name: str) -> Family:

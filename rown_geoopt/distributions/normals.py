@@ -71,6 +71,20 @@ class IsotropicWrappedNormal(_Scaled):
         return scale.unsqueeze(-1).expand(*scale.shape, self._dim)
 
 
+class StandardWrappedNormal(IsotropicWrappedNormal):
+    """The isotropic wrapped normal at the origin with unit scale, whose density needs no boost.
+
+    ``like`` gives the dtype and the device.
+    """
+
+    def __init__(self, dim: int, manifold: geoopt.Lorentz, like: Tensor) -> None:
+        origin = spatial.lift(like.new_zeros(dim), manifold.k.to(like))
+        super().__init__(origin, like.new_ones(()), manifold, False)
+
+    def _unwrap(self, z: Tensor) -> Tensor:
+        return spatial.log0(z, self._k)
+
+
 class DiagonalWrappedNormal(_Scaled):
     """A wrapped normal whose principal axes are parallel to the coordinate axes at its mean.
 
@@ -235,7 +249,8 @@ class FullWrappedNormal(WrappedNormal):
     def _whiten(self, v: Tensor) -> Tensor:
         # Inverting once spares a copy of the factor for every sample.
         tril = self._precise("scale_tril")
-        inverse = torch.linalg.solve_triangular(tril, torch.eye(self._dim).to(tril), upper=False)
+        identity = torch.eye(self._dim, dtype=tril.dtype, device=tril.device)
+        inverse = torch.linalg.solve_triangular(tril, identity, upper=False)
         return torch.einsum("...ij,...j->...i", inverse, v)
 
     def _log_scale(self) -> Tensor:

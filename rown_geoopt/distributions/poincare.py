@@ -1,4 +1,4 @@
-"""Wrapped normals seen in the Poincaré ball."""
+"""Distributions on the hyperboloid, seen in the Poincaré ball."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +8,12 @@ from torch import Tensor
 from torch.distributions import Distribution, constraints, register_kl
 
 from ..geometry import checks, spatial
-from .base import WrappedNormal, require_event_shape
 from .constraints import Ball
+from .hyperbolic import HyperbolicDistribution, require_event_shape
 
 
 class PoincareView(Distribution):
-    """A wrapped normal in the coordinates of ``geoopt.PoincareBall(c=1/k)``, of radius √k.
+    """A distribution in the coordinates of ``geoopt.PoincareBall(c=1/k)``, of radius √k.
 
     As is usual in torch, the density is with respect to these coordinates: it integrates to 1 over
     the ball's Euclidean volume. A sample too far out for its dtype to tell it from the rim is
@@ -30,7 +30,7 @@ class PoincareView(Distribution):
     has_rsample = True
     arg_constraints = {}  # noqa: RUF012
 
-    def __init__(self, base: WrappedNormal) -> None:
+    def __init__(self, base: HyperbolicDistribution) -> None:
         self.base = base
         super().__init__(base.batch_shape, torch.Size([base._dim]), base._validate_args)
 
@@ -50,8 +50,7 @@ class PoincareView(Distribution):
         return PoincareView(self.base.expand(batch_shape))
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        base = self.base
-        return self._to_point(base._wrap(base._color(base._noise(sample_shape))))
+        return self._to_point(self.base._wrap(self.base._step(sample_shape)))
 
     def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
         """Samples with their log-densities."""

@@ -1,0 +1,235 @@
+"""What all distributions on the hyperboloid share: a mean, and a random step from it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import geoopt
+import torch
+from torch import Tensor
+from torch.distributions import Distribution, constraints, register_kl
+
+from .._arguments import require_integer
+from ..geometry import Lorentz, checks, spatial
+from .constraints import Hyperboloid
+
+if TYPE_CHECKING:
+    from .poincare import PoincareView
+
+N_SAMPLES = 100
+"""The default size of a Monte Carlo estimate."""
+
+
+class HyperbolicDistribution(Distribution):
+    """The point that a random tangent vector, the step, reaches from ``loc``.
+
+    Densities are taken with respect to hyperbolic volume. Everything is computed in float64 and
+    returned in the parameters' dtype.
+
+    A subclass gives the law of the step, as `_step` and `_log_prob_of_step`.
+    """
+
+    has_rsample = True
+    loc: Tensor
+    _event_dims: ClassVar[dict[str, int]]
+    """For each parameter beside ``loc``, how many of its last axes have length n."""
+
+    def __init__(
+        self,
+        loc: Tensor,
+        parameters: dict[str, Any],
+        manifold: geoopt.Lorentz | None,
+        validate_args: bool | None,
+    ) -> None:
+        self.manifold = _choose_manifold(loc, manifold)
+        loc = _as_floats(loc)
+        if loc.ndim == 0 or loc.shape[-1] < 2:
+            raise ValueError(
+                f"loc has shape {tuple(loc.shape)}, but a point of n-dimensional hyperbolic space "
+                "has n + 1 ≥ 2 coordinates, the time coordinate first."
+            )
+        self._given = {"loc": loc}
+        for name, value in parameters.items():
+            self._given[name] = _as_parameter(name, value, self._event_dims[name], loc)
+        self._dtype = torch.promote_types(loc.dtype, self._given[next(iter(parameters))].dtype)
+        super().__init__(self._joint_batch_shape(), loc.shape[-1:], validate_args=False)
+        self._expose_parameters()
+        self._validate_args = (
+            Distribution._validate_args if validate_args is None else validate_args
+        )
+        if self._validate_args:
+            checks.require_on_hyperboloid("loc", loc, self.manifold.k)
+            self._validate_parameters()
+
+    def _split_shape(self, name: str) -> tuple[torch.Size, torch.Size]:
+        shape = self._given[name].shape
+        n_batch_dims = len(shape) - self._event_dims.get(name, 1)
+        return shape[:n_batch_dims], shape[n_batch_dims:]
+
+    def _joint_batch_shape(self) -> torch.Size:
+        shapes = {name: self._split_shape(name)[0] for name in self._given}
+        try:
+            return torch.broadcast_shapes(*shapes.values())
+        except RuntimeError:
+            listed = ", ".join(f"{name} {tuple(shape)}" for name, shape in shapes.items())
+            raise ValueError(f"The batch shapes do not broadcast: {listed}.") from None
+
+    def _expose_parameters(self) -> None:
+        """Attributes have the full batch shape; formulas read ``_given``, which may be smaller."""
+        for name, value in self._given.items():
+            shape = self.batch_shape + self._split_shape(name)[1]
+            setattr(self, name, value if value.shape == shape else value.expand(shape))
+
+    def _precise(self, name: str) -> Tensor:
+        return spatial.precise(self._given[name])
+
+    @property
+    def _dim(self) -> int:
+        return self.event_shape[0] - 1
+
+    @property
+    def _k(self) -> Tensor:
+        return spatial.precise(self.manifold.k).to(self.loc.device)
+
+    def _validate_parameters(self) -> None:
+        raise NotImplementedError
+
+    def _step(self, sample_shape: Sequence[int]) -> Tensor:
+        """Random tangent vectors, in the frame of ``loc``."""
+        raise NotImplementedError
+
+    def _log_prob_of_step(self, v: Tensor) -> Tensor:
+        """The log-density of the point that ``v`` reaches."""
+        raise NotImplementedError
+
+    def _step_and_log_prob(self, sample_shape: Sequence[int]) -> tuple[Tensor, Tensor]:
+        v = self._step(sample_shape)
+        return v, self._log_prob_of_step(v)
+
+    @constraints.dependent_property(is_discrete=False, event_dim=1)
+    def support(self) -> constraints.Constraint:
+        return Hyperboloid(self.manifold)
+
+    @property
+    def mean(self) -> Tensor:
+        """The Fréchet mean, which is ``loc``."""
+        return self.loc
+
+    @property
+    def mode(self) -> Tensor:
+        return self.loc
+
+    def expand(self, batch_shape: Sequence[int], _instance: Any = None) -> Self:
+        new = copy.copy(self) if _instance is None else _instance
+        new.__dict__.update(self.__dict__, _batch_shape=torch.Size(batch_shape))
+        new._expose_parameters()
+        return new
+
+    def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        return self._to_point(self._wrap(self._step(sample_shape)))
+
+    def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
+        """Samples with their log-densities; cheaper and more exact than asking for each in turn."""
+        z, log_prob = self._draw(sample_shape)
+        return self._to_point(z), log_prob.to(self._dtype)
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        require_event_shape(value, self)
+        if self._validate_args:
+            checks.require_on_hyperboloid("value", value, self.manifold.k)
+        log_prob = self._log_prob(spatial.precise(value)[..., 1:])
+        return log_prob.to(torch.promote_types(self._dtype, value.dtype))
+
+    def kl_divergence(self, other: HyperbolicDistribution, n_samples: int = N_SAMPLES) -> Tensor:
+        """A differentiable Monte Carlo estimate of KL(self ‖ other), which has no closed form.
+
+        It is unbiased, differs from call to call, and can fall below zero.
+        `torch.distributions.kl_divergence` gives this estimate with 100 samples.
+        """
+        require_integer("n_samples", n_samples)
+        if self.event_shape != other.event_shape or not torch.allclose(self._k, other._k):
+            raise ValueError(
+                f"The distributions lie in different spaces: {self._dim} dimensions with "
+                f"k={self._k:g}, and {other._dim} with k={other._k:g}. Give both one manifold."
+            )
+        batch_shape = torch.broadcast_shapes(self.batch_shape, other.batch_shape)
+        new_axes = (1,) * (len(batch_shape) - len(self.batch_shape))
+        z, log_prob = self._draw((n_samples, *new_axes))
+        estimate = (log_prob - other._log_prob(z)).mean(0)
+        return estimate.to(torch.promote_types(self._dtype, other._dtype))
+
+    def to_poincare(self) -> PoincareView:
+        """This distribution with samples and densities in the Poincaré ball's coordinates."""
+        from .poincare import PoincareView
+
+        return PoincareView(self)
+
+    def _noise(self, sample_shape: Sequence[int]) -> Tensor:
+        shape = (*sample_shape, *self.batch_shape, self._dim)
+        return torch.randn(shape, dtype=self._k.dtype, device=self.loc.device)
+
+    def _wrap(self, v: Tensor) -> Tensor:
+        return spatial.exp(self._precise("loc")[..., 1:], v, self._k)
+
+    def _unwrap(self, z: Tensor) -> Tensor:
+        return spatial.log(self._precise("loc")[..., 1:], z, self._k)
+
+    def _to_point(self, z: Tensor) -> Tensor:
+        return spatial.lift(z, self._k).to(self._dtype)
+
+    def _draw(self, sample_shape: Sequence[int]) -> tuple[Tensor, Tensor]:
+        """Spatial coordinates of samples, and their log-densities, before any rounding."""
+        v, log_prob = self._step_and_log_prob(sample_shape)
+        return self._wrap(v), log_prob
+
+    def _log_prob(self, z: Tensor) -> Tensor:
+        log_prob = self._log_prob_of_step(self._unwrap(z))
+        return log_prob.expand(torch.broadcast_shapes(log_prob.shape, self.batch_shape))
+
+
+@register_kl(HyperbolicDistribution, HyperbolicDistribution)
+def _kl_divergence(p: HyperbolicDistribution, q: HyperbolicDistribution) -> Tensor:
+    return p.kl_divergence(q)
+
+
+def require_event_shape(value: Tensor, distribution: Distribution) -> None:
+    if value.shape[-1:] != distribution.event_shape:
+        raise ValueError(
+            f"value has shape {tuple(value.shape)}, but this distribution's points have "
+            f"{distribution.event_shape[0]} coordinates. Points of the hyperboloid have n + 1, and "
+            "those of the ball, for distribution.to_poincare(), have n."
+        )
+
+
+def _choose_manifold(loc: Tensor, manifold: geoopt.Lorentz | None) -> geoopt.Lorentz:
+    if manifold is None:
+        manifold = getattr(loc, "manifold", None)
+    if manifold is None:
+        return Lorentz()
+    if not isinstance(manifold, geoopt.Lorentz):
+        raise TypeError(
+            f"The manifold must be a geoopt.Lorentz, got {manifold!r}. For points of a Poincaré "
+            "ball of curvature -c, use rown_geoopt.Lorentz(k=1/c).from_poincare(points)."
+        )
+    return manifold
+
+
+def _as_floats(value: Any) -> Tensor:
+    tensor = torch.as_tensor(value)
+    return tensor if tensor.is_floating_point() else tensor.to(torch.get_default_dtype())
+
+
+def _as_parameter(name: str, value: Any, event_dims: int, loc: Tensor) -> Tensor:
+    if not (isinstance(value, Tensor) and value.is_floating_point()):
+        value = torch.as_tensor(value, dtype=loc.dtype, device=loc.device)
+    dim = loc.shape[-1] - 1
+    if event_dims == 1 and value.ndim == 0:
+        value = value.expand(dim)
+    if event_dims and value.shape[-event_dims:] != (dim,) * event_dims:
+        raise ValueError(
+            f"{name} has shape {tuple(value.shape)}, but loc lies in a {dim}-dimensional space; "
+            f"give shape (...{f', {dim}' * event_dims}), leaving out the time coordinate."
+        )
+    return value
