@@ -1,5 +1,15 @@
 """Data to train on."""
 
+from ._binary_tree import NoisyBinaryTree, noisy_binary_tree
+from ._breakout import BreakoutFrames, breakout, read_breakout
 from ._wordnet import wordnet, wordnet_from_nltk
 
-__all__ = ["wordnet", "wordnet_from_nltk"]
+__all__ = [
+    "BreakoutFrames",
+    "NoisyBinaryTree",
+    "breakout",
+    "noisy_binary_tree",
+    "read_breakout",
+    "wordnet",
+    "wordnet_from_nltk",
+]
