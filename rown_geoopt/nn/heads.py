@@ -1,0 +1,138 @@
+"""Into a latent space, and out of it again."""
+
+import math
+
+import geoopt
+import torch
+from torch import Tensor
+from torch.distributions import Distribution
+from torch.nn.functional import softplus
+
+from .._arguments import require_choice, require_integer, require_positive
+from ..distributions.families import HEAD_FAMILIES
+from ..geometry import Lorentz, spatial
+
+
+class DistributionHead(torch.nn.Module):
+    """An encoder's last layer: it turns features into a distribution.
+
+    One linear map gives the mean, as a vector from the origin, and the scales, through softplus.
+    All its parameters are Euclidean, so any torch optimiser trains it. It ignores autocast, since
+    half precision cannot place a point that lies far from the origin.
+
+    Parameters
+    ----------
+    in_features, dim
+        The number of features, and the dimension of the latent space.
+    family
+        ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"``, ``"euclidean"`` or
+        ``"riemannian"``.
+    rotation
+        For RoWN, learn the direction of the first principal axis, which is otherwise radial: from
+        the ``"features"``, or from the ``"mean"`` (Learnable Rotation 1 and 2 of Cho et al., 2022).
+    manifold
+        A `geoopt.Lorentz`, for the hyperbolic families; by default of curvature -1. With
+        ``Lorentz(learnable=True)`` the curvature is one of the head's parameters.
+    initial_scale
+        The standard deviation at the start, for all features.
+
+    Examples
+    --------
+    >>> head = DistributionHead(16, dim=2)
+    >>> q = head(torch.randn(5, 16))
+    >>> z = q.rsample()
+    >>> z.shape, (q.log_prob(z) - head.prior().log_prob(z)).shape
+    (torch.Size([5, 3]), torch.Size([5]))
+    """
+
+    def __init__(
+        self,
+        in_features: int,
+        dim: int,
+        family: str = "rown",
+        *,
+        rotation: str | None = None,
+        manifold: geoopt.Lorentz | None = None,
+        initial_scale: float = 0.1,
+    ) -> None:
+        super().__init__()
+        require_integer("in_features", in_features)
+        require_integer("dim", dim)
+        require_choice("family", family, HEAD_FAMILIES)
+        require_positive("initial_scale", initial_scale)
+        if rotation is not None:
+            require_choice("rotation", rotation, ("features", "mean"))
+            if family != "rown":
+                raise ValueError(f"Only RoWN has a rotation to learn, but family is {family!r}.")
+        self.in_features, self.dim, self.rotation = in_features, dim, rotation
+        self.family = HEAD_FAMILIES[family]
+        self.manifold = self.family.space(manifold)
+        n_axes = dim if rotation == "features" else 0
+        self._sizes = [dim, n_axes, self.family.n_scales(dim), self.family.n_shears(dim)]
+        self.linear = torch.nn.Linear(in_features, sum(self._sizes))
+        self.axis_from_mean = torch.nn.Linear(dim, dim) if rotation == "mean" else None
+        with torch.no_grad():
+            self.linear.weight[dim + n_axes :] = 0
+            *_, scales, shears = self.linear.bias.split(self._sizes)
+            scales.fill_(initial_scale + math.log(-math.expm1(-initial_scale)))  # softplus⁻¹
+            shears.zero_()
+
+    def extra_repr(self) -> str:
+        rotation = "" if self.rotation is None else f", rotation={self.rotation!r}"
+        return f"{self.in_features}, dim={self.dim}, family={self.family.name!r}{rotation}"
+
+    def forward(self, features: Tensor) -> Distribution:
+        """The distributions for ``features`` of shape ``(..., in_features)``."""
+        if features.shape[-1:] != (self.in_features,):
+            raise ValueError(
+                f"The features have shape {tuple(features.shape)}, but the head takes "
+                f"(..., {self.in_features}). Change in_features, or end the encoder with Flatten."
+            )
+        with torch.autocast(features.device.type, enabled=False):
+            output = self.linear(features.to(self.linear.weight.dtype))
+            mean, axis, scale, shear = at_least_float32(output).split(self._sizes, -1)
+            if self.axis_from_mean is not None:
+                axis = self.axis_from_mean(mean.to(output.dtype))
+            return self.family.build(
+                self.family.from_origin(mean, self.manifold),
+                self.family.scale(softplus(scale).log(), shear),
+                self.manifold,
+                False,
+                **({} if self.rotation is None else {"axis": axis}),
+            )
+
+    def prior(self) -> Distribution:
+        """The standard normal of the latent space: wrapped at the origin, if that is hyperbolic.
+
+        Call it at each step, so that it follows the head's device, dtype and curvature.
+        """
+        return self.family.standard(self.dim, self.manifold, at_least_float32(self.linear.bias))
+
+
+class LogMap(torch.nn.Module):
+    """A decoder's first layer: it turns points into the n coordinates of their log map.
+
+    That is the vector from the origin to the point (Mathieu et al., 2019), whose length is the
+    point's radius. Points of a `geoopt.Euclidean` space pass unchanged.
+
+    Examples
+    --------
+    >>> LogMap()(torch.tensor([math.cosh(2), 0.0, math.sinh(2)]))
+    tensor([0., 2.])
+    """
+
+    def __init__(self, manifold: geoopt.Lorentz | geoopt.Euclidean | None = None) -> None:
+        super().__init__()
+        if not isinstance(manifold, geoopt.Lorentz | geoopt.Euclidean | None):
+            raise TypeError(f"manifold must be a head's manifold, got {manifold!r}.")
+        self.manifold = Lorentz() if manifold is None else manifold
+
+    def forward(self, points: Tensor) -> Tensor:
+        if not isinstance(self.manifold, geoopt.Lorentz):
+            return points
+        z = spatial.precise(points)[..., 1:]
+        return spatial.log0(z, self.manifold.k.to(z)).to(points.dtype)
+
+
+def at_least_float32(x: Tensor) -> Tensor:
+    return x.to(torch.promote_types(x.dtype, torch.float32))

@@ -1,0 +1,84 @@
+import math
+
+import geoopt
+import pytest
+import torch
+from torch.testing import assert_close
+
+import rown_geoopt as rg
+from rown_geoopt.nn import DistributionHead, LogMap
+from tests.points import at_radius
+from tests.vaes import each_head
+
+
+@each_head
+@pytest.mark.parametrize(("batch", "dim"), [((), 1), ((2, 5), 3)])
+def test_any_batch_shape_gives_a_distribution_with_the_initial_scale(head, batch, dim):
+    layer = DistributionHead(4, dim, **head, initial_scale=0.03)
+    q = layer(torch.randn(*batch, 4))
+    assert q.batch_shape == batch
+    assert q.support.check(q.rsample()).all()
+    assert q.log_prob(q.mean).dtype == torch.float32
+    peak = -dim * math.log(0.03 * math.sqrt(2 * math.pi))
+    assert_close(q.log_prob(q.mean), torch.full(batch, peak), atol=0.01, rtol=0)
+
+
+@each_head
+def test_the_log_map_undoes_the_heads_mean(head):
+    layer, features = DistributionHead(4, 3, **head), 5 * torch.randn(6, 4)
+    assert_close(LogMap(layer.manifold)(layer(features).mean), layer.linear(features)[:, :3])
+
+
+def test_the_log_map_has_the_points_radius_and_direction():
+    z = at_radius(25, 6, 3, k=2.0, dtype=torch.float32)
+    expected = 25 * torch.nn.functional.normalize(z[:, 1:], dim=1)
+    assert_close(LogMap(geoopt.Lorentz(2.0))(z), expected)
+
+
+def test_the_prior_is_the_standard_normal():
+    manifold, z = rg.Lorentz(2.0), at_radius(3, 5, 3, k=2.0)
+    prior = DistributionHead(4, 3, manifold=manifold).double().prior()
+    expected = rg.IsotropicWrappedNormal(at_radius(0, 3, k=2.0), 1.0, manifold).log_prob(z)
+    assert_close(prior.log_prob(z), expected)
+    flat = DistributionHead(4, 3, "euclidean").prior()
+    assert flat.log_prob(torch.ones(3)).item() == pytest.approx(-1.5 * math.log(2 * math.pi) - 1.5)
+
+
+@pytest.mark.parametrize(("rotation", "follows_mean"), [("features", False), ("mean", True)])
+def test_only_the_second_rotation_is_a_function_of_the_mean(rotation, follows_mean):
+    head = DistributionHead(4, 2, rotation=rotation).double()
+    unseen_by_mean = torch.linalg.svd(head.linear.weight[:2].detach()).Vh[2:]
+    q = head(unseen_by_mean)
+    assert_close(q.mean[0], q.mean[1])
+    assert torch.allclose(q.axis[0], q.axis[1]) == follows_mean
+
+
+def test_autocast_does_not_round_the_mean():
+    head, features = DistributionHead(4, 3), torch.randn(6, 4).bfloat16()
+    with torch.autocast("cpu"):
+        mean = head(features).mean
+    assert torch.equal(mean, head(features.float()).mean)
+
+
+def test_embeddings_refuse_the_family_that_only_heads_have():
+    with pytest.raises(ValueError, match="family must be one of"):
+        rg.nn.DistributionEmbedding(3, 2, "riemannian")
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: DistributionHead(4, 2, "RoWN"), ValueError, "'rown'.*'riemannian'"),
+        (lambda: DistributionHead(4, 0), ValueError, "dim must be"),
+        (lambda: DistributionHead(4, 2, initial_scale=0), ValueError, "initial_scale"),
+        (lambda: DistributionHead(4, 2, rotation=1), ValueError, "'features', 'mean'"),
+        (lambda: DistributionHead(4, 2, "full", rotation="mean"), ValueError, "Only RoWN"),
+        (lambda: DistributionHead(4, 2, "euclidean", manifold=rg.Lorentz()), ValueError, "no man"),
+        (lambda: DistributionHead(4, 2, manifold=geoopt.PoincareBall()), TypeError, "Lorentz"),
+        (lambda: DistributionHead(4, 2)(torch.ones(3, 2, 2)), ValueError, "Flatten"),
+        (lambda: LogMap(geoopt.PoincareBall()), TypeError, "a head's manifold"),
+    ],
+)
+def test_bad_input_is_named(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
