@@ -85,7 +85,7 @@ class VAE(torch.nn.Module):
 
     def generate(self, sample_shape: Sequence[int] = ()) -> Tensor:
         """Decode samples of the prior."""
-        return self.decode(self.head.prior().sample(sample_shape))
+        return self.decode(self.head.prior().sample(tuple(sample_shape)))
 
     def forward(self, x: Tensor, n_samples: int = 1) -> Tensor:
         """The mean, over the batch, of β·KL(q ‖ prior) - E log p(x | z)."""

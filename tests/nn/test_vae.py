@@ -116,3 +116,9 @@ def test_bad_input_is_named(call, message):
 def test_the_parts_in_the_wrong_order_are_named():
     with pytest.raises(TypeError, match="The order is"):
         rg.nn.VAE(nn.Identity(), nn.Identity(), small_vae().head)
+
+
+@pytest.mark.parametrize("family", ["rown", "riemannian"])
+def test_it_trains_in_64_dimensions(family):
+    head = rg.nn.DistributionHead(7, 64, family)
+    assert learns(rg.nn.VAE(nn.Identity(), head, nn.Linear(64, 7)), tree_data(), 30)

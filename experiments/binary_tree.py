@@ -1,0 +1,134 @@
+"""Tables 1, 7, 8 and 9 of the RoWN paper: VAEs on the noisy binary tree."""
+
+import argparse
+import itertools
+import math
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+import rown_geoopt as rg
+
+from .records import Record, print_table
+from .together import SideBySide, stack
+from .vae_runs import (
+    HEADS,
+    add_common_arguments,
+    compiles,
+    count,
+    norms,
+    pearson,
+    run_in_groups,
+    set_up_torch,
+)
+
+BATCH_SIZE, LEARNING_RATE, TEST_SAMPLES = 128, 1e-4, 500
+INITIAL_SCALE = 0.1
+
+
+def settings(
+    depth: int, family: str, initial_scale: float = INITIAL_SCALE, seed: int = 0, epochs: int = 1000
+) -> Record:
+    return {
+        "depth": depth,
+        "dim": depth,
+        "family": family,
+        "initial_scale": initial_scale,
+        "seed": seed,
+        "epochs": epochs,
+    }
+
+
+def build(run: Record) -> rg.nn.VAE:
+    """Tables 5 and 6, with the tanh and the variance of 0.01 that the authors' code has."""
+    torch.manual_seed(run["seed"])
+    n_nodes, width, dim = 2 ** run["depth"] - 1, 2 ** (run["depth"] + 3), run["dim"]
+
+    def hidden(n_inputs: int) -> list[nn.Module]:
+        return [nn.Linear(n_inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()]
+
+    return rg.nn.VAE(
+        nn.Sequential(*hidden(n_nodes)),
+        rg.nn.DistributionHead(
+            width, dim, **HEADS[run["family"]], initial_scale=run["initial_scale"]
+        ),
+        nn.Sequential(*hidden(dim), nn.Linear(width, n_nodes), nn.Tanh()),
+        likelihood_scale=0.1,
+    )
+
+
+def tree_of(run: Record) -> rg.datasets.NoisyBinaryTree:
+    return rg.datasets.noisy_binary_tree(run["depth"], random_state=run["seed"])
+
+
+def fit(runs: list[Record], device: str = "cpu", compiled: bool | None = None) -> list[rg.nn.VAE]:
+    """Train the runs at once. They must have one depth and one number of epochs."""
+    vaes, epochs = [build(run).to(device) for run in runs], runs[0]["epochs"]
+    data = torch.stack([torch.from_numpy(tree_of(run).train) for run in runs], 1).to(device)
+    widths = [len(list(same)) for _, same in itertools.groupby(run["family"] for run in runs)]
+    unstacked = iter(vaes)
+    stacks = [stack(list(itertools.islice(unstacked, width))) for width in widths]
+    if compiles(compiled, epochs * len(data) // BATCH_SIZE):
+        stacks = [torch.compile(model, dynamic=False) for model in stacks]
+    rg.nn.train(
+        SideBySide(stacks, widths),
+        data,
+        epochs=epochs,
+        batch_size=BATCH_SIZE,
+        learning_rate=LEARNING_RATE,
+        cuda_graph=data.is_cuda,
+    )
+    return vaes
+
+
+def spherical_angles(vectors: Tensor) -> Tensor:
+    """The n - 1 angles of spherical coordinates; the last goes the whole way round."""
+    rest = vectors.square().flip(-1).cumsum(-1).flip(-1).sqrt()[:, 1:]
+    rest[:, -1] = vectors[:, -1]
+    return torch.atan2(rest, vectors[:, :-1]) % (2 * math.pi)
+
+
+@torch.no_grad()
+def score(vae: rg.nn.VAE, tree: rg.datasets.NoisyBinaryTree, device: str = "cpu") -> Record:
+    x = torch.from_numpy(tree.test).to(device)
+    means = vae.encode(x).mean
+    i, j = torch.triu_indices(len(x), len(x), 1, device=device)
+    norm, angles = norms(vae, means), spherical_angles(vae.log_map(means))
+    constant = x.shape[1] * math.log(2 * math.pi) / 2  # which the paper's ELBO leaves out
+    return {
+        "corr_distance": pearson(vae.head.manifold.dist(means[i], means[j]), (x[i] != x[j]).sum(1)),
+        "corr_depth": pearson(norm, tree.depth),
+        "elbo": vae.elbo(x, TEST_SAMPLES).mean().item() + constant,
+        **{f"corr_angle_{n}": pearson(norm, angle) for n, angle in enumerate(angles.T, 1)},
+    }
+
+
+def measure(runs: list[Record], device: str, compiled: bool | None) -> list[Record]:
+    vaes = fit(runs, device, compiled)
+    return [score(vae, tree_of(run), device) for vae, run in zip(vaes, runs, strict=True)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--depths", nargs="+", type=int, choices=range(2, 11), default=[4, 5])
+    parser.add_argument("--seeds", type=count, default=3, help="how many, from 0")
+    parser.add_argument("--epochs", type=count, default=1000)
+    parser.add_argument("--initial-scales", nargs="+", type=float, default=[INITIAL_SCALE])
+    add_common_arguments(parser, "results/binary_tree.json")
+    args = parser.parse_args()
+    set_up_torch()
+    grid = itertools.product(args.depths, args.families, args.initial_scales, range(args.seeds))
+    runs = [settings(*cell, epochs=args.epochs) for cell in grid]
+    measure_here = partial(measure, device=args.device, compiled=args.compile)
+    records = run_in_groups(runs, measure_here, args.out, "depth" if args.together else None)
+    keys = ["depth", "family", "initial_scale"]
+    print_table(records, keys, ["corr_distance", "corr_depth", "elbo"])
+    for depth in args.depths:
+        print()
+        angles = [f"corr_angle_{n}" for n in range(1, depth)]
+        print_table([record for record in records if record["depth"] == depth], keys, angles)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,225 @@
+"""Tables 4 and 14 and Figures 5 and 8 of the RoWN paper: VAEs on frames of Breakout.
+
+Collected frames, checkpoints, and each run's generations go into a folder beside the output file.
+"""
+
+import argparse
+import hashlib
+import io
+import itertools
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+import rown_geoopt as rg
+from rown_geoopt.datasets import BreakoutFrames
+from rown_geoopt.io import write_atomically
+
+from .records import Record, print_table
+from .together import SideBySide
+from .vae_runs import (
+    HEADS,
+    add_common_arguments,
+    compiles,
+    count,
+    norms,
+    pearson,
+    run_in_groups,
+    set_up_torch,
+    start_xavier,
+)
+
+PRESETS = {
+    "cpu": {
+        "frames": 20_000,
+        "stride": 32,
+        "epochs": 6,
+        "batch_size": 32,
+        "learning_rate": 1e-3,
+        "test_samples": 5,
+        "dims": [10],
+        "seeds": 1,
+    },
+    "paper": {
+        "frames": 100_000,
+        "stride": 8,
+        "epochs": 200,
+        "batch_size": 100,
+        "learning_rate": 1e-4,
+        "test_samples": 100,
+        "dims": [10, 15, 20],
+        "seeds": 5,
+    },
+}
+INITIAL_SCALE = 0.7  # the paper's softplus(0)
+NORMS = [0.1, 0.3, 0.5, 0.7, 0.9, 0.95]
+CHECKPOINT_SECONDS = 30
+
+
+def build(run: Record) -> rg.nn.VAE:
+    """Tables 12 and 13. The decoder's sigmoid is in the likelihood."""
+    torch.manual_seed(run["seed"])
+    same = partial(nn.Conv2d, kernel_size=3, padding=1)
+    halve = partial(nn.Conv2d, kernel_size=4, stride=2, padding=1)
+    double = partial(nn.ConvTranspose2d, kernel_size=4, stride=2, padding=1)
+
+    def rectified(*layers: nn.Module) -> list[nn.Module]:
+        return [module for layer in layers for module in (layer, nn.ReLU(inplace=True))]
+
+    down = same(1, 16), halve(16, 32), same(32, 32), halve(32, 64), same(64, 64), halve(64, 64)
+    up = double(64, 32), same(32, 32), double(32, 16), same(16, 16)
+    encoder = nn.Sequential(*rectified(*down), nn.Flatten())
+    start = *rectified(nn.Linear(run["dim"], 6400)), nn.Unflatten(1, (64, 10, 10))
+    decoder = nn.Sequential(*start, *rectified(*up), double(16, 1))
+    head = rg.nn.DistributionHead(
+        6400, run["dim"], **HEADS[run["family"]], initial_scale=INITIAL_SCALE
+    )
+    return start_xavier(rg.nn.VAE(encoder, head, decoder, "bernoulli")).to(
+        memory_format=torch.channels_last
+    )
+
+
+def collect(n_frames: int, stride: int, folder: Path) -> BreakoutFrames:
+    path = folder / f"frames-{n_frames}-{stride}.npz"
+    if not path.exists():
+        content = io.BytesIO()
+        np.savez_compressed(content, **vars(rg.datasets.breakout(n_frames, stride, random_state=0)))
+        write_atomically(path, content.getvalue())
+    with np.load(path) as arrays:
+        return BreakoutFrames(**arrays)
+
+
+def pixels(data: BreakoutFrames, device: str) -> Tensor:
+    return torch.from_numpy(data.frames).to(device).unsqueeze(1).float().div_(255)
+
+
+def fit(model: nn.Module, x: Tensor, run: Record, checkpoint: Path) -> None:
+    """Train, going on from the checkpoint if there is one."""
+    optimizer = torch.optim.Adam(
+        model.parameters(), run["learning_rate"], fused=True, capturable=x.is_cuda
+    )
+    done, saved_at = 0, time.monotonic()
+    if checkpoint.exists():
+        done, weights, moments = torch.load(checkpoint, x.device, weights_only=True)
+        model.load_state_dict(weights)
+        optimizer.load_state_dict(moments)
+
+    def seed_after(epoch: int) -> None:
+        """Each epoch has its own seed, so that a resumed run draws what an unbroken one does."""
+        torch.manual_seed(run["seed"] << 16 | epoch + 1)
+
+    def on_epoch(number: int, loss: float) -> None:
+        nonlocal saved_at
+        epoch = done + number
+        print(f"epoch {epoch}: loss {loss:.2f}", flush=True)
+        if epoch < run["epochs"] and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            content = io.BytesIO()
+            torch.save((epoch, model.state_dict(), optimizer.state_dict()), content)
+            write_atomically(checkpoint, content.getvalue())
+            saved_at = time.monotonic()
+        seed_after(epoch)
+
+    seed_after(done)
+    rg.nn.train(
+        model,
+        x,
+        epochs=run["epochs"] - done,
+        batch_size=run["batch_size"],
+        optimizer=optimizer,
+        bfloat16=run["bfloat16"],
+        cuda_graph=x.is_cuda,
+        on_epoch=on_epoch,
+    )
+
+
+@torch.no_grad()
+def correlation(vae: rg.nn.VAE, x: Tensor, scores: np.ndarray) -> float:
+    return pearson(norms(vae, torch.cat([vae.encode(part).mean for part in x.split(250)])), scores)
+
+
+@torch.no_grad()
+def elbo(vae: rg.nn.VAE, x: Tensor, run: Record) -> float:
+    torch.manual_seed(run["seed"])
+    batches = x.split(max(1, (5000 if x.is_cuda else 250) // run["test_samples"]))
+    return torch.cat([vae.elbo(batch, run["test_samples"]) for batch in batches]).mean().item()
+
+
+@torch.no_grad()
+def draw_generations(vae: rg.nn.VAE, path: Path, n_directions: int = 5) -> None:
+    """One row for each random direction, and one column for each Poincaré norm along it."""
+    from matplotlib.figure import Figure
+
+    directions = nn.functional.normalize(torch.randn(n_directions, 1, vae.head.dim), dim=-1)
+    points = (directions * torch.tensor(NORMS)[:, None]).to(vae.head.linear.weight.device)
+    frames = vae.decode(vae.head.manifold.from_poincare(points)).squeeze(2).cpu().numpy()
+    figure = Figure(figsize=(len(NORMS) * 1.1, n_directions * 1.1 + 0.2), layout="constrained")
+    for (row, column), ax in np.ndenumerate(figure.subplots(n_directions, len(NORMS))):
+        ax.imshow(frames[row, column], cmap="gray", vmin=0, vmax=0.7, interpolation="nearest")
+        ax.set_axis_off()
+        if row == 0:
+            ax.set_title(f"norm {NORMS[column]}", fontsize=9)
+    figure.savefig(path, dpi=100)
+
+
+def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
+    folder = args.out.with_name(f"{args.out.stem}_files")
+    folder.mkdir(exist_ok=True)
+    if args.data:
+        train, test = rg.datasets.read_breakout(args.data).split()
+    else:
+        train, test = collect(args.frames, args.stride, folder).split()
+    vaes = [build(run).to(args.device) for run in runs]
+    models = vaes
+    if compiles(args.compile, args.epochs * len(train) // args.batch_size):
+        models = [torch.compile(vae, dynamic=False) for vae in vaes]
+    checkpoint = folder / f"{hashlib.sha256(repr(runs).encode()).hexdigest()[:12]}.pt"
+    fit(SideBySide(models), pixels(train, args.device), runs[0], checkpoint)
+    x, results = pixels(test, args.device), []
+    for vae, run in zip(vaes, runs, strict=True):
+        results.append(
+            {
+                "corr_score": correlation(vae, x, test.score),
+                "corr_untrained": correlation(build(run).to(args.device), x, test.score),
+                "elbo": elbo(vae, x, run),
+                "n_train": len(train),
+                "n_test": len(test),
+            }
+        )
+        if vae.head.family.hyperbolic:
+            draw_generations(vae, folder / "{family}-dim{dim}-seed{seed}.png".format(**run))
+    checkpoint.unlink(missing_ok=True)
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--preset", choices=PRESETS, default="cpu")
+    parser.add_argument("--data", type=Path, help="the published HDF5 file, in place of our player")
+    parser.add_argument("--float32", action="store_true", help="for hardware without bfloat16")
+    overrides = parser.add_argument_group("in place of the preset's")
+    for name in ("frames", "stride", "epochs", "batch-size", "test-samples", "seeds"):
+        overrides.add_argument(f"--{name}", type=count)
+    overrides.add_argument("--dims", nargs="+", type=count)
+    overrides.add_argument("--learning-rate", type=float)
+    add_common_arguments(parser, "results/breakout.json")
+    parser.set_defaults(**PRESETS[parser.parse_known_args()[0].preset])
+    args = parser.parse_args()
+    set_up_torch()
+    budget = {
+        key: getattr(args, key) for key in ("epochs", "batch_size", "learning_rate", "test_samples")
+    }
+    data = args.data.name if args.data else f"{args.frames} frames, stride {args.stride}"
+    settings = budget | {"data": data, "bfloat16": not args.float32}
+    grid = itertools.product(args.dims, args.families, range(args.seeds))
+    runs = [{"dim": dim, "family": family, "seed": seed} | settings for dim, family, seed in grid]
+    shared = "dim" if args.together else None
+    records = run_in_groups(runs, partial(measure, args=args), args.out, shared)
+    print_table(records, ["dim", "family"], ["corr_score", "corr_untrained", "elbo"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""The VAE scripts run on a small budget."""
+
+import copy
+import json
+import math
+import sys
+
+import pytest
+import torch
+from torch import nn
+from torch.testing import assert_close
+
+import rown_geoopt as rg
+from experiments import binary_tree, breakout
+from experiments.together import SideBySide, stack
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    def run(script, arguments, out="out.json"):
+        monkeypatch.setattr(script, "set_up_torch", lambda: None)  # which would outlast the test
+        monkeypatch.setattr(sys, "argv", ["script", *arguments.split(), f"--out={tmp_path / out}"])
+        script.main()
+        return json.loads((tmp_path / out).read_text())
+
+    return run
+
+
+def test_the_binary_tree_resumes_with_the_results_of_an_unbroken_run(run, capsys):
+    arguments = "--depths 3 --families rown euclidean --epochs 2 --seeds"
+    first, resumed = run(binary_tree, f"{arguments} 1"), run(binary_tree, f"{arguments} 2")
+    assert (len(resumed), resumed[:2]) == (4, first)
+    assert all(record in resumed for record in run(binary_tree, f"{arguments} 2", "fresh.json"))
+    assert len({record["elbo"] for record in resumed}) == 4
+    assert "| 3 | euclidean |" in capsys.readouterr().out
+
+
+def test_runs_trained_together_each_learn(run):
+    arguments = "--depths 3 --families full rotation2 --seeds 2 --together --epochs"
+    short, long = run(binary_tree, f"{arguments} 1"), run(binary_tree, f"{arguments} 8", "8.json")
+    for early, late in zip(short, long, strict=True):
+        assert (early["family"], early["seed"]) == (late["family"], late["seed"])
+        assert late["elbo"] > early["elbo"] + 20
+
+
+def test_stacked_models_train_as_they_would_alone():
+    class Regression(nn.Sequential):
+        def forward(self, x):
+            return (super().forward(x) - x).square().mean()
+
+    models = [Regression(nn.Linear(2, 5), nn.Tanh(), nn.Linear(5, 2)).double() for _ in range(3)]
+    alone, x = copy.deepcopy(models), torch.randn(8, 3, 2)
+    rg.nn.train(SideBySide([stack(models[:2]), stack(models[2:])], [2, 1]), x, epochs=10)
+    for column, (model, twin) in enumerate(zip(models, alone, strict=True)):
+        rg.nn.train(twin, x[:, column], epochs=10)
+        assert_close(model.state_dict(), twin.state_dict(), rtol=0, atol=1e-5)
+
+
+def test_the_scores_of_an_embedding_that_is_the_path_itself():
+    """With the path as the mean, squared distances and norms are Hamming distances and depths."""
+    tree, head = rg.datasets.noisy_binary_tree(2), rg.nn.DistributionHead(3, 2, "euclidean")
+    head.linear.weight.data[:2], head.linear.bias.data[:2] = torch.eye(3)[1:] / 2, 0.5
+    record = binary_tree.score(rg.nn.VAE(nn.Identity(), head, nn.Linear(2, 3)), tree)
+    assert (record["corr_distance"], record["corr_depth"]) == pytest.approx((1, 1))
+    angles = binary_tree.spherical_angles(torch.tensor([[math.sqrt(2), 1.0, -1.0]]))
+    assert_close(angles, torch.tensor([[1, 7]]) * math.pi / 4)
+
+
+def test_breakout_goes_on_from_its_checkpoint(run, tmp_path, monkeypatch, capsys):
+    arguments = "--frames 12 --stride 1200 --families rown --dims 2 --epochs 2 --float32"
+    (unbroken,) = run(breakout, arguments)
+    assert (tmp_path / "out_files" / "rown-dim2-seed0.png").exists()
+    assert unbroken["n_train"] + unbroken["n_test"] == 12
+    assert -6400 < unbroken["elbo"] < 0
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "out.json").unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(breakout, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(breakout, "correlation", stop)
+        with pytest.raises(KeyboardInterrupt):
+            run(breakout, arguments)
+    assert len(list(tmp_path.glob("out_files/*.pt"))) == 1
+    capsys.readouterr()
+    assert run(breakout, arguments) == [unbroken]
+    assert capsys.readouterr().out.startswith("epoch 2")
+    assert not list(tmp_path.glob("out_files/*.pt"))
