@@ -10,7 +10,7 @@ import numpy as np
 
 from . import arrays
 from .arrays import Indices, Ragged
-from .names import Name, as_name, unknown_node
+from .names import Directory, Name, as_name
 
 if TYPE_CHECKING:
     import networkx
@@ -28,6 +28,8 @@ class Hierarchy:
         Distinct strings or integers.
     edges
         Shape ``(n_edges, 2)``: the numbers of a child and of its parent. Repeats count once.
+    labels
+        A text to show for each node; they may repeat. Where one is None or empty, the name serves.
 
     Examples
     --------
@@ -38,7 +40,9 @@ class Hierarchy:
     ['mammal', 'animal']
     """
 
-    def __init__(self, names: Sequence[Name], edges: Indices) -> None:
+    def __init__(
+        self, names: Sequence[Name], edges: Indices, *, labels: Sequence[str | None] | None = None
+    ) -> None:
         self._names = [as_name(name) for name in names]
         self._numbers = {name: number for number, name in enumerate(self._names)}
         size, edges = len(self._names), np.asarray(edges)
@@ -47,6 +51,7 @@ class Hierarchy:
         if len(self._numbers) < size:
             repeated = next(n for i, n in enumerate(self._names) if self._numbers[n] != i)
             raise ValueError(f"Two nodes are named {repeated!r}; names must be distinct.")
+        self._labels = _fill_labels(self._names, labels)
         are_pairs = edges.shape[1:] == (2,) and edges.dtype.kind in "iu"
         if not (are_pairs and edges.min() >= 0 and edges.max() < size):
             raise ValueError(
@@ -90,21 +95,31 @@ class Hierarchy:
     def from_networkx(cls, graph: networkx.DiGraph) -> Hierarchy:
         """Build a hierarchy from edges that point from child to parent.
 
-        For a graph whose edges point down from the root, pass ``graph.reverse()``.
+        For a graph whose edges point down from the root, pass ``graph.reverse()``. A node's
+        ``label`` attribute is its label.
         """
         if not graph.is_directed():
             raise ValueError(
                 "The graph is undirected, so it does not say which end is the parent. For a tree, "
                 "pass networkx.bfs_tree(graph, root).reverse()."
             )
-        return cls.from_edges(graph.edges(), nodes=graph.nodes)
+        numbers = {node: number for number, node in enumerate(graph)}
+        edges = [(numbers[child], numbers[parent]) for child, parent in graph.edges()]
+        labels = [label for _, label in graph.nodes(data="label")]
+        return cls(list(graph), np.array(edges), labels=labels)
 
     def to_networkx(self) -> networkx.DiGraph:
-        """The hierarchy as a graph whose edges point from child to parent."""
+        """The hierarchy as a graph whose edges point from child to parent.
+
+        A node whose label is not its name has a ``label`` attribute.
+        """
         import networkx
 
         graph = networkx.DiGraph()
-        graph.add_nodes_from(self._names)
+        graph.add_nodes_from(
+            (name, {} if label == str(name) else {"label": label})
+            for name, label in zip(self._names, self._labels, strict=True)
+        )
         graph.add_edges_from((self._names[c], self._names[p]) for c, p in self.edges.tolist())
         return graph
 
@@ -127,6 +142,11 @@ class Hierarchy:
     def names(self) -> list[Name]:
         """The name of each node. The list is shared, not copied: leave it as it is."""
         return self._names
+
+    @property
+    def labels(self) -> list[str]:
+        """The text to show for each node. The list is shared, not copied: leave it as it is."""
+        return self._labels
 
     @property
     def roots(self) -> list[Name]:
@@ -168,10 +188,15 @@ class Hierarchy:
         return np.bincount(self.closure.values, minlength=len(self))
 
     def index(self, name: Name) -> int:
-        """The number of a node. An unknown name raises a `KeyError` that suggests near ones."""
-        if name not in self._numbers:
-            raise unknown_node(name, self._names)
-        return self._numbers[name]
+        """The number of the node with this name, or else of the only one with this label.
+
+        Anything else raises a `KeyError` that lists the nodes which may have been meant.
+        """
+        return self._numbers[name] if name in self._numbers else self._directory.find(name)
+
+    @cached_property
+    def _directory(self) -> Directory:
+        return Directory(self._names, self._labels)
 
     def ancestors(self, name: Name) -> list[Name]:
         """The names of a node's ancestors, the deepest first."""
@@ -190,5 +215,21 @@ class Hierarchy:
             )
         kept[top] = True
         edges, new_numbers = self.edges, np.cumsum(kept) - 1
-        names = [self._names[i] for i in np.flatnonzero(kept)]
-        return Hierarchy(names, new_numbers[edges[kept[edges].all(axis=1)]])
+        nodes = np.flatnonzero(kept)
+        return Hierarchy(
+            [self._names[i] for i in nodes],
+            new_numbers[edges[kept[edges].all(axis=1)]],
+            labels=[self._labels[i] for i in nodes],
+        )
+
+
+def _fill_labels(names: list[Name], labels: Sequence[str | None] | None) -> list[str]:
+    if labels is None:
+        return list(map(str, names))
+    if len(labels) != len(names):
+        raise ValueError(
+            f"There are {len(labels):,} labels for {len(names):,} names; give one for each node, "
+            "or None where the name will do."
+        )
+    pairs = zip(names, labels, strict=True)
+    return [str(name if label is None or label == "" else label) for name, label in pairs]
