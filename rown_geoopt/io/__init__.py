@@ -1,5 +1,19 @@
-"""Files in and out."""
+"""Files in and out. The readers load when first used."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
 
 from .atomic import require_writable, write_atomically
 
-__all__ = ["require_writable", "write_atomically"]
+if TYPE_CHECKING:
+    from .points import Points, read_points
+
+__all__ = ["Points", "read_points", "require_writable", "write_atomically"]
+
+_MODULES = {"Points": "points", "read_points": "points"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,189 @@
+import gzip
+
+import numpy as np
+import openpyxl
+import pytest
+
+import rown_geoopt as rg
+
+XY = [[0.125, -0.25], [0.5, 0.375], [-0.1, 0.0]]
+NAMES, LABELS = ["Café", "NA", "007"], ["a", "b", "a"]
+CLEAN = "name,x,y,label\nCafé,0.125,-0.25,a\nNA,0.5,0.375,b\n007,-0.1,0,a\n"
+BODY = CLEAN.partition("\n")[2]
+BARE = "0.125,-0.25\n0.5,0.375\n-0.1,0.0\n"
+WORDS = "Café 0.125 -0.25\nNA 0.5 0.375\n007 -0.1 0\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "points"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        coordinates, names, labels = rg.io.read_points(path, **options)
+        return coordinates.tolist(), names, labels
+
+    return read
+
+
+def beside(text, before=(), after=()):
+    """The lines of ``text``, with a cell put before or after each."""
+    lines = text.splitlines()
+    columns = [column for column in (before, lines, after) if column]
+    return "\n".join(map(",".join, zip(*columns, strict=True)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        BODY,
+        *(CLEAN.encode(encoding) for encoding in ["utf-8-sig", "utf-16", "cp1252"]),
+        gzip.compress(CLEAN.encode()),
+        *(CLEAN.replace("\n", end) for end in ["\r", "\r\n", "\n\n", ",\n", "\n , ,\n"]),
+        *(CLEAN.replace(",", mark) for mark in ["\t", ";", "|", " ", "   ", " , "]),
+        *(CLEAN.replace(",", mark).replace(".", ",") for mark in "\t; "),
+        "Run 3, final\n\n" + BODY.replace(",", ";").replace(".", ","),
+        'name,x,y,label\nCafé,"0,125","-0,25",a\nNA,"0,5","0,375",b\n007,"-0,1",0,a',
+        "Points\n\n" + CLEAN,
+        "Points,,,\n" + BODY,
+        "Exported:,2024-05-01\nRows:,3\n\n" + CLEAN,
+        "sep=,\n" + CLEAN,
+        "# made by a script\n# " + CLEAN,
+        "NAME , X , Y , Labels\n" + BODY,
+        "name,0,1,label\n" + BODY,
+        "name,2019,2020,label\n" + BODY,
+        "gene,u,v,tissue\n" + BODY,
+        ",x,y,label\n" + BODY,
+        "x,y,label\n" + BODY,
+        beside(CLEAN, before=["", "0", "1", "2"]),
+        beside("x,y\n" + BARE, before=["label", *LABELS], after=["name", *NAMES]),
+        CLEAN.replace("-", "−").replace("0.5", "5E-01"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_is_saved(read, content):
+    assert read(content) == (XY, NAMES, LABELS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        BARE,
+        "x,y\n" + BARE,
+        "0,1\n" + BARE,
+        "# two coordinates each\n" + BARE.replace(",", " "),
+        beside("0,1\n" + BARE, before=["", "0", "1", "2"]),
+    ],
+)
+def test_coordinates_alone(read, content):
+    assert read(content) == (XY, None, None)
+
+
+def test_a_first_point_of_whole_numbers_is_no_header(read):
+    assert read("0,0\n" + BARE)[0] == [[0, 0], *XY]
+    assert read("0,1\n2,3\n4,5")[0] == [[0, 1], [2, 3], [4, 5]]
+    assert read("a,0,0\nb,0.5,0.25")[:2] == ([[0, 0], [0.5, 0.25]], ["a", "b"])
+
+
+@pytest.mark.parametrize("count_line", ["3 2\n", ""])
+@pytest.mark.parametrize(
+    "names", [NAMES, ["5", "1", "3"], [",", '"', "#"], ["word", "New York", "a\xa0b"]]
+)
+def test_word_vectors(read, count_line, names):
+    lines = [f"{name} {x} {y} \n" for name, (x, y) in zip(names, XY, strict=True)]
+    assert read(count_line + "".join(lines)) == (XY, names, None)
+
+
+def test_numbers_are_labels_when_the_header_or_the_caller_says_so(read):
+    expected = (XY, None, ["1", "0", "1"])
+    for header in ["label", "Class", "cluster_id"]:
+        assert read(beside("x,y\n" + BARE, after=[header, *"101"])) == expected
+    assert read(beside("x,y\n" + BARE, after="z101"), label_column="Z") == expected
+    assert read(beside(BARE, after="101"), label_column=3) == expected
+    with pytest.warns(UserWarning, match="Column 3 alone holds whole numbers.*--label-column"):
+        read(beside(BARE * 2, after="101101"))
+
+
+def test_a_column_that_is_left_out_is_named(read):
+    with pytest.warns(UserWarning, match=r"Left out column 5 \('note'\)"):
+        assert read(beside(CLEAN, after=["note", "", "ok", "ok"])) == (XY, NAMES, LABELS)
+
+
+def test_a_row_of_totals_is_pointed_out(read):
+    with pytest.warns(UserWarning, match="'Total', is the sum of the others"):
+        read(CLEAN + "Total,0.525,0.125,")
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [[name, *xy, label] for name, xy, label in zip(NAMES, XY, LABELS, strict=True)]
+    for row in [["Points"], [], ["Name", "x", "y", "Label"], *rows]:
+        book.active.append([None, *row])
+    book.create_sheet("Notes", 0).append(["none"])
+    book.save(tmp_path / "p.xlsx")
+    with pytest.warns(UserWarning, match="fullest of 2 sheets"):
+        points = rg.io.read_points(tmp_path / "p.xlsx")
+    assert (points.coordinates.tolist(), points.names, points.labels) == (XY, NAMES, LABELS)
+
+
+@pytest.mark.parametrize(("saved", "loaded"), [("f4", "f4"), (">f8", "f8"), ("i2", "f8")])
+def test_npy_keeps_its_precision(tmp_path, saved, loaded):
+    values = np.array([[1.1, 2, 7], [3, 4, 8]]).astype(saved)
+    np.save(tmp_path / "p.npy", values)
+    np.testing.assert_array_equal(
+        rg.io.read_points(tmp_path / "p.npy").coordinates, values.astype(loaded), strict=True
+    )
+    labelled = rg.io.read_points(tmp_path / "p.npy", label_column=3)
+    assert (labelled.coordinates.shape, labelled.labels) == ((2, 2), ["7", "8"])
+
+
+@pytest.mark.parametrize(
+    ("values", "message"), [(np.array([[{}]]), "never loaded"), (np.ones(3), r"shape \(3,\)")]
+)
+def test_npy_of_other_things_is_refused(tmp_path, values, message):
+    np.save(tmp_path / "p.npy", values)
+    with pytest.raises(ValueError, match=message):
+        rg.io.read_points(tmp_path / "p.npy")
+
+
+def test_every_digit_survives_past_the_sampled_rows(read):
+    values = np.random.default_rng(0).normal(size=(500, 3)) * [1e-9, 1, 1e9]
+    text = "\n".join(";".join(map(repr, row)) for row in values.tolist())
+    assert read(text)[0] == read(text.replace(".", ","))[0] == values.tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("0.5", "n/a"), r"Line 3, column 2 \('x'\), is 'n/a'.*--label-column"),
+        (CLEAN.replace("0.375", ""), r"Line 3, column 3 \('y'\), is empty"),
+        (CLEAN.replace("0.5", "NaN"), "Line 3, .* is 'NaN'"),
+        (BARE.replace("0.125", "oops"), "Line 1, column 1, is 'oops'"),
+        (BARE.replace(",-0.25", ""), "Line 1, column 2, is empty"),
+        (BARE + "0.1,0.2,0.3", "Line 4 has 3 cells"),
+        (CLEAN.replace("NA", '"NA'), "Line 3, .* opens a quote"),
+        ("x;y\n1,234;5\n2,500;6", "is '1,234'.* thousands"),
+        ("x;y\n0,5;1,5\n1.234;6,1", "is '1.234'.* thousands"),
+        ("x,y\n0,5,0,25\n0,1,0,3", "header on line 1 has 2 cells"),
+        ("4 2\n" + WORDS, "announces 4 points, but 3 follow"),
+        ("3 2\n" + WORDS.replace("NA", "NA 0.1"), "Line 3 has 4 cells"),
+        ("name,x,y\n", "no row of numbers"),
+        ("", "empty"),
+        (b"3 2\nword \0\0\x80?", "not text"),
+        (gzip.compress(CLEAN.encode())[:-12], "truncated"),
+        (b"PK\x03\x04 and no more", "not a whole xlsx"),
+    ],
+)
+def test_mistakes_are_named(read, content, message):
+    with pytest.raises(ValueError, match=f"Cannot read .*points. .*{message}"):
+        read(content)
+
+
+def test_an_unknown_column_lists_the_known_ones(read):
+    with pytest.raises(ValueError, match=r"name_column \(--name-column\) is 'id'.*'name', 'x'"):
+        read(CLEAN, name_column="id")
+
+
+def test_the_size_limit_counts_unpacked_bytes(read, monkeypatch):
+    monkeypatch.setattr("rown_geoopt.io.source.MAX_BYTES", 1000)
+    with pytest.raises(ValueError, match="limit of 1,000 bytes"):
+        read(gzip.compress(BARE.encode() * 100))
