@@ -70,6 +70,26 @@ def find_cycle(parents: Ragged, depth: Indices) -> list[int]:
     return [*list(visited)[visited[node] :], node]
 
 
+def count_closure(parents: Ragged, depth: Indices, sample: int = 1024) -> int:
+    """The number of (node, ancestor) pairs, without listing them.
+
+    It is exact for a forest. Otherwise it is scaled up from the ancestors of ``sample`` nodes,
+    each of which is one bit of a mask that every node hands on to its parents.
+    """
+    if parents.lengths.max() <= 1:
+        return int(depth.sum())
+    chosen = np.random.default_rng(0).permutation(len(depth))[:sample].tolist()
+    masks = {node: 1 << bit for bit, node in enumerate(chosen)}
+    offsets, values = (a.tolist() for a in parents)
+    found = -len(chosen)
+    for node in np.argsort(-depth).tolist():
+        if mask := masks.pop(node, 0):
+            found += mask.bit_count()
+            for parent in values[offsets[node] : offsets[node + 1]]:
+                masks[parent] = masks.get(parent, 0) | mask
+    return found * len(depth) // len(chosen)
+
+
 def closure(parents: Ragged, depth: Indices) -> Ragged:
     """All the ancestors of each node."""
     offsets, values = (a.tolist() for a in parents)

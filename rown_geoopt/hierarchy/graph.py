@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import io
+from ..io.limits import require_pairs
 from . import arrays
 from .arrays import Indices, Ragged
 from .names import Directory, Name, as_name
@@ -19,8 +22,8 @@ if TYPE_CHECKING:
 class Hierarchy:
     """A tree, a forest or any directed acyclic graph, with named nodes.
 
-    Build one with `from_edges` or `from_networkx`. Nodes are numbered by their place in `names`,
-    which is also their row in an embedding. A hierarchy does not change once built.
+    Build one with `read`, `from_edges` or `from_networkx`. Nodes are numbered by their place in
+    `names`, which is also their row in an embedding. A hierarchy does not change once built.
 
     Parameters
     ----------
@@ -69,6 +72,45 @@ class Hierarchy:
                 f"The hierarchy has a cycle: {' -> '.join(cycle)} (child -> parent). No node can "
                 "be its own ancestor; remove one of these edges."
             )
+
+    @classmethod
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        format: str | None = None,
+        child_column: str | int | None = None,
+        parent_column: str | int | None = None,
+        label_column: str | int | None = None,
+        tree: int | None = None,
+    ) -> Hierarchy:
+        """Read an edge list, an id and parent table, a path list, OBO, Newick, RDF or GraphML.
+
+        The file may be gzipped. Names are always strings. See docs/reading.md.
+
+        Parameters
+        ----------
+        format
+            ``"edges"``, ``"paths"``, ``"obo"``, ``"newick"``, ``"rdf"`` or ``"graphml"``. By
+            default the content decides.
+        child_column, parent_column, label_column
+            A header, or a place counted from 1. By default the headers decide; without them, the
+            child comes first. GraphML has the columns ``"source"`` and ``"target"``, and takes a
+            node attribute as its label.
+        tree
+            Which of a Newick file's trees, counted from 1.
+        """
+        names, edges, labels = io.read_graph(
+            path,
+            format=format,
+            child_column=child_column,
+            parent_column=parent_column,
+            label_column=label_column,
+            tree=tree,
+        )
+        hierarchy = cls(names, edges, labels=labels)
+        require_pairs(hierarchy._n_pairs)
+        return hierarchy
 
     @classmethod
     def from_edges(
@@ -175,7 +217,12 @@ class Hierarchy:
     @cached_property
     def closure(self) -> Ragged:
         """The numbers of each node's ancestors, as ``closure.row(node)``."""
+        require_pairs(self._n_pairs)
         return arrays.closure(self._parents, self._depth)
+
+    @cached_property
+    def _n_pairs(self) -> int:
+        return arrays.count_closure(self._parents, self._depth)
 
     @property
     def n_ancestors(self) -> Indices:

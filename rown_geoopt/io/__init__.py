@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from .atomic import require_writable, write_atomically
 
 if TYPE_CHECKING:
+    from .graphs import Graph, read_graph
     from .points import Points, read_points
 
-__all__ = ["Points", "read_points", "require_writable", "write_atomically"]
+__all__ = ["Graph", "Points", "read_graph", "read_points", "require_writable", "write_atomically"]
 
-_MODULES = {"Points": "points", "read_points": "points"}
+_MODULES = {"Graph": "graphs", "read_graph": "graphs", "Points": "points", "read_points": "points"}
 
 
 def __getattr__(name: str) -> Any:

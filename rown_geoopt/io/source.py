@@ -6,9 +6,11 @@ import os
 import warnings
 import zlib
 from collections.abc import Iterator
+from inspect import currentframe
 from pathlib import Path
+from traceback import walk_stack
 
-MAX_BYTES = 2 * 10**9
+from .limits import require_size
 
 _CHUNK = 2**24
 
@@ -41,13 +43,6 @@ def _content(path: Path) -> bytes:
     return b"".join(chunks)
 
 
-def require_size(n_bytes: int) -> None:
-    if n_bytes > MAX_BYTES:
-        raise ValueError(
-            f"Unpacked, it is over the limit of {MAX_BYTES:,} bytes. Save the part that you need."
-        )
-
-
 def decode(content: bytes) -> str:
     """UTF-8, Windows-1252 or what a byte-order mark announces, with one kind of line end."""
     from bs4.dammit import UnicodeDammit
@@ -73,4 +68,8 @@ def quote(text: str) -> str:
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
+    """Warn at the line of the user's program that asked for the file."""
+    package = __name__.partition(".")[0]
+    callers = (frame.f_globals.get("__package__") or "" for frame, _ in walk_stack(currentframe()))
+    depth = next(i for i, caller in enumerate(callers, 1) if caller.partition(".")[0] != package)
+    warnings.warn(message, stacklevel=depth)

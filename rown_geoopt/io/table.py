@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from .source import decode, option, quote, require_size, warn
+from .limits import require_size
+from .source import decode, option, quote, warn
 
 Column = str | int
 """A column's header, or its place, counted from 1."""
@@ -81,9 +82,12 @@ def _find_separator(lines: list[str]) -> str:
     if 2 * sum(bool(_VECTOR.fullmatch(line)) for line in sample) > len(sample):
         return SPACES  # whose commas are decimal marks, or words
     unquoted = [re.sub(r'"[^"]*"', "_", line) for line in sample]
-    counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;,|"}
-    best = "\t" if 2 * counts["\t"] > len(sample) else max(counts, key=counts.__getitem__)
-    return best if 2 * counts[best] >= len(sample) else SPACES
+    counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;|,"}
+    common = [mark for mark, count in counts.items() if 2 * count >= len(sample)]
+    has_bare_comma = any(re.search(r"\D,\S|,[^\s\d]", line) for line in unquoted)
+    if len(common) > 1 and (common[0] == "\t" or not has_bare_comma):
+        return common[0]  # the commas are those of prose, or decimal marks
+    return max(common, key=counts.__getitem__, default=SPACES)
 
 
 def _split_at_spaces(lines: list[str]) -> Iterator[Row]:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import rown_geoopt as rg
+from rown_geoopt.hierarchy import arrays
 
 ANIMALS = [("cat", "mammal"), ("dog", "mammal"), ("mammal", "animal"), ("bird", "animal")]
 
@@ -83,3 +84,15 @@ def test_bad_edges_are_named(edges, message):
 def test_other_mistakes_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_closure_is_counted_without_being_built(dag, mammals):
+    for h, tolerance in [(dag, 0), (mammals, 0.02), (rg.Hierarchy.from_edges(ANIMALS), 0)]:
+        parents = arrays.Ragged.from_pairs(*h.edges.T, len(h))
+        expected = pytest.approx(len(h.closure.values), rel=tolerance)
+        assert arrays.count_closure(parents, h.depth) == expected
+
+
+def test_a_closure_past_the_limit_is_refused():
+    with pytest.raises(ValueError, match="too deep for its size"):
+        rg.Hierarchy.from_edges((i + 1, i) for i in range(40_000)).ancestors(0)

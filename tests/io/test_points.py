@@ -184,6 +184,6 @@ def test_an_unknown_column_lists_the_known_ones(read):
 
 
 def test_the_size_limit_counts_unpacked_bytes(read, monkeypatch):
-    monkeypatch.setattr("rown_geoopt.io.source.MAX_BYTES", 1000)
+    monkeypatch.setattr("rown_geoopt.io.limits.MAX_BYTES", 1000)
     with pytest.raises(ValueError, match="limit of 1,000 bytes"):
         read(gzip.compress(BARE.encode() * 100))

@@ -1,0 +1,58 @@
+"""What every reader of a hierarchy returns."""
+
+import array
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..limits import require_nodes
+
+
+class Graph(NamedTuple):
+    names: list[str]
+    edges: NDArray[np.int64]
+    """Shape ``(n_edges, 2)``: the places in ``names`` of a child and of its parent."""
+    labels: list[str | None]
+
+
+class Builder:
+    """Collects nodes in the order in which they first appear."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._edges = array.array("q")
+        self.labels: dict[str, str] = {}
+
+    def add_node(self, name: str, label: str | None = None) -> int:
+        if label:
+            self.labels.setdefault(name, label)
+        if name not in self._numbers:
+            require_nodes(len(self._numbers) + 1)
+            self._numbers[name] = len(self._numbers)
+        return self._numbers[name]
+
+    def add_edge(self, child: str, parent: str) -> None:
+        """Closures pair each node with itself, and NCBI its root: such a pair is only a node."""
+        ends = self.add_node(child), self.add_node(parent)
+        if child != parent:
+            self._edges.extend(ends)
+
+    def graph(self, expected: str) -> Graph:
+        """``expected`` says what an edge looks like in this format."""
+        if not self._edges:
+            raise ValueError(f"It has no edge from a child to a parent. Expected {expected}.")
+        names, edges = list(self._numbers), np.frombuffer(self._edges, np.int64).reshape(-1, 2)
+        return Graph(names, edges, list(map(self.labels.get, names)))
+
+
+def upside_down(graph: Graph) -> str:
+    """Why the edges seem to point from parent to child; empty if they do not."""
+    is_child, is_parent = (
+        np.bincount(end, minlength=len(graph.names)) > 0 for end in graph.edges.T
+    )
+    n_roots, n_leaves = np.sum(is_parent & ~is_child), np.sum(is_child & ~is_parent)
+    if n_roots <= n_leaves:
+        return ""
+    leaves = "1 leaf" if n_leaves == 1 else f"{n_leaves:,} leaves"
+    return f"The hierarchy looks upside down: it has {n_roots:,} roots and {leaves}."

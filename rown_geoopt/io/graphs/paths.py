@@ -1,0 +1,140 @@
+"""Path lists: ``A > B > C`` or ``A/B/C``, with or without an id for each path."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ..limits import require_nodes, require_size
+from ..source import quote, warn
+from ..table import SPACES, Row, words
+from .cells import id_columns
+from .graph import Builder, Graph
+
+_MARKS = [">", "»", "›", "→", "/", "\\"]
+_HEADING = re.compile(r"paths?|categor(y|ies)|breadcrumbs?|taxonomy|hierarchy|lineage|name")
+_ID = re.compile(r"[\w.:-]*\d[\w.:-]*")
+_WITH_ID = re.compile(r"(\S+) +[-:] +(.+)")  # Google's and Shopify's taxonomies
+
+
+class Path(NamedTuple):
+    id: str
+    """Empty where there is none."""
+    parts: list[str]
+
+
+def find_mark(sample: list[Row], is_prose: bool, is_linked: bool) -> str | None:
+    """What separates the levels. In other tables, only a spaced ``>`` is not part of a name.
+
+    ``is_prose`` says that the rows were split at what may be the spaces or commas of names, and
+    ``is_linked`` that one column refers to another.
+    """
+    lines = [" ".join(row.filled) for row in sample]
+    if 3 * sum(" > " in line for line in lines) >= len(lines):
+        return ">"
+    has_heading = any(words(cell)[-1:] == ["path"] for cell in sample[0].cells)
+    for mark in [] if is_linked else _MARKS:
+        marked = [line for line in lines if mark in line and not re.search("[-=]>|://", line)]
+        if 3 * len(marked) < len(lines):
+            continue
+        n_names = sum(not _is_not_a_name(cells) for cells in _marked_columns(sample, mark))
+        tops = Counter(part for line in lines for part in set(_split(line, mark)[:2]))
+        if n_names == 1 or has_heading or (is_prose and max(tops.values()) > 1):
+            return mark
+    return None
+
+
+def has_columns(rows: list[Row], mark: str, separator: str) -> bool:
+    """Whether the separator sets other columns beside the paths, or only occurs in names."""
+    return separator != SPACES and (
+        separator != "," or any(map(_is_not_a_name, _marked_columns(rows, mark)))
+    )
+
+
+def _marked_columns(rows: list[Row], mark: str) -> Iterator[tuple[str, ...]]:
+    marked = (row.cells for row in rows if any(mark in cell for cell in row.cells))
+    return zip_longest(*marked, fillvalue="")
+
+
+def _is_not_a_name(cells: tuple[str, ...]) -> bool:
+    """Whether a column holds ids, numbers or nothing."""
+    are_ids = len(set(cells)) > len(cells) / 2 and all(map(_ID.fullmatch, cells))
+    return are_ids or not any(re.search(r"[^\d.]", cell) for cell in cells)
+
+
+def read_paths(rows: list[Row], mark: str) -> Graph:
+    counts = Counter(i for row in rows for i, cell in enumerate(row.cells) if mark in cell)
+    column = max(counts, key=lambda i: (counts[i], i))
+    header, rows = _split_off_title(rows, column, mark)
+    beside = _id_column(header, rows, column)
+    entries = [(row.cell(beside) if beside is not None else "", row.cell(column)) for row in rows]
+    if beside is None and (matches := _ids_in_front([text for _, text in entries])):
+        entries = matches
+    paths = [Path(id, _split(text, mark)) for id, text in entries]
+    return from_paths(paths, mark if mark in "/\\" else " > ")
+
+
+def _split(text: str, mark: str) -> list[str]:
+    return [name for part in text.split(mark) if (name := part.strip()) not in ("", ".")]
+
+
+def _split_off_title(rows: list[Row], column: int, mark: str) -> tuple[list[str], list[Row]]:
+    """The header, if any, and the rows from the first one that is a path or a root."""
+    first = next(i for i, row in enumerate(rows) if mark in row.cell(column))
+    tops = {top for row in rows[first:] for top in _split(row.cell(column), mark)[:1]}
+    start, have_ids = 0, _WITH_ID.fullmatch(rows[first].cell(column))
+    for i, row in enumerate(rows[:first]):
+        text = row.cell(column)
+        if text in tops or _WITH_ID.fullmatch(text):
+            break
+        is_heading = not text or _HEADING.fullmatch("".join(words(text)[-1:]))
+        if have_ids or is_heading or rows[i + 1].line > row.line + 1:
+            start = i + 1
+    line, text = rows[start].line, rows[start].cell(column)
+    if start == 0 < first and text not in tops and not have_ids and rows[0].filled == [text]:
+        warn(
+            f"Line {line}, {quote(text)}, was read as a root with nothing below it. If it is a "
+            "title, put '# ' before it."
+        )
+    return (rows[start - 1].cells if start else []), rows[start:]
+
+
+def _id_column(header: list[str], rows: list[Row], path_column: int) -> int | None:
+    if sum(map(bool, header)) > 1:
+        return next(iter(id_columns(header)), None)
+    return 0 if path_column and rows[-1].cell(0) else None
+
+
+def _ids_in_front(lines: list[str]) -> list[tuple[str, str]]:
+    """Each line as its id and its path, if all have the form ``id - path`` and ids are distinct."""
+    found = [(match[1], match[2]) for line in lines if (match := _WITH_ID.fullmatch(line))]
+    return found if len(found) == len(lines) and len(dict(found)) == len(set(found)) else []
+
+
+def from_paths(paths: list[Path], joint: str) -> Graph:
+    """A node for each distinct beginning of a path, named by its id or else by that path."""
+    numbers: dict[tuple[int, str], int] = {}
+    names: list[str] = []
+    ids, size = set(), 0
+    for id, parts in paths:
+        node = -1
+        for part in parts:
+            parent, node = node, numbers.setdefault((node, part), len(numbers))
+            if node == len(names):
+                names.append(names[parent] + joint + part if parent >= 0 else part)
+                require_nodes(len(names))
+                require_size(size := size + len(names[node]))
+        if id and parts:
+            ids.add((node, id))
+    if len(dict(ids)) < len(ids):
+        warn("Some paths have several ids, so the ids were left out and the paths serve as names.")
+    else:
+        for node, id in ids:
+            names[node] = id
+    builder = Builder()
+    for name, (parent, label) in zip(names, numbers, strict=True):
+        builder.add_node(name, label)
+        if parent >= 0:
+            builder.add_edge(name, names[parent])
+    return builder.graph("paths of two or more levels")

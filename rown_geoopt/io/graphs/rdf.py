@@ -1,0 +1,65 @@
+"""SKOS, RDFS and OWL, in RDF/XML, Turtle or N-Triples.
+
+None of these parsers opens what a file names. JSON-LD's does, and so it is not offered.
+"""
+
+import re
+from typing import Any
+
+from .graph import Builder, Graph
+
+_BASE = "file:///"  # for relative names, which would otherwise depend on the working folder
+
+
+def read_rdf(content: bytes, text: str) -> Graph:
+    try:
+        from rdflib import OWL, RDF, RDFS, SKOS, URIRef
+    except ImportError as error:
+        raise ImportError("Reading SKOS, RDFS or OWL needs rdflib: pip install rdflib") from error
+    store = _parse(content, text)
+    pairs = [
+        pair[::direction]
+        for direction, predicates in [
+            (1, [RDFS.subClassOf, SKOS.broader, SKOS.broaderTransitive]),
+            (-1, [SKOS.narrower, SKOS.narrowerTransitive]),
+        ]
+        for predicate in predicates
+        for pair in store.subject_objects(predicate)
+    ]
+    declared = store.subjects(RDF.type, [OWL.Class, RDFS.Class, SKOS.Concept])
+    retired = {node for node, flag in store.subject_objects(OWL.deprecated) if str(flag) == "true"}
+    names = {
+        node: str(node).removeprefix(_BASE)
+        for node in {*declared, *(end for pair in pairs for end in pair)} - retired
+        if isinstance(node, URIRef)  # not OWL's restrictions, which have no name
+    }
+    builder = Builder()
+    for node in sorted(names, key=str):
+        labels = [*store.objects(node, SKOS.prefLabel)] or [*store.objects(node, RDFS.label)]
+        local_name = re.split("[/#]", names[node].rstrip("/#"))[-1]
+        builder.add_node(names[node], str(min(labels, key=_preference, default=local_name)).strip())
+    for child, parent in pairs:
+        if child in names and parent in names:
+            builder.add_edge(names[child], names[parent])
+    return builder.graph("rdfs:subClassOf, skos:broader or skos:narrower between named things")
+
+
+def _parse(content: bytes, text: str) -> Any:
+    import rdflib
+
+    is_xml = re.match(r"\s*<(\?xml|!|[\w:]+\s+xml)", text)
+    try:
+        if is_xml:  # XML states its own encoding
+            return rdflib.Graph().parse(data=content.lstrip(), format="xml", publicID=_BASE)
+        return rdflib.Graph().parse(data=text, format="turtle", publicID=_BASE)
+    except Exception as error:  # rdflib's parsers share no class of error
+        reason = " ".join(str(error).split())[:300]
+        raise ValueError(
+            f"It is not valid {'RDF/XML' if is_xml else 'Turtle'}: {reason}"
+        ) from error
+
+
+def _preference(label: Any) -> tuple[bool, str, str]:
+    """English first, then no language, then the first language by its code."""
+    language = getattr(label, "language", None) or ""
+    return not language.startswith("en"), language, str(label)
