@@ -1,0 +1,81 @@
+"""The flags for reading a hierarchy, and the account of what was read."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import rown_geoopt as rg
+
+
+def _flag(*names: str, help: str) -> Any:
+    return Option(*names, help=help, show_default=False, rich_help_panel="Reading FILE")
+
+
+File = Annotated[
+    Path | None,
+    Argument(
+        metavar="[FILE]",
+        help="An edge list, a table of ids and parents, a path list, OBO, Newick, SKOS, OWL or "
+        "GraphML; gzipped or not.",
+        show_default="WordNet's nouns",
+    ),
+]
+Format = Annotated[
+    str | None,
+    _flag("--format", help="edges, paths, obo, newick, rdf or graphml, if the content misleads."),
+]
+ChildColumn = Annotated[
+    str | None, _flag(help="The column of the child or id: its header, or its number from 1.")
+]
+ParentColumn = Annotated[
+    str | None, _flag(help="The column of the parent. In GraphML, source or target.")
+]
+LabelColumn = Annotated[str | None, _flag(help="The column of the text to show for each node.")]
+Tree = Annotated[int | None, _flag(help="Which of a Newick file's trees, from 1.")]
+
+
+def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -> "rg.Hierarchy":
+    """Read ``file``, or else WordNet's nouns, keep what is below ``root``, and describe it."""
+    if file is None:
+        if given := [name for name, value in options.items() if value is not None]:
+            raise ValueError(f"--{given[0].replace('_', '-')} says how to read a FILE; give one.")
+        hierarchy = rg.datasets.wordnet()
+    else:
+        try:
+            with plain_warnings():
+                hierarchy = rg.Hierarchy.read(file, **options)
+        except ImportError as error:  # an extra is missing, and the message names it
+            raise ValueError(str(error)) from error
+    if root is not None:
+        hierarchy = hierarchy.subtree(root)
+    source = "WordNet's nouns" if file is None else str(file)
+    typer.echo(f"Read {source}{'' if root is None else f' below {root}'}: {_sizes(hierarchy)}")
+    typer.echo(f"For example, {_sample_edge(hierarchy)}.")
+    return hierarchy
+
+
+@contextlib.contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Show a reader's doubts as their messages, without file and line."""
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
+        yield
+
+
+def _sizes(hierarchy: "rg.Hierarchy") -> str:
+    counts = {"node": len(hierarchy), "edge": len(hierarchy.edges), "root": len(hierarchy.roots)}
+    sizes = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
+    return f"{', '.join(sizes)}, depth {hierarchy.depth.max():,}"
+
+
+def _sample_edge(hierarchy: "rg.Hierarchy") -> str:
+    """An edge near a root, where names are the most familiar and a wrong direction shows."""
+    depth = hierarchy.depth
+    child = int((depth == min(2, depth.max())).argmax())
+    labels = hierarchy.labels
+    return f"{labels[child]!r} is a child of {labels[hierarchy.deepest_parent[child]]!r}"

@@ -1,0 +1,26 @@
+import pytest
+
+from rown_geoopt.cli.reading import read_hierarchy
+
+
+def test_it_says_what_was_read(tmp_path, capsys):
+    path = tmp_path / "shop.txt"
+    path.write_text("1 - Shop\n2 - Shop > [b]Boats\n3 - Shop > [b]Boats > Yachts\n4 - Shop > Cars")
+    assert len(read_hierarchy(path)) == 4
+    assert capsys.readouterr().out.splitlines() == [
+        f"Read {path}: 4 nodes, 3 edges, 1 root, depth 2",
+        "For example, 'Yachts' is a child of '[b]Boats'.",
+    ]
+    assert read_hierarchy(path, "[b]Boats").names == ["2", "3"]
+
+
+def test_a_warning_is_one_plain_line(tmp_path, capsys):
+    (tmp_path / "down.csv").write_text("r,a\nr,b")
+    read_hierarchy(tmp_path / "down.csv")
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("Warning: The hierarchy looks upside down")
+
+
+def test_flags_for_a_file_need_one():
+    with pytest.raises(ValueError, match="--parent-column says how to read a FILE"):
+        read_hierarchy(None, parent_column="1", tree=None)
