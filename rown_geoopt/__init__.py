@@ -7,7 +7,18 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from . import datasets, distributions, embedding, geometry, hierarchy, io, nn, optim
+    from . import (
+        datasets,
+        distributions,
+        embedding,
+        geometry,
+        hierarchy,
+        io,
+        nn,
+        optim,
+        plot,
+        reduction,
+    )
     from .distributions import (
         DiagonalWrappedNormal,
         FullWrappedNormal,
@@ -18,14 +29,18 @@ if TYPE_CHECKING:
     from .embedding import HierarchyEmbedding
     from .geometry import Lorentz, frechet_mean
     from .hierarchy import Hierarchy
+    from .reduction import COSNE, HTSNE, HoroPCA
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "COSNE",
+    "HTSNE",
     "DiagonalWrappedNormal",
     "FullWrappedNormal",
     "Hierarchy",
     "HierarchyEmbedding",
+    "HoroPCA",
     "IsotropicWrappedNormal",
     "Lorentz",
     "RoWN",
@@ -39,13 +54,18 @@ __all__ = [
     "io",
     "nn",
     "optim",
+    "plot",
+    "reduction",
 ]
 
 _ROOMS = {
+    "COSNE": "reduction",
     "DiagonalWrappedNormal": "distributions",
     "FullWrappedNormal": "distributions",
+    "HTSNE": "reduction",
     "Hierarchy": "hierarchy",
     "HierarchyEmbedding": "embedding",
+    "HoroPCA": "reduction",
     "IsotropicWrappedNormal": "distributions",
     "Lorentz": "geometry",
     "RoWN": "distributions",

@@ -215,6 +215,14 @@ def new_tiles(*shape: int) -> NDArray[np.float64]:
     return memory[skip : skip + size].reshape(*shape, LANES)
 
 
+def to_tiles(table: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A tile for every ``LANES`` rows of a table. The last row fills any lanes that are left."""
+    padded = np.pad(table, ((0, -len(table) % LANES), (0, 0)), mode="edge")
+    tiles = new_tiles(len(padded) // LANES, table.shape[1])
+    tiles[:] = padded.reshape(len(tiles), LANES, -1).swapaxes(1, 2)
+    return tiles
+
+
 @intrinsic
 def as_tile(typing: Any, array: Any) -> Any:
     """View a C-ordered float64 array of shape (n, LANES) as a tile of length n."""

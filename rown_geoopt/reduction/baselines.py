@@ -1,0 +1,178 @@
+"""scikit-learn's t-SNE and PCA and umap-learn's UMAP, on the input that `COSNE` takes."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import csr_matrix
+from sklearn import decomposition, manifold
+from sklearn.utils.validation import check_is_fitted
+
+from .._arguments import require_integer
+from .base import Reducer, as_generator
+from .cloud import Cloud
+from .cosne import require_perplexity
+from .neighbours import nearest_others
+
+
+class _Baseline(Reducer):
+    hyperbolic: bool
+    random_state: Any
+
+    @property
+    def output_space(self) -> str:
+        return "euclidean"
+
+    def _features(self, cloud: Cloud) -> np.ndarray:
+        """Tangent vectors at the origin, or for a naive method the coordinates in the ball."""
+        if self.hyperbolic and cloud.hyperbolic:
+            return (cloud.radii[:, None] * cloud.directions).numpy()
+        return cloud.to_array()
+
+    def _neighbours(self, cloud: Cloud, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and distances of each point itself and its nearest others."""
+        metric = cloud if self.hyperbolic else Cloud(torch.from_numpy(cloud.to_array()), False)
+        rows, distances = nearest_others(metric, count)
+        return np.column_stack([np.arange(len(rows)), rows]), np.pad(distances, ((0, 0), (1, 0)))
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, int):
+            return self.random_state  # as the library would get it from the user
+        return int(as_generator(self.random_state).integers(2**31))
+
+
+class PCA(_Baseline):
+    """scikit-learn's PCA. See `COSNE` for ``input_space`` and ``k``.
+
+    With ``hyperbolic`` it works on tangent vectors at the origin, whose lengths are hyperbolic
+    distances; without, on coordinates in the ball. ``estimator_`` is the fitted PCA.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        input_space: str = "poincare",
+        k: float = 1.0,
+        hyperbolic: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.input_space = input_space
+        self.k = k
+        self.hyperbolic = hyperbolic
+        self.random_state = random_state
+
+    def _lay_out(self, cloud: Cloud) -> Cloud:
+        features = self._features(cloud)
+        with np.errstate(invalid="ignore"):  # equal points explain 0/0 of their variance
+            self.estimator_ = decomposition.PCA(self.n_components, random_state=self._seed())
+            return Cloud(torch.from_numpy(self.estimator_.fit_transform(features)), False)
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.estimator_.transform(self._features(self._read(X, reset=False)))
+
+
+class TSNE(_Baseline):
+    """scikit-learn's t-SNE, at its defaults. See `COSNE` for the shared parameters.
+
+    With ``hyperbolic`` it gets hyperbolic distances; without, Euclidean ones in the ball. It
+    starts from `PCA`, as it does on features. ``estimator_`` is the fitted t-SNE.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        perplexity: float = 30.0,
+        input_space: str = "poincare",
+        k: float = 1.0,
+        hyperbolic: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.perplexity = perplexity
+        self.input_space = input_space
+        self.k = k
+        self.hyperbolic = hyperbolic
+        self.random_state = random_state
+
+    def _lay_out(self, cloud: Cloud) -> Cloud:
+        require_perplexity(self.perplexity, len(cloud))
+        size, seed = len(cloud), self._seed()
+        rows, distances = self._neighbours(
+            cloud, min(size - 1, math.floor(3 * self.perplexity + 1))
+        )
+        starts = np.arange(size + 1) * rows.shape[1]
+        graph = csr_matrix((distances.ravel(), rows.ravel(), starts), shape=(size, size))
+        self.estimator_ = manifold.TSNE(
+            self.n_components,
+            perplexity=self.perplexity,
+            metric="precomputed",
+            init=self._start(self._features(cloud), seed),
+            random_state=seed,
+        )
+        return Cloud(torch.from_numpy(self.estimator_.fit_transform(graph)).double(), False)
+
+    def _start(self, features: np.ndarray, seed: int) -> np.ndarray | str:
+        if min(features.shape) < self.n_components or not np.ptp(features, axis=0).any():
+            return "random"
+        start = decomposition.PCA(self.n_components, random_state=seed).fit_transform(features)
+        return (start * (1e-4 / start[:, 0].std())).astype(np.float32)
+
+
+class UMAP(_Baseline):
+    """umap-learn's UMAP, at its defaults. See `COSNE` for the shared parameters.
+
+    With ``hyperbolic`` it gets hyperbolic distances and lays out on the hyperboloid; the result
+    comes in the unit ball, centred on its Fréchet mean. Without, it gets Euclidean distances in
+    the ball and lays out in the plane. ``estimator_`` is the fitted UMAP.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_neighbors: int = 15,
+        input_space: str = "poincare",
+        k: float = 1.0,
+        hyperbolic: bool = True,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.input_space = input_space
+        self.k = k
+        self.hyperbolic = hyperbolic
+        self.random_state = random_state
+
+    @property
+    def output_space(self) -> str:
+        return "poincare" if self.hyperbolic else "euclidean"
+
+    def _lay_out(self, cloud: Cloud) -> Cloud:
+        require_integer("n_neighbors", self.n_neighbors, least=2)
+        if len(cloud) <= (most := max(self.n_neighbors, self.n_components + 1)):
+            raise ValueError(
+                f"UMAP needs more than {most} points here, got {len(cloud)}; lower n_neighbors."
+            )
+        import umap  # it compiles for seconds
+
+        rows, distances = self._neighbours(cloud, self.n_neighbors - 1)
+        self.estimator_ = umap.UMAP(
+            self.n_neighbors,
+            self.n_components,
+            output_metric="hyperboloid" if self.hyperbolic else "euclidean",
+            precomputed_knn=(rows, distances.astype(np.float32)),
+            force_approximation_algorithm=True,  # or a small input's neighbours are ignored
+            random_state=self._seed(),
+            n_jobs=1,  # a seed allows no more
+        )
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r".*(knn_search_index|inverse_transform)")
+            points = self.estimator_.fit_transform(self._features(cloud))
+        layout = Cloud(torch.from_numpy(points).double(), self.hyperbolic)
+        return layout.centred_on(layout.mean())

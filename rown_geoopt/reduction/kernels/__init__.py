@@ -1,0 +1,1 @@
+"""Compiled loops of the neighbour search and of the layout's forces."""

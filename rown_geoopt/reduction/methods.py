@@ -1,0 +1,85 @@
+"""Every method by name, behind one call."""
+
+import functools
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arguments import require_choice
+from .base import Reducer
+from .baselines import PCA, TSNE, UMAP
+from .cosne import COSNE, HTSNE, fitting_perplexity
+from .horopca import HoroPCA
+from .scores import Quality, quality
+
+_METHODS: dict[str, tuple[str, Callable[..., Reducer]]] = {
+    "cosne": ("CO-SNE", COSNE),
+    "htsne": ("HT-SNE", HTSNE),
+    "horopca": ("HoroPCA", HoroPCA),
+    "umap": ("UMAP", UMAP),
+    "tsne": ("t-SNE", TSNE),
+    "pca": ("PCA", PCA),
+    "tsne-naive": ("t-SNE, naive", functools.partial(TSNE, hyperbolic=False)),
+    "umap-naive": ("UMAP, naive", functools.partial(UMAP, hyperbolic=False)),
+}
+
+METHODS = {name: title for name, (title, _) in _METHODS.items()}
+"""Each method's name, and its title in a figure. A naive one takes the ball for flat space."""
+
+_SHARED = {"perplexity", "n_neighbors", "root", "callback"}
+
+
+class Result(NamedTuple):
+    """One method's layout of some points."""
+
+    method: str
+    layout: np.ndarray
+    space: str
+    """``"poincare"`` or ``"euclidean"``."""
+    seconds: float
+    """Of the fit alone, with any compiling."""
+    quality: Quality | None
+    """None for two points, which are too few to score."""
+
+
+def make_reducer(method: str, **settings: Any) -> Reducer:
+    """The estimator of one of `METHODS`, with the given parameters.
+
+    ``perplexity``, ``n_neighbors``, ``root`` and ``callback`` go only to methods that have them.
+
+    >>> make_reducer("horopca", input_space="lorentz", perplexity=10)
+    HoroPCA(input_space='lorentz')
+    """
+    require_choice("method", method, METHODS)
+    reducer = _METHODS[method][1]()
+    foreign = _SHARED - reducer.get_params().keys()
+    return reducer.set_params(**{name: settings[name] for name in settings.keys() - foreign})
+
+
+def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
+    """Lay out ``X`` with `make_reducer`, time the fit and score it.
+
+    Unless given, ``perplexity`` and ``n_neighbors`` are lowered to suit a few points.
+
+    >>> X = np.random.default_rng(0).uniform(-0.5, 0.5, (20, 2))
+    >>> round(run(X, "pca", hyperbolic=False).quality.trustworthiness, 1)
+    1.0
+    """
+    size = len(X)
+    fitting = {"perplexity": fitting_perplexity(size), "n_neighbors": max(2, min(15, size - 1))}
+    reducer, started = make_reducer(method, **fitting | settings), time.perf_counter()
+    layout = np.asarray(reducer.fit_transform(X))
+    seconds, scores = time.perf_counter() - started, None
+    if size > 2:
+        scores = quality(
+            X,
+            layout,
+            input_space=reducer.input_space,
+            k=reducer.k,
+            output_space=reducer.output_space,
+            root=settings.get("root"),
+            n_neighbors=min(10, (size - 1) // 2),
+        )
+    return Result(method, layout, reducer.output_space, seconds, scores)

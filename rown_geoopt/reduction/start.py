@@ -1,0 +1,41 @@
+"""The directions from which a layout starts."""
+
+import math
+
+import numpy as np
+import torch
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import pdist
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from .cloud import Cloud
+
+_N_LANDMARKS = 400  # ordering them takes cubic time
+
+
+def first_directions(cloud: Cloud, n_components: int, random: np.random.Generator) -> Tensor:
+    """A unit vector for each point. Points in like directions from the origin get like ones."""
+    directions = cloud.directions
+    if n_components == 2:
+        angles = _tour(directions, random)
+        return torch.column_stack([angles.cos(), angles.sin()])
+    centred = directions - directions.mean(0)
+    axes = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -n_components:]
+    noise = torch.from_numpy(random.normal(0, 0.01, (len(cloud), n_components)))
+    noise[:, : axes.shape[1]] += centred @ axes
+    return normalize(noise)
+
+
+def _tour(directions: Tensor, random: np.random.Generator) -> Tensor:
+    """Evenly spread angles, in the order of a dendrogram of the directions.
+
+    Held to their radii, points form a ring in which branches cannot pass each other. A projection
+    would start unrelated branches on top of one another, and they would stay interleaved.
+    """
+    landmarks = directions[random.permutation(len(directions))[:_N_LANDMARKS]]
+    tree = linkage(pdist(landmarks.numpy()), "average", optimal_ordering=True)
+    landmarks = landmarks[leaves_list(tree)]
+    sectors = torch.cat([(block @ landmarks.T).argmax(1) for block in directions.split(4096)])
+    places = (sectors + torch.from_numpy(random.random(len(sectors)))).argsort().argsort()
+    return places.double() * (2 * math.pi / len(places))
