@@ -1,0 +1,34 @@
+"""The main branches of a hierarchy, by which its picture is coloured."""
+
+import numpy as np
+
+from ..hierarchy import Hierarchy
+from ..hierarchy.arrays import Indices
+from .colors import PALETTE
+
+
+def top_branches(hierarchy: Hierarchy) -> Indices:
+    """The top node of each node's branch, or -1, following each node's deepest parent.
+
+    The root's children are often too few, or one of them holds nearly everything. So a branch
+    gives way to its children if it is too large, by the tightest of a few limits under which a
+    palette's worth of branches still covers most nodes.
+    """
+    parent, size = hierarchy.deepest_parent, len(hierarchy)
+    depth, weight = hierarchy.depth, np.ones(size + 1, dtype=np.int64)
+    levels = np.split(np.argsort(depth, kind="stable"), np.cumsum(np.bincount(depth))[:-1])
+    for level in reversed(levels):
+        np.add.at(weight, parent[level], weight[level])  # roots add to the spare last entry
+    best = np.zeros(0, dtype=np.int64)
+    for limit in size / 5, size / 3, size / 2, size - 1:
+        tops = np.flatnonzero((weight[:-1] <= limit) & (weight[parent] > limit) & (weight[:-1] > 1))
+        tops = tops[np.argsort(-weight[tops], kind="stable")][: len(PALETTE)]
+        if weight[tops].sum() > weight[best].sum():
+            best = tops
+        if weight[best].sum() >= 0.7 * size:
+            break
+    branch = np.full(size + 1, -1)
+    branch[best] = best
+    for level in levels:
+        branch[level] = np.where(branch[level] < 0, branch[parent[level]], branch[level])
+    return branch[:-1]

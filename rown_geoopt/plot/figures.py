@@ -1,0 +1,134 @@
+"""Whole figures of a scene, and their files."""
+
+import io
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..io import require_writable, write_atomically
+from ..reduction import METHODS, Result
+from . import panels
+from .scene import Scene
+from .text import font
+
+# Without dates, the same figure gives the same file.
+_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_MOST_EDGES = 7000
+_MOST_CONTOURS = 40
+
+
+def picture(
+    scene: Scene,
+    result: Result,
+    *,
+    color: str | None = None,
+    title: str = "",
+    **options: Any,
+) -> Figure:
+    """One layout of a scene. ``color`` names one of its colourings; ``options`` go to `disk`.
+
+    Of many edges, those of the most important nodes are drawn. A 2-d model that is drawn as it is
+    gets the contours of the most important nodes too.
+    """
+    figure = Figure(figsize=(11.5, 9.6), layout="compressed")
+    ax, details = figure.add_subplot(), [f"{len(scene):,} points"]
+    if scene.edges is not None and "edges" not in options:
+        order = _by_importance(scene, scene.edges[:, 0])
+        most = len(order) if len(order) <= _MOST_EDGES else _MOST_EDGES // 5
+        options["edges"] = scene.edges[order[:most]]
+        details += [f"the top {most:,} of {len(order):,} edges"] * (most < len(order))
+    if result.method == "none" and result.space == "poincare" and scene.model is not None:
+        rows = _by_importance(scene, np.arange(len(scene)))[:_MOST_CONTOURS]
+        options["distributions"] = scene.model.distribution([scene.model.names_[i] for i in rows])
+        details.append(f"50% and 90% contours of the top {len(rows)}")
+    if (center := options.get("center")) is not None:
+        details.append(f"centred on {scene.names[center] if scene.names else f'row {center}'}")
+    _draw(ax, scene, result, color, **options)
+    heading = ": ".join(filter(None, [title, METHODS.get(result.method)]))
+    text = "\n".join(filter(None, [heading, ", ".join(details), _scores(result, ", ")]))
+    ax.set_title(text, loc="left", size=10, linespacing=1.4, **font(text))
+    return figure
+
+
+def comparison(
+    scene: Scene,
+    results: Sequence[Result],
+    *,
+    color: str | None = None,
+    title: str = "",
+    titles: Sequence[str] | None = None,
+    scale: str = "readable",
+) -> Figure:
+    """Layouts of one scene side by side, each under its method or ``titles``, time and scores."""
+    if not results:
+        raise ValueError("There are no results to compare; give at least one.")
+    n_rows = math.ceil(len(results) / 4)
+    n_columns = math.ceil(len(results) / n_rows)
+    figure = Figure(figsize=(4.4 * n_columns + 1.8, 5.2 * n_rows + 0.3), layout="compressed")
+    titles = titles or [METHODS.get(result.method, "As given") for result in results]
+    for place, (result, name) in enumerate(zip(results, titles, strict=True), 1):
+        ax = figure.add_subplot(n_rows, n_columns, place)
+        _draw(ax, scene, result, color, scale=scale, max_labels=0, legend=place == n_columns)
+        ax.set_xlabel(ax.get_xlabel().replace("; ", ";\n"))
+        text = f"{name}  ({result.seconds:.1f} s)\n" + _scores(result, "\n")
+        ax.set_title(text, size=10, linespacing=1.4, **font(text))
+    if title:
+        figure.suptitle(title, **font(title))
+    return figure
+
+
+def require_picture_path(path: str | os.PathLike[str]) -> None:
+    """Raise the error that `save` would, before long work depends on it."""
+    _format(path)
+    require_writable(path)
+
+
+def save(figure: Figure | Axes, path: str | os.PathLike[str], *, dpi: float = 150) -> None:
+    """Write a figure, or that of some axes, as PNG, SVG or PDF: whole or not at all."""
+    kind, content, whole = _format(path), io.BytesIO(), figure.get_figure(root=True)
+    assert whole is not None
+    with matplotlib.rc_context({"svg.hashsalt": "rown", "svg.fonttype": "none"}):
+        whole.savefig(content, format=kind, dpi=dpi, metadata=_METADATA[kind], bbox_inches="tight")
+    write_atomically(path, content.getvalue())
+
+
+def _format(path: str | os.PathLike[str]) -> str:
+    kind = Path(path).suffix[1:].lower()
+    if kind not in _METADATA:
+        raise ValueError(f"Cannot tell the format of {path}; end it in .png, .svg or .pdf.")
+    return kind
+
+
+def _draw(ax: Axes, scene: Scene, result: Result, color: str | None, **options: Any) -> None:
+    color, colors = scene.coloring(color)
+    shared = {"colors": colors, "names": scene.names, "importance": scene.importance, "ax": ax}
+    options["legend"] = options.get("legend", True) and color
+    if result.space == "poincare":
+        panels.disk(result.layout, **shared | options)
+        return
+    if options.pop("center", None) is not None:
+        raise ValueError("A flat layout looks the same from every point; leave out the centre.")
+    options.pop("scale", None)
+    panels.plane(result.layout, **shared | options)
+
+
+def _by_importance(scene: Scene, rows: np.ndarray) -> np.ndarray:
+    importance = np.zeros(len(scene)) if scene.importance is None else scene.importance
+    return np.argsort(-importance[rows], kind="stable")
+
+
+def _scores(result: Result, separator: str) -> str:
+    if (scores := result.quality) is None:
+        return ""
+    return (
+        f"recall of {scores.n_neighbors} neighbours {scores.recall:.2f}, trustworthiness "
+        f"{scores.trustworthiness:.3f}{separator}rank correlation of radii "
+        f"{scores.radius_correlation:.3f}, of distances {scores.distance_correlation:.2f}"
+    )

@@ -1,0 +1,224 @@
+"""One layout on one pair of axes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.patches import Circle
+
+from .._arguments import require_choice, require_integer
+from ..reduction.base import root_of
+from ..reduction.cloud import Cloud
+from ..reduction.spaces import as_array, as_cloud
+from . import curves
+from .colors import Coloring
+from .radial import ReadableDisk, TrueDisk
+from .text import BACKING, Labels
+
+_RASTER_ABOVE = 5000  # points; a vector file of more opens slowly
+_GUIDES, _CAPTIONS = "#C8C8C8", "#666666"
+
+
+def disk(
+    points: Any,
+    *,
+    colors: Any = None,
+    names: Sequence[Any] | None = None,
+    importance: Any = None,
+    edges: Any = None,
+    center: int | None = None,
+    scale: str = "readable",
+    distributions: Any = None,
+    masses: Sequence[float] = (0.5, 0.9),
+    max_labels: int = 60,
+    legend: bool | str = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw points of the unit Poincaré disk, such as a layout by `COSNE`.
+
+    Parameters
+    ----------
+    points
+        Shape ``(n, 2)``.
+    colors
+        A class or a number for each point. The twelve largest classes get a colour each.
+    names, importance, max_labels
+        A text for each point. Up to ``max_labels`` are shown where there is room, in order of
+        ``importance``, or else from the centre outwards.
+    edges
+        Pairs of row numbers to join by geodesics, each in the colour of its first point.
+    center
+        The number of a row to bring to the middle, by an isometry.
+    scale
+        ``"readable"`` stretches radii so that the points fill the disk; ``"true"`` does not. A
+        caption says which it is.
+    distributions, masses
+        A batch of 2-d hyperbolic distributions, drawn as by `densities`.
+    legend
+        Whether to explain the colours, or a title under which to.
+    ax
+        Where to draw; a new pyplot figure by default.
+    """
+    require_choice("scale", scale, ["readable", "true"])
+    cloud = _as_layout(points, "poincare")
+    marks = _Marks(cloud, colors, names, importance, edges, max_labels)
+    centre = torch.zeros(2).double() if center is None else root_of(cloud, center, "center")
+    radii = cloud.centred_on(centre).radii.numpy()
+    view = TrueDisk() if scale == "true" else ReadableDisk(radii)
+
+    def project(shape: Cloud) -> np.ndarray:
+        return view.project(shape.centred_on(centre))
+
+    ax, places = _blank(ax, (0.0, 0.0), 1.0), project(cloud)
+    _draw_guides(ax, view, places)
+    marks.draw_edges(ax, project(curves.geodesics(*cloud.points[marks.edges.T])))
+    if distributions is not None:
+        lines = curves.contours(distributions, sorted(masses))
+        shapes = project(lines), project(curves.principal_axes(distributions, lines))
+        is_one_each = len(lines) == len(cloud)
+        _draw_contours(ax, *shapes, marks.coloring if is_one_each else Coloring(None, len(lines)))
+    marks.draw_points(ax, places, radii, legend)
+    return ax
+
+
+def densities(distributions: Any, *, masses: Sequence[float] = (0.5, 0.9), **options: Any) -> Axes:
+    """Draw a batch of 2-d hyperbolic distributions: means, density contours and principal axes.
+
+    The contours enclose the shares ``masses`` of the probability. ``options`` are those of `disk`,
+    with an entry for each distribution; here ``scale`` is ``"true"`` by default.
+    """
+    distributions = getattr(distributions, "base", distributions)  # a view in the ball
+    means, options = curves.means_of(distributions).to_array(), {"scale": "true"} | options
+    return disk(means, distributions=distributions, masses=masses, **options)
+
+
+def plane(
+    points: Any,
+    *,
+    colors: Any = None,
+    names: Sequence[Any] | None = None,
+    importance: Any = None,
+    edges: Any = None,
+    max_labels: int = 60,
+    legend: bool | str = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a flat layout, such as t-SNE's, in the style and with the options of `disk`."""
+    cloud = _as_layout(points, "euclidean")
+    marks, places = _Marks(cloud, colors, names, importance, edges, max_labels), cloud.to_array()
+    middle = (places.min(0) + places.max(0)) / 2
+    ax = _blank(ax, middle, float(np.abs(places - middle).max()) or 1.0)
+    _caption(ax, "The Euclidean plane.")
+    marks.draw_edges(ax, places[marks.edges])
+    marks.draw_points(ax, places, np.hypot(*(places - places.mean(0)).T), legend)
+    return ax
+
+
+class _Marks:
+    """What both kinds of panel draw, checked before anything is drawn."""
+
+    def __init__(
+        self, cloud: Cloud, colors: Any, names: Any, importance: Any, edges: Any, max_labels: int
+    ) -> None:
+        require_integer("max_labels", max_labels, least=0)
+        size, self._max_labels = len(cloud), max_labels
+        self.coloring = Coloring(_one_a_point("colors", colors, size), size)
+        self._names = _one_a_point("names", names, size)
+        self._importance = _one_a_point("importance", importance, size)
+        pairs = np.asarray([] if edges is None else edges)
+        self.edges = pairs if pairs.size else np.zeros((0, 2), dtype=np.int64)
+        are_pairs = self.edges.shape[1:] == (2,) and self.edges.dtype.kind in "iu"
+        if not (are_pairs and ((self.edges >= 0) & (self.edges < size)).all()):
+            raise ValueError(f"edges must be pairs of row numbers from 0 to {size - 1:,}.")
+
+    def draw_edges(self, ax: Axes, lines: np.ndarray) -> None:
+        if len(lines):
+            alpha = float(np.clip(12 / len(lines) ** 0.5, 0.06, 0.6))
+            style: dict[str, Any] = {"colors": self.coloring.rgba[self.edges[:, 0]], "alpha": alpha}
+            ax.add_collection(
+                LineCollection(
+                    list(lines), linewidths=0.6, rasterized=len(lines) > _RASTER_ABOVE, **style
+                )
+            )
+
+    def draw_points(
+        self, ax: Axes, places: np.ndarray, radii: np.ndarray, legend: bool | str
+    ) -> None:
+        size = len(places)
+        mixed = np.random.default_rng(0).permutation(size)  # or the last class hides the others
+        ax.scatter(
+            places[mixed, 0],
+            places[mixed, 1],
+            c=self.coloring.rgba[mixed],
+            s=float(np.clip(1200 / size**0.62, 0.5, 36)),
+            linewidths=0,
+            rasterized=size > _RASTER_ABOVE,
+            zorder=3,
+        )
+        if self._names is not None and self._max_labels:
+            importance = np.zeros(size) if self._importance is None else np.array(self._importance)
+            order = np.lexsort([radii, -importance.astype(float), radii > 0])
+            texts = [str(self._names[row]) for row in order]
+            ax.add_artist(Labels(places[order], texts, self._max_labels))
+        if legend:
+            self.coloring.add_key(ax, "" if legend is True else legend)
+
+
+def _as_layout(points: Any, space: str) -> Cloud:
+    shape = np.shape(as_array(points))
+    if len(shape) != 2 or shape[1] != 2:
+        raise ValueError(
+            f"A picture needs points of shape (n, 2), got {shape}. Lay them out first, as with "
+            "COSNE(n_components=2).fit_transform."
+        )
+    return as_cloud(points, space, name="points")
+
+
+def _one_a_point(name: str, values: Any, size: int) -> list[Any] | None:
+    if values is None:
+        return None
+    entries = values.tolist() if hasattr(values, "tolist") else list(values)
+    if isinstance(values, str) or len(entries) != size:
+        raise ValueError(f"{name} needs one entry for each of the {size:,} points.")
+    return entries
+
+
+def _blank(ax: Axes | None, middle: Sequence[float], reach: float) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=(9, 7.5), layout="compressed").add_subplot()
+    (x, y), reach = middle, 1.03 * reach
+    ax.set(aspect="equal", xlim=(x - reach, x + reach), ylim=(y - reach, y + reach))
+    ax.set(xticks=[], yticks=[], frame_on=False)
+    return ax
+
+
+def _caption(ax: Axes, text: str) -> None:
+    ax.set_xlabel(text, size=8, color=_CAPTIONS)
+
+
+def _draw_guides(ax: Axes, view: TrueDisk, places: np.ndarray) -> None:
+    """The rim, and the rings with their numbers in the direction that has the fewest points."""
+    ax.add_patch(Circle((0, 0), 1, fill=False, color="#888888", linewidth=0.8))
+    counts, angles = np.histogram(np.arctan2(places[:, 1], places[:, 0]), 72, (-np.pi, np.pi))
+    angle = angles[(counts + np.roll(counts, 1)).argmin()]
+    style: dict[str, Any] = {"ha": "center", "va": "center", "bbox": BACKING, "zorder": 4}
+    for radius in view.rings():
+        drawn = float(view(np.asarray(radius)))
+        ax.add_patch(Circle((0, 0), drawn, fill=False, color=_GUIDES, linewidth=0.5, zorder=0))
+        x, y = drawn * np.cos(angle), drawn * np.sin(angle)
+        ax.text(x, y, f"{radius:g}", size=7, color=_CAPTIONS, **style)
+    _caption(ax, view.caption)
+
+
+def _draw_contours(ax: Axes, lines: np.ndarray, axes: np.ndarray, coloring: Coloring) -> None:
+    rgba = coloring.rgba.repeat(lines.shape[1], 0)
+    faint = rgba * [1, 1, 1, 0.1]
+    outlines = list(lines.reshape(-1, *lines.shape[2:]))
+    ax.add_collection(PolyCollection(outlines, facecolors=faint, edgecolors=rgba, linewidths=0.7))
+    spokes = list(axes.reshape(-1, *axes.shape[2:]))
+    ax.add_collection(LineCollection(spokes, colors=coloring.rgba.repeat(4, 0), linewidths=0.5))

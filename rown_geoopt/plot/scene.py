@@ -1,0 +1,199 @@
+"""What there is to draw: points, with what is known of each."""
+
+import dataclasses
+import os
+import re
+import time
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import torch
+
+from .. import reduction
+from .._arguments import require_choice, require_integer
+from ..hierarchy.names import Directory
+from ..io import read_points
+from ..reduction.spaces import as_array, as_cloud
+from .branches import top_branches
+
+if TYPE_CHECKING:
+    from ..embedding import HierarchyEmbedding
+
+_SYNSET = re.compile(r"(.+)\.[nvars]\.\d\d")
+_SAMPLE_FOR_MEDOID = 2000
+
+
+@dataclasses.dataclass(frozen=True)
+class Scene:
+    """Points to lay out and draw. Get one from `read` or `from_model`, or fill in the fields."""
+
+    points: np.ndarray
+    input_space: str = "poincare"
+    k: float = 1.0
+    names: list[str] | None = None
+    """The text to show for each point."""
+    colorings: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """Classes or numbers, one for each point, under their titles. The first is the default."""
+    root: int | None = None
+    """The row to hold at the centre."""
+    importance: np.ndarray | None = None
+    """Decides which names and edges are shown first."""
+    edges: np.ndarray | None = None
+    """Pairs of rows: a child and its parent."""
+    model: "HierarchyEmbedding | None" = None
+    """The model whose nodes are the rows."""
+
+    def __post_init__(self) -> None:
+        as_cloud(self.points, self.input_space, self.k, name="the points")
+        object.__setattr__(self, "points", np.asarray(as_array(self.points)))
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @classmethod
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        input_space: str | None = None,
+        k: float | None = None,
+        **columns: Any,
+    ) -> Self:
+        """From a saved model, or from a file that `rown_geoopt.io.read_points` takes.
+
+        The points' space is guessed unless given; ``columns`` go to the reader.
+        """
+        if not _is_model(Path(path).expanduser()):
+            points, names, labels = read_points(path, **columns)
+            k = 1.0 if k is None else k
+            space = input_space or reduction.guess_space(points, k)
+            return cls(points, space, k, names, {} if labels is None else {"label": labels})
+        from ..embedding import HierarchyEmbedding
+
+        for name, value in {"input_space": input_space, "k": k, **columns}.items():
+            if value is not None:
+                raise ValueError(f"{path} is a model, and {name} is for files of points; omit it.")
+        return cls.from_model(HierarchyEmbedding.load(path))
+
+    @classmethod
+    def from_model(cls, model: "HierarchyEmbedding") -> Self:
+        """A fitted model's means, coloured by branch, depth or spread."""
+        hierarchy, table = model.hierarchy_, model.table_
+        names = [_readable(label) for label in hierarchy.labels]
+        branch = top_branches(hierarchy).tolist()
+        repeats = Counter(names[top] for top in set(branch) - {-1})
+        titles = {
+            top: names[top] if repeats[names[top]] == 1 else str(hierarchy.names[top])
+            for top in set(branch) - {-1}
+        }
+        colorings = {
+            "branch": [titles.get(top) for top in branch],
+            "depth": hierarchy.depth,
+            "spread": table.log_scale.detach().mean(1).exp().numpy(),
+        }
+        roots = np.flatnonzero(hierarchy.depth == 0)
+        return cls(
+            model.loc_.detach().numpy().copy(),
+            "lorentz" if table.family.hyperbolic else "euclidean",
+            names=names,
+            colorings=colorings,
+            root=int(roots[0]) if len(roots) == 1 else None,
+            importance=hierarchy.n_descendants,
+            edges=hierarchy.edges,
+            model=model,
+        )
+
+    @property
+    def is_planar(self) -> bool:
+        """Whether the points can be drawn as they are."""
+        return self.points.shape[1] == 2 + (self.input_space == "lorentz")
+
+    def find(self, text: str) -> int:
+        """The row of a name; of the most central point with a label; or of that number, from 0."""
+        if self.model is not None:
+            return self.model.hierarchy_.index(text)
+        names, labels = self.names or [], list(self.colorings.get("label", []))
+        if text in names:
+            return names.index(text)
+        if text in labels:
+            rows = torch.tensor([row for row, label in enumerate(labels) if label == text])
+            members = as_cloud(self.points, self.input_space, self.k)[rows[:_SAMPLE_FOR_MEDOID]]
+            return int(rows[members.as_distance(members.separations(members)).sum(1).argmin()])
+        if text.isdecimal() and int(text) < len(self):
+            return int(text)
+        if known := list(dict.fromkeys(names + labels)):
+            return self.find(known[Directory(list(known), known).find(text)])  # or suggest some
+        raise ValueError(
+            f"The points have no names, so {text!r} must be a row's number, from 0 to "
+            f"{len(self) - 1:,}."
+        )
+
+    def coloring(self, title: str | None = None) -> tuple[str, Any]:
+        """The title and values of one of `colorings`, by default the first if there is one."""
+        if title is None:
+            return next(iter(self.colorings.items()), ("", None))
+        if not self.colorings:
+            raise ValueError(f"Cannot colour by {title!r}: these points have no labels.")
+        require_choice("color", title, self.colorings)
+        return title, self.colorings[title]
+
+    def rooted_at(self, text: str) -> Self:
+        """The scene with the row that `find` gives as its root."""
+        return dataclasses.replace(self, root=self.find(text))
+
+    def sample(self, size: int, random_state: int = 0) -> Self:
+        """At most ``size`` random points with the root among them, without edges or model."""
+        require_integer("size", size, least=2)
+        if size >= len(self):
+            return self
+        draws = np.random.default_rng(random_state).random(len(self))
+        if self.root is not None:
+            draws[self.root] = -1
+        rows = np.sort(np.argsort(draws)[:size])
+
+        def take(values: Any) -> Any:
+            return None if values is None else [values[row] for row in rows]
+
+        return type(self)(
+            self.points[rows],
+            self.input_space,
+            self.k,
+            take(self.names),
+            {title: take(values) for title, values in self.colorings.items()},
+            None if self.root is None else int(rows.searchsorted(self.root)),
+            None if self.importance is None else self.importance[rows],
+        )
+
+    def lay_out(self, method: str | None = None, **settings: Any) -> reduction.Result:
+        """Run one of `rown_geoopt.reduction.METHODS`, or ``"none"`` to keep planar points.
+
+        The default is ``"none"`` for points of the hyperbolic plane, and ``"cosne"`` for others.
+        """
+        is_hyperbolic = self.input_space != "euclidean"
+        if method is None:
+            method = "none" if self.is_planar and is_hyperbolic else "cosne"
+        require_choice("method", method, [*reduction.METHODS, "none"])
+        if method != "none":
+            given = {"input_space": self.input_space, "k": self.k, "root": self.root}
+            return reduction.run(self.points, method, **given | settings)
+        if not self.is_planar:
+            raise ValueError("Only points in two dimensions can be drawn with the method 'none'.")
+        started, layout = time.perf_counter(), as_cloud(self.points, self.input_space, self.k)
+        space, points = "poincare" if is_hyperbolic else "euclidean", layout.to_array()
+        return reduction.Result(method, points, space, time.perf_counter() - started, None)
+
+
+def _is_model(path: Path) -> bool:
+    """A model is a safetensors file: the length of a JSON header in 8 bytes, then the header."""
+    if path.suffix == ".rown" or not path.is_file():
+        return path.suffix == ".rown"
+    with path.open("rb") as file:
+        return file.read(9)[4:] == b"\0\0\0\0{"
+
+
+def _readable(label: str) -> str:
+    """A synset's name as its words: ``sea_lion.n.01`` is ``sea lion``."""
+    synset = _SYNSET.fullmatch(label)
+    return synset[1].replace("_", " ") if synset else label
