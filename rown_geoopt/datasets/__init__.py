@@ -2,12 +2,14 @@
 
 from ._binary_tree import NoisyBinaryTree, noisy_binary_tree
 from ._breakout import BreakoutFrames, breakout, read_breakout
+from ._mixture import hyperbolic_mixture
 from ._wordnet import wordnet, wordnet_from_nltk
 
 __all__ = [
     "BreakoutFrames",
     "NoisyBinaryTree",
     "breakout",
+    "hyperbolic_mixture",
     "noisy_binary_tree",
     "read_breakout",
     "wordnet",
