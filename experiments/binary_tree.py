@@ -21,6 +21,7 @@ from .vae_runs import (
     pearson,
     run_in_groups,
     set_up_torch,
+    start_xavier,
 )
 
 BATCH_SIZE, LEARNING_RATE, TEST_SAMPLES = 128, 1e-4, 500
@@ -48,7 +49,7 @@ def build(run: Record) -> rg.nn.VAE:
     def hidden(n_inputs: int) -> list[nn.Module]:
         return [nn.Linear(n_inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()]
 
-    return rg.nn.VAE(
+    vae = rg.nn.VAE(
         nn.Sequential(*hidden(n_nodes)),
         rg.nn.DistributionHead(
             width, dim, **HEADS[run["family"]], initial_scale=run["initial_scale"]
@@ -56,6 +57,7 @@ def build(run: Record) -> rg.nn.VAE:
         nn.Sequential(*hidden(dim), nn.Linear(width, n_nodes), nn.Tanh()),
         likelihood_scale=0.1,
     )
+    return start_xavier(vae)
 
 
 def tree_of(run: Record) -> rg.datasets.NoisyBinaryTree:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from matplotlib.figure import Figure
 from torch import Tensor, nn
 
 import rown_geoopt as rg
@@ -83,6 +84,12 @@ def build(run: Record) -> rg.nn.VAE:
     )
 
 
+def with_compiled_layers(vae: rg.nn.VAE) -> rg.nn.VAE:
+    """A VAE with the same weights. The convolutions take the time, and all families share them."""
+    encoder, decoder = (torch.compile(part, dynamic=False) for part in (vae.encoder, vae.decoder))
+    return rg.nn.VAE(encoder, vae.head, decoder, vae.likelihood)
+
+
 def collect(n_frames: int, stride: int, folder: Path) -> BreakoutFrames:
     path = folder / f"frames-{n_frames}-{stride}.npz"
     if not path.exists():
@@ -104,8 +111,9 @@ def fit(model: nn.Module, x: Tensor, run: Record, checkpoint: Path) -> None:
     )
     done, saved_at = 0, time.monotonic()
     if checkpoint.exists():
+        # Compiling renames the weights, but keeps their order.
         done, weights, moments = torch.load(checkpoint, x.device, weights_only=True)
-        model.load_state_dict(weights)
+        model.load_state_dict(dict(zip(model.state_dict(), weights.values(), strict=True)))
         optimizer.load_state_dict(moments)
 
     def seed_after(epoch: int) -> None:
@@ -151,8 +159,6 @@ def elbo(vae: rg.nn.VAE, x: Tensor, run: Record) -> float:
 @torch.no_grad()
 def draw_generations(vae: rg.nn.VAE, path: Path, n_directions: int = 5) -> None:
     """One row for each random direction, and one column for each Poincaré norm along it."""
-    from matplotlib.figure import Figure
-
     directions = nn.functional.normalize(torch.randn(n_directions, 1, vae.head.dim), dim=-1)
     points = (directions * torch.tensor(NORMS)[:, None]).to(vae.head.linear.weight.device)
     frames = vae.decode(vae.head.manifold.from_poincare(points)).squeeze(2).cpu().numpy()
@@ -162,7 +168,7 @@ def draw_generations(vae: rg.nn.VAE, path: Path, n_directions: int = 5) -> None:
         ax.set_axis_off()
         if row == 0:
             ax.set_title(f"norm {NORMS[column]}", fontsize=9)
-    figure.savefig(path, dpi=100)
+    rg.plot.save(figure, path, dpi=100)
 
 
 def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
@@ -175,7 +181,7 @@ def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
     vaes = [build(run).to(args.device) for run in runs]
     models = vaes
     if compiles(args.compile, args.epochs * len(train) // args.batch_size):
-        models = [torch.compile(vae, dynamic=False) for vae in vaes]
+        models = [with_compiled_layers(vae) for vae in vaes]
     checkpoint = folder / f"{hashlib.sha256(repr(runs).encode()).hexdigest()[:12]}.pt"
     fit(SideBySide(models), pixels(train, args.device), runs[0], checkpoint)
     x, results = pixels(test, args.device), []

@@ -40,6 +40,7 @@ def add_common_arguments(parser: argparse.ArgumentParser, out: str) -> None:
 def set_up_torch() -> None:
     torch.set_flush_denormal(True)  # Adam's moments for dead units would slow a CPU down
     torch.set_float32_matmul_precision("high" if torch.cuda.is_available() else "highest")
+    torch.backends.cudnn.benchmark = True
     torch._dynamo.config.cache_size_limit = 256  # one entry for each kind and size of model
 
 
