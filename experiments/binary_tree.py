@@ -4,12 +4,14 @@ import argparse
 import itertools
 import math
 from functools import partial
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 import rown_geoopt as rg
 
+from .checkpoints import train_resumably
 from .records import Record, print_table
 from .together import SideBySide, stack
 from .vae_runs import (
@@ -17,6 +19,7 @@ from .vae_runs import (
     add_common_arguments,
     compiles,
     count,
+    folder_beside,
     norms,
     pearson,
     run_in_groups,
@@ -24,7 +27,7 @@ from .vae_runs import (
     start_xavier,
 )
 
-BATCH_SIZE, LEARNING_RATE, TEST_SAMPLES = 128, 1e-4, 500
+TEST_SAMPLES = 500
 INITIAL_SCALE = 0.1
 
 
@@ -38,6 +41,8 @@ def settings(
         "initial_scale": initial_scale,
         "seed": seed,
         "epochs": epochs,
+        "batch_size": 128,
+        "learning_rate": 1e-4,
     }
 
 
@@ -64,23 +69,18 @@ def tree_of(run: Record) -> rg.datasets.NoisyBinaryTree:
     return rg.datasets.noisy_binary_tree(run["depth"], random_state=run["seed"])
 
 
-def fit(runs: list[Record], device: str = "cpu", compiled: bool | None = None) -> list[rg.nn.VAE]:
+def fit(
+    runs: list[Record], folder: Path, device: str = "cpu", compiled: bool | None = None
+) -> list[rg.nn.VAE]:
     """Train the runs at once. They must have one depth and one number of epochs."""
-    vaes, epochs = [build(run).to(device) for run in runs], runs[0]["epochs"]
+    vaes = [build(run).to(device) for run in runs]
     data = torch.stack([torch.from_numpy(tree_of(run).train) for run in runs], 1).to(device)
     widths = [len(list(same)) for _, same in itertools.groupby(run["family"] for run in runs)]
     unstacked = iter(vaes)
     stacks = [stack(list(itertools.islice(unstacked, width))) for width in widths]
-    if compiles(compiled, epochs * len(data) // BATCH_SIZE):
+    if compiles(compiled, runs[0]["epochs"] * len(data) // runs[0]["batch_size"]):
         stacks = [torch.compile(model, dynamic=False) for model in stacks]
-    rg.nn.train(
-        SideBySide(stacks, widths),
-        data,
-        epochs=epochs,
-        batch_size=BATCH_SIZE,
-        learning_rate=LEARNING_RATE,
-        cuda_graph=data.is_cuda,
-    )
+    train_resumably(SideBySide(stacks, widths), data, runs, folder)
     return vaes
 
 
@@ -96,7 +96,7 @@ def score(vae: rg.nn.VAE, tree: rg.datasets.NoisyBinaryTree, device: str = "cpu"
     x = torch.from_numpy(tree.test).to(device)
     means = vae.encode(x).mean
     i, j = torch.triu_indices(len(x), len(x), 1, device=device)
-    norm, angles = norms(vae, means), spherical_angles(vae.log_map(means))
+    norm, angles = norms(vae, means), spherical_angles(rg.nn.LogMap(vae.head.manifold)(means))
     constant = x.shape[1] * math.log(2 * math.pi) / 2  # which the paper's ELBO leaves out
     return {
         "corr_distance": pearson(vae.head.manifold.dist(means[i], means[j]), (x[i] != x[j]).sum(1)),
@@ -106,9 +106,9 @@ def score(vae: rg.nn.VAE, tree: rg.datasets.NoisyBinaryTree, device: str = "cpu"
     }
 
 
-def measure(runs: list[Record], device: str, compiled: bool | None) -> list[Record]:
-    vaes = fit(runs, device, compiled)
-    return [score(vae, tree_of(run), device) for vae, run in zip(vaes, runs, strict=True)]
+def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
+    vaes = fit(runs, folder_beside(args.out), args.device, args.compile)
+    return [score(vae, tree_of(run), args.device) for vae, run in zip(vaes, runs, strict=True)]
 
 
 def main() -> None:
@@ -122,8 +122,8 @@ def main() -> None:
     set_up_torch()
     grid = itertools.product(args.depths, args.families, args.initial_scales, range(args.seeds))
     runs = [settings(*cell, epochs=args.epochs) for cell in grid]
-    measure_here = partial(measure, device=args.device, compiled=args.compile)
-    records = run_in_groups(runs, measure_here, args.out, "depth" if args.together else None)
+    shared = "depth" if args.together else None
+    records = run_in_groups(runs, partial(measure, args=args), args.out, shared)
     keys = ["depth", "family", "initial_scale"]
     print_table(records, keys, ["corr_distance", "corr_depth", "elbo"])
     for depth in args.depths:

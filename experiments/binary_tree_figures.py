@@ -81,7 +81,7 @@ def data_and_embedding(vae: rg.nn.VAE, tree: Tree) -> Figure:
     figure, [[data, disk]] = panels(1, 2, 4.0)
     near_root = tree.depth[tree.node] <= 1
     data.scatter(*((tree.train[near_root, 1:3] + 1) / 2).T, c=tree.angle[near_root], s=12)
-    for path in (tree.test[:3] > 0).astype(int):
+    for path in (tree.test[:3, :3] > 0).astype(int):
         data.plot([0, path[1]], [0, path[2]], "o-", color="black", mfc="red", mec="red", lw=0.7)
         data.annotate("".join(map(str, path)), path[1:], (4, 6), textcoords="offset points")
     data.set(aspect="equal", xlabel="entry 1", ylabel="entry 2", title="The root and its children")
@@ -107,7 +107,7 @@ def learned_rotation(vae: rg.nn.VAE, tree: Tree) -> Figure:
 
 def trained(depth: int, family: str, args: argparse.Namespace) -> tuple[rg.nn.VAE, Tree]:
     run = settings(depth, family, seed=args.seed, epochs=args.epochs) | {"dim": 2}
-    return fit([run], compiled=False)[0].requires_grad_(False), tree_of(run)
+    return fit([run], args.out, compiled=False)[0].requires_grad_(False), tree_of(run)
 
 
 def main() -> None:

@@ -4,10 +4,8 @@ Collected frames, checkpoints, and each run's generations go into a folder besid
 """
 
 import argparse
-import hashlib
 import io
 import itertools
-import time
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +18,7 @@ import rown_geoopt as rg
 from rown_geoopt.datasets import BreakoutFrames
 from rown_geoopt.io import write_atomically
 
+from .checkpoints import train_resumably
 from .records import Record, print_table
 from .together import SideBySide
 from .vae_runs import (
@@ -27,6 +26,7 @@ from .vae_runs import (
     add_common_arguments,
     compiles,
     count,
+    folder_beside,
     norms,
     pearson,
     run_in_groups,
@@ -58,7 +58,6 @@ PRESETS = {
 }
 INITIAL_SCALE = 0.7  # the paper's softplus(0)
 NORMS = [0.1, 0.3, 0.5, 0.7, 0.9, 0.95]
-CHECKPOINT_SECONDS = 30
 
 
 def build(run: Record) -> rg.nn.VAE:
@@ -104,46 +103,6 @@ def pixels(data: BreakoutFrames, device: str) -> Tensor:
     return torch.from_numpy(data.frames).to(device).unsqueeze(1).float().div_(255)
 
 
-def fit(model: nn.Module, x: Tensor, run: Record, checkpoint: Path) -> None:
-    """Train, going on from the checkpoint if there is one."""
-    optimizer = torch.optim.Adam(
-        model.parameters(), run["learning_rate"], fused=True, capturable=x.is_cuda
-    )
-    done, saved_at = 0, time.monotonic()
-    if checkpoint.exists():
-        # Compiling renames the weights, but keeps their order.
-        done, weights, moments = torch.load(checkpoint, x.device, weights_only=True)
-        model.load_state_dict(dict(zip(model.state_dict(), weights.values(), strict=True)))
-        optimizer.load_state_dict(moments)
-
-    def seed_after(epoch: int) -> None:
-        """Each epoch has its own seed, so that a resumed run draws what an unbroken one does."""
-        torch.manual_seed(run["seed"] << 16 | epoch + 1)
-
-    def on_epoch(number: int, loss: float) -> None:
-        nonlocal saved_at
-        epoch = done + number
-        print(f"epoch {epoch}: loss {loss:.2f}", flush=True)
-        if epoch < run["epochs"] and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-            content = io.BytesIO()
-            torch.save((epoch, model.state_dict(), optimizer.state_dict()), content)
-            write_atomically(checkpoint, content.getvalue())
-            saved_at = time.monotonic()
-        seed_after(epoch)
-
-    seed_after(done)
-    rg.nn.train(
-        model,
-        x,
-        epochs=run["epochs"] - done,
-        batch_size=run["batch_size"],
-        optimizer=optimizer,
-        bfloat16=run["bfloat16"],
-        cuda_graph=x.is_cuda,
-        on_epoch=on_epoch,
-    )
-
-
 @torch.no_grad()
 def correlation(vae: rg.nn.VAE, x: Tensor, scores: np.ndarray) -> float:
     return pearson(norms(vae, torch.cat([vae.encode(part).mean for part in x.split(250)])), scores)
@@ -172,7 +131,7 @@ def draw_generations(vae: rg.nn.VAE, path: Path, n_directions: int = 5) -> None:
 
 
 def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
-    folder = args.out.with_name(f"{args.out.stem}_files")
+    folder = folder_beside(args.out)
     folder.mkdir(exist_ok=True)
     if args.data:
         train, test = rg.datasets.read_breakout(args.data).split()
@@ -182,8 +141,9 @@ def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
     models = vaes
     if compiles(args.compile, args.epochs * len(train) // args.batch_size):
         models = [with_compiled_layers(vae) for vae in vaes]
-    checkpoint = folder / f"{hashlib.sha256(repr(runs).encode()).hexdigest()[:12]}.pt"
-    fit(SideBySide(models), pixels(train, args.device), runs[0], checkpoint)
+    train_resumably(
+        SideBySide(models), pixels(train, args.device), runs, folder, bfloat16=not args.float32
+    )
     x, results = pixels(test, args.device), []
     for vae, run in zip(vaes, runs, strict=True):
         results.append(
@@ -197,7 +157,6 @@ def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
         )
         if vae.head.family.hyperbolic:
             draw_generations(vae, folder / "{family}-dim{dim}-seed{seed}.png".format(**run))
-    checkpoint.unlink(missing_ok=True)
     return results
 
 

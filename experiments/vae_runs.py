@@ -54,6 +54,10 @@ def count(text: str) -> int:
     return int(text)
 
 
+def folder_beside(out: Path) -> Path:
+    return out.with_name(f"{out.stem}_files")
+
+
 def run_in_groups(
     runs: Sequence[Record],
     measure: Callable[[list[Record]], list[Record]],

@@ -7,11 +7,12 @@ import sys
 
 import pytest
 import torch
+from matplotlib.image import imread
 from torch import nn
 from torch.testing import assert_close
 
 import rown_geoopt as rg
-from experiments import binary_tree, breakout
+from experiments import binary_tree, binary_tree_figures, breakout, checkpoints
 from experiments.together import SideBySide, stack
 
 
@@ -73,17 +74,25 @@ def test_breakout_goes_on_from_its_checkpoint(run, tmp_path, monkeypatch, capsys
     assert unbroken["n_train"] + unbroken["n_test"] == 12
     assert -6400 < unbroken["elbo"] < 0
 
-    def stop(*_):
+    def save_and_stop(*arguments, save=checkpoints._save):
+        save(*arguments)
         raise KeyboardInterrupt
 
     (tmp_path / "out.json").unlink()
     with monkeypatch.context() as patch:
-        patch.setattr(breakout, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(breakout, "correlation", stop)
+        patch.setattr(checkpoints, "SECONDS_APART", 0)
+        patch.setattr(checkpoints, "_save", save_and_stop)
         with pytest.raises(KeyboardInterrupt):
             run(breakout, arguments)
     assert len(list(tmp_path.glob("out_files/*.pt"))) == 1
-    capsys.readouterr()
     assert run(breakout, arguments) == [unbroken]
-    assert capsys.readouterr().out.startswith("epoch 2")
+    assert "going on after epoch 1" in capsys.readouterr().err
     assert not list(tmp_path.glob("out_files/*.pt"))
+
+
+def test_the_figures_are_drawn(tmp_path, monkeypatch):
+    monkeypatch.setattr(binary_tree_figures, "set_up_torch", lambda: None)
+    monkeypatch.setattr(sys, "argv", ["script", "--epochs=1", f"--out={tmp_path}"])
+    binary_tree_figures.main()
+    assert sorted(path.stem[-1] for path in tmp_path.iterdir()) == list("2346")
+    assert all(imread(path).std() > 0.03 for path in tmp_path.iterdir())
