@@ -128,10 +128,14 @@ class LogMap(torch.nn.Module):
         self.manifold = Lorentz() if manifold is None else manifold
 
     def forward(self, points: Tensor) -> Tensor:
-        if not isinstance(self.manifold, geoopt.Lorentz):
-            return points
-        z = spatial.precise(points)[..., 1:]
-        return spatial.log0(z, self.manifold.k.to(z)).to(points.dtype)
+        return log_map(points, self.manifold)
+
+
+def log_map(points: Tensor, manifold: geoopt.Manifold) -> Tensor:
+    if not isinstance(manifold, geoopt.Lorentz):
+        return points
+    z = spatial.precise(points)[..., 1:]
+    return spatial.log0(z, manifold.k.to(z)).to(points.dtype)
 
 
 def at_least_float32(x: Tensor) -> Tensor:

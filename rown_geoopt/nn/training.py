@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import geoopt
 import numpy as np
 import torch
 from torch import Tensor
@@ -64,9 +65,7 @@ def train(
     dtype = like.dtype if examples.is_floating_point() else examples.dtype
     batch = examples[:batch_size].to(like.device, dtype, copy=True)
     if optimizer is None:
-        optimizer = torch.optim.Adam(
-            model.parameters(), learning_rate, fused=True, capturable=cuda_graph
-        )
+        optimizer = _adam(model, learning_rate, cuda_graph)
 
     def differentiate() -> Tensor:
         optimizer.zero_grad()
@@ -105,6 +104,16 @@ def _as_examples(data: Any) -> Tensor:
     if data.ndim == 0 or len(data) == 0:
         raise ValueError(f"data has shape {tuple(data.shape)}; give one example or more, as rows.")
     return data.detach()
+
+
+def _adam(model: torch.nn.Module, learning_rate: float, capturable: bool) -> torch.optim.Adam:
+    for name, parameter in model.named_parameters():
+        if isinstance(parameter, geoopt.ManifoldParameter):
+            raise ValueError(
+                f"{name} lies on a manifold, which Adam would step off. Pass "
+                "optimizer=geoopt.optim.RiemannianAdam(model.parameters())."
+            )
+    return torch.optim.Adam(model.parameters(), learning_rate, fused=True, capturable=capturable)
 
 
 def _batches(n_examples: int, size: int) -> Tensor:

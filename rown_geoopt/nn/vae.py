@@ -9,7 +9,7 @@ from torch.distributions import Distribution
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from .._arguments import require_choice, require_integer, require_positive
-from .heads import DistributionHead, LogMap, at_least_float32
+from .heads import DistributionHead, at_least_float32, log_map
 
 
 class VAE(torch.nn.Module):
@@ -61,8 +61,7 @@ class VAE(torch.nn.Module):
         require_positive("likelihood_scale", likelihood_scale)
         if not 0 <= beta < math.inf:
             raise ValueError(f"beta must be a number of at least 0, got {beta!r}.")
-        self.encoder, self.head = encoder, head
-        self.log_map, self.decoder = LogMap(head.manifold), decoder
+        self.encoder, self.head, self.decoder = encoder, head, decoder
         self.likelihood, self.likelihood_scale, self.beta = likelihood, likelihood_scale, beta
 
     def extra_repr(self) -> str:
@@ -122,8 +121,8 @@ class VAE(torch.nn.Module):
         return log_likelihood, log_posterior - self.head.prior().log_prob(z)
 
     def _run_decoder(self, z: Tensor) -> Tensor:
-        vectors = self.log_map(z).reshape(-1, self.head.dim).to(self.head.linear.weight.dtype)
-        output = at_least_float32(self.decoder(vectors))
+        vectors = log_map(z, self.head.manifold).reshape(-1, self.head.dim)
+        output = at_least_float32(self.decoder(vectors.to(self.head.linear.weight.dtype)))
         return output.reshape(z.shape[:-1] + output.shape[1:])
 
     def _log_likelihood(self, output: Tensor, x: Tensor) -> Tensor:

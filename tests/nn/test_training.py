@@ -98,3 +98,8 @@ def test_the_guard_restores_the_last_good_parameters_and_buffers(name, value, ca
 def test_bad_input_is_named(data, options, error, message):
     with pytest.raises(error, match=message):
         rg.nn.train(small_vae(), data, **options)
+
+
+def test_adam_is_not_let_loose_on_a_manifold():
+    with pytest.raises(ValueError, match="loc lies on a manifold"):
+        rg.nn.train(rg.nn.DistributionEmbedding(3, 2), torch.arange(3))

@@ -2,6 +2,7 @@ import copy
 import math
 
 import pytest
+import safetensors.torch
 import torch
 from torch import nn
 from torch.distributions import Bernoulli, MultivariateNormal, Normal, kl_divergence
@@ -34,11 +35,10 @@ def test_the_curvature_is_learned_and_copies_go_their_own_way(head):
     vae, x = small_vae(**head, manifold=rg.Lorentz(learnable=True)), tree_data()
     twin, before = copy.deepcopy(vae), loss_of(vae, x)
     assert learns(twin, x)
-    assert twin.log_map.manifold is twin.head.manifold
     assert abs(twin.head.manifold.k.item() - 1) > 0.01
     assert loss_of(vae, x) == before
 
-    vae.load_state_dict(twin.state_dict())
+    vae.load_state_dict(safetensors.torch.load(safetensors.torch.save(twin.state_dict())))
     histories = []
     for model in (vae, twin):
         torch.manual_seed(2)
