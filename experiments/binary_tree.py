@@ -28,7 +28,7 @@ from .vae_runs import (
 )
 
 TEST_SAMPLES = 500
-INITIAL_SCALE = 0.1
+INITIAL_SCALE = 0.01
 
 
 def settings(

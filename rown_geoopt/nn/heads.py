@@ -53,7 +53,7 @@ class DistributionHead(torch.nn.Module):
         *,
         rotation: str | None = None,
         manifold: geoopt.Lorentz | None = None,
-        initial_scale: float = 0.1,
+        initial_scale: float = 0.01,
     ) -> None:
         super().__init__()
         require_integer("in_features", in_features)
