@@ -78,9 +78,8 @@ def build(run: Record) -> rg.nn.VAE:
     head = rg.nn.DistributionHead(
         6400, run["dim"], **HEADS[run["family"]], initial_scale=INITIAL_SCALE
     )
-    return start_xavier(rg.nn.VAE(encoder, head, decoder, "bernoulli")).to(
-        memory_format=torch.channels_last
-    )
+    vae = start_xavier(rg.nn.VAE(encoder, head, decoder, "bernoulli"))
+    return vae.to(memory_format=torch.channels_last)
 
 
 def with_compiled_layers(vae: rg.nn.VAE) -> rg.nn.VAE:

@@ -2,9 +2,9 @@
 
 import argparse
 import json
-import shutil
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +32,7 @@ def add_common_arguments(parser: argparse.ArgumentParser, out: str) -> None:
     parser.add_argument(
         "--compile",
         action=argparse.BooleanOptionalAction,
-        help="use torch.compile; by default, for long runs where there is a C++ compiler",
+        help="use torch.compile; by default, for runs of 10,000 steps or more",
     )
     parser.add_argument("--out", type=Path, default=Path(out))
 
@@ -42,10 +42,11 @@ def set_up_torch() -> None:
     torch.set_float32_matmul_precision("high" if torch.cuda.is_available() else "highest")
     torch.backends.cudnn.benchmark = True
     torch._dynamo.config.cache_size_limit = 256  # one entry for each kind and size of model
+    torch._dynamo.config.suppress_errors = True  # without a compiler, warn and run as it is
 
 
 def compiles(choice: bool | None, n_steps: int) -> bool:
-    return n_steps >= 10_000 and shutil.which("g++") is not None if choice is None else choice
+    return n_steps >= 10_000 if choice is None else choice
 
 
 def count(text: str) -> int:
@@ -64,10 +65,16 @@ def run_in_groups(
     path: Path,
     shared: str | None,
 ) -> list[Record]:
-    """`run_all`, with the missing runs that agree on the key ``shared`` measured in one call."""
+    """`run_all`, with the missing runs that agree on the key ``shared`` measured in one call.
+
+    If that is None, each run has a call of its own.
+    """
     stored = json.loads(path.read_text()) if path.exists() else []
-    missing = [run for run in runs if not any(run.items() <= old.items() for old in stored)]
-    groups = (list(group) for _, group in groupby(missing, lambda run: run.get(shared, run)))
+    missing: list[Record] = []
+    for run in runs:
+        if not any(run.items() <= old.items() for old in stored + missing):
+            missing.append(run)
+    groups = (list(same) for _, same in groupby(missing, itemgetter(shared) if shared else None))
     results = (result for group in groups for result in measure(group))
     return run_all(runs, lambda **_: next(results), path)
 

@@ -134,7 +134,7 @@ def test_divergence_stops_a_cuda_graph():
     assert vae(x).isfinite()
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:torch", "ignore::DeprecationWarning:torch")
+@pytest.mark.filterwarnings("ignore")  # the compiler warns of its own internals
 @pytest.mark.parametrize("family", ["rown", "riemannian"])
 def test_it_trains_compiled_by_inductor(family):
     vae = small_vae(family=family, manifold=rg.Lorentz(learnable=True)).cuda()

@@ -28,7 +28,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_the_binary_tree_resumes_with_the_results_of_an_unbroken_run(run, capsys):
-    arguments = "--depths 3 --families rown euclidean --epochs 2 --seeds"
+    arguments = "--depths 3 --families rown rown euclidean --epochs 2 --seeds"
     first, resumed = run(binary_tree, f"{arguments} 1"), run(binary_tree, f"{arguments} 2")
     assert (len(resumed), resumed[:2]) == (4, first)
     assert all(record in resumed for record in run(binary_tree, f"{arguments} 2", "fresh.json"))
