@@ -1,5 +1,6 @@
 """Colours for classes and for numbers, with their key."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -29,8 +30,8 @@ class Classes(NamedTuple):
 
 
 def classify(values: Sequence[Any]) -> Classes:
-    """Give the most frequent values a colour each. None and empty text are in no class."""
-    texts = ["" if value is None else str(value) for value in values]
+    """Give the most frequent values a colour each. None, NaN and empty text are in no class."""
+    texts = ["" if value is None or _is_nan(value) else str(value) for value in values]
     counts = Counter(filter(None, texts))
     names = [name for name, _ in counts.most_common(len(PALETTE))]
     try:
@@ -39,6 +40,10 @@ def classify(values: Sequence[Any]) -> Classes:
         names.sort(key=str.casefold)
     places = {name: place for place, name in enumerate(names)}
     return Classes(names, np.array([places.get(text, -1) for text in texts]))
+
+
+def _is_nan(value: Any) -> bool:
+    return isinstance(value, float) and math.isnan(value)
 
 
 def as_quantities(values: Sequence[Any]) -> np.ndarray | None:

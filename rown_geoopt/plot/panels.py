@@ -111,6 +111,8 @@ def plane(
     marks, places = _Marks(cloud, colors, names, importance, edges, max_labels), cloud.to_array()
     middle = (places.min(0) + places.max(0)) / 2
     ax = _blank(ax, middle, float(np.abs(places - middle).max()) or 1.0)
+    ax.set_frame_on(True)
+    ax.spines[:].set(color=_GUIDES)
     _caption(ax, "The Euclidean plane.")
     marks.draw_edges(ax, places[marks.edges])
     marks.draw_points(ax, places, np.hypot(*(places - places.mean(0)).T), legend)
@@ -174,7 +176,7 @@ def _as_layout(points: Any, space: str) -> Cloud:
             f"A picture needs points of shape (n, 2), got {shape}. Lay them out first, as with "
             "COSNE(n_components=2).fit_transform."
         )
-    return as_cloud(points, space, name="points")
+    return as_cloud(points, space, name="points", advice="To draw a flat layout, use plot.plane.")
 
 
 def _one_a_point(name: str, values: Any, size: int) -> list[Any] | None:

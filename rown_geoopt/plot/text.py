@@ -69,14 +69,15 @@ class Labels(Artist):
         self.shown, pixels = [], self.axes.transData.transform(self._places)
         margin, frame = _MARGIN * self.axes.figure.dpi / 72, self.axes.bbox
         # Spread the labels over the picture, where importance alone would fill its middle.
-        spacing = 0.35 * frame.width / max(self._most, 1) ** 0.5
-        is_free = np.ones(len(pixels), dtype=bool)
+        # Each must keep a greater distance from the others than the one before.
+        spacings = np.linspace(0.15, 0.7, self._most) * frame.width / max(self._most, 1) ** 0.5
+        clearance = np.full(len(pixels), np.inf)
         taken = [text.get_window_extent(renderer) for text in self.axes.texts]
         dots: list[Bbox] = []
         for row, text in enumerate(self._texts):
             if len(self.shown) == self._most:
                 break
-            if not (is_free[row] and text):
+            if clearance[row] < spacings[len(self.shown)] or not text:
                 continue
             dot = Bbox([pixels[row], pixels[row]]).padded(margin / 2)
             if dot.count_overlaps(taken):
@@ -88,7 +89,7 @@ class Labels(Artist):
                     self.shown.append(label)
                     taken.append(box.padded(margin))
                     dots.append(dot)
-                    is_free &= np.hypot(*(pixels - pixels[row]).T) > spacing
+                    clearance = np.minimum(clearance, np.hypot(*(pixels - pixels[row]).T))
                     self._mark(row).draw(renderer)
                     break
         for label in self.shown:

@@ -15,6 +15,9 @@ from .spaces import as_array, as_cloud
 _MEDIAN_RADIUS = 2.5
 _FARTHEST = 20.0  # float64 places a point this far out to 1e-7
 
+OUTERMOST = 24.0
+"""The radius at which a point stops, if its neighbours or its own depth would take it further."""
+
 
 class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """An estimator whose `fit` leaves the layout of its points in ``embedding_``."""
@@ -76,7 +79,7 @@ class Viewpoint:
 
     def __call__(self, cloud: Cloud) -> Cloud:
         centred = cloud.centred_on(self.centre)
-        return polar((centred.radii * self.factor).clamp(max=1.5 * _FARTHEST), centred.directions)
+        return polar((centred.radii * self.factor).clamp(max=OUTERMOST), centred.directions)
 
 
 def root_of(cloud: Cloud, root: Any, name: str = "root") -> Tensor:

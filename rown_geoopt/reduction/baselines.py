@@ -16,6 +16,9 @@ from .cloud import Cloud
 from .cosne import require_perplexity
 from .neighbours import nearest_others
 
+# About what we do not use, and about a default that umap-learn means to change.
+_UMAP_NOTICES = ".*(knn_search_index|inverse_transform|compatibility_layout)"
+
 
 class _Baseline(Reducer):
     hyperbolic: bool
@@ -159,7 +162,7 @@ class UMAP(_Baseline):
             raise ValueError(
                 f"UMAP needs more than {most} points here, got {len(cloud)}; lower n_neighbors."
             )
-        import umap  # it compiles for seconds
+        import umap  # slow to load
 
         rows, distances = self._neighbours(cloud, self.n_neighbors - 1)
         self.estimator_ = umap.UMAP(
@@ -172,7 +175,7 @@ class UMAP(_Baseline):
             n_jobs=1,  # a seed allows no more
         )
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", r".*(knn_search_index|inverse_transform)")
+            warnings.filterwarnings("ignore", _UMAP_NOTICES)
             points = self.estimator_.fit_transform(self._features(cloud))
         layout = Cloud(torch.from_numpy(points).double(), self.hyperbolic)
         return layout.centred_on(layout.mean())

@@ -23,8 +23,9 @@ from .spaces import as_cloud
 from .start import first_directions
 
 _ENGINES: dict[str, Any] = {"exact": ExactEngine, "compiled": CompiledEngine}
-_EXACT_UP_TO = 200  # points
+EXACT_UP_TO = 200  # points
 _DENSE_UP_TO = 3000
+_LONGEST_STEP = 2
 
 
 class COSNE(Reducer):
@@ -58,7 +59,7 @@ class COSNE(Reducer):
     early_exaggeration
         Multiplies the attraction in the first iterations.
     learning_rate
-        About the length of a step. ``"auto"`` is 0.15, or less for a small layout.
+        About the length of a step, up to 2. ``"auto"`` is 0.15, or less for a small layout.
     max_iter
         The most iterations.
     tol
@@ -184,7 +185,7 @@ class COSNE(Reducer):
             depth.RESIDUALS[self.hierarchy_term],
             self._view(cloud).radii.to(device),
             self.kl_weight,
-            self.hierarchy_weight_,
+            2 * self.hierarchy_weight_,  # a lone point strays from its depth more easily
         )
         closest, is_known = found.rows[:, 0], found.distances[:, 0] == 0
         start = fitted[closest]
@@ -210,6 +211,11 @@ class COSNE(Reducer):
         ):
             if getattr(self, name) != "auto":
                 require(f"{name}, unless 'auto',", getattr(self, name))
+        if self.learning_rate != "auto" and float(self.learning_rate) > _LONGEST_STEP:
+            raise ValueError(
+                f"learning_rate is a hyperbolic length, unlike t-SNE's, and at most {_LONGEST_STEP}"
+                f"; got {self.learning_rate}. Try 'auto'."
+            )
 
     def _choose_engine(self, n_points: int) -> str:
         can_compile = self.n_components == 2 and _as_device(self.device).type == "cpu"
@@ -217,7 +223,7 @@ class COSNE(Reducer):
             raise ValueError("The compiled engine needs two components and the CPU; use 'exact'.")
         if self.engine != "auto":
             return self.engine
-        return "compiled" if can_compile and n_points > _EXACT_UP_TO else "exact"
+        return "compiled" if can_compile and n_points > EXACT_UP_TO else "exact"
 
     def _n_neighbours(self, n_others: int, engine: str) -> int:
         if engine == "exact" and n_others < _DENSE_UP_TO:

@@ -12,6 +12,7 @@ from torch import Tensor
 from ..geometry import Lorentz, spatial
 from ..optim import FusedRiemannianAdam
 from . import depth
+from .base import OUTERMOST
 from .cloud import UNIT, Cloud, polar
 from .objective import Objective
 
@@ -22,7 +23,6 @@ _REWEIGH_EVERY = 5
 _BETAS = 0.8, 0.9  # forces change by orders of magnitude as points pass each other
 _FIRST_RADIUS = 1.5
 _FIRST_GAMMA = 4.0  # times the final one
-_MAX_RADIUS = 30.0
 
 
 class Iteration(NamedTuple):
@@ -53,7 +53,7 @@ class _Walker:
     """Points that follow gradients given in their frames."""
 
     def __init__(self, start: Cloud) -> None:
-        manifold = Lorentz(max_radius=_MAX_RADIUS).to(start.points.device)
+        manifold = Lorentz(max_radius=OUTERMOST).to(start.points.device)
         self._points = geoopt.ManifoldParameter(spatial.lift(start.points, UNIT), manifold)
         self._optimizer = FusedRiemannianAdam([self._points], betas=_BETAS)
         self.layout = start
@@ -91,6 +91,11 @@ def descend(
 
         if number % _REPORT_EVERY == 0 or number == total:
             kl, hierarchy = objective.terms(walker.layout)
+            if not math.isfinite(kl + hierarchy):
+                raise FloatingPointError(
+                    f"The loss is {kl + hierarchy} after {number} iterations. Leave gamma, the "
+                    "weights and the learning rate at their defaults, or move them less far."
+                )
             if number > warm_up:
                 if kl > best * (1 - settings.tol) and settings.tol:
                     total = min(total, number + cooling)

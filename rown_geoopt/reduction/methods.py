@@ -10,7 +10,7 @@ import numpy as np
 from .._arguments import require_choice
 from .base import Reducer
 from .baselines import PCA, TSNE, UMAP
-from .cosne import COSNE, HTSNE, fitting_perplexity
+from .cosne import COSNE, EXACT_UP_TO, HTSNE, fitting_perplexity
 from .horopca import HoroPCA
 from .scores import Quality, quality
 
@@ -39,7 +39,7 @@ class Result(NamedTuple):
     space: str
     """``"poincare"`` or ``"euclidean"``."""
     seconds: float
-    """Of the fit alone, with any compiling."""
+    """Of the fit alone, without compiling."""
     quality: Quality | None
     """None for two points, which are too few to score."""
 
@@ -69,7 +69,9 @@ def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
     """
     size = len(X)
     fitting = {"perplexity": fitting_perplexity(size), "n_neighbors": max(2, min(15, size - 1))}
-    reducer, started = make_reducer(method, **fitting | settings), time.perf_counter()
+    reducer = make_reducer(method, **fitting | settings)
+    _warm_up(method, size > EXACT_UP_TO)
+    started = time.perf_counter()
     layout = np.asarray(reducer.fit_transform(X))
     seconds, scores = time.perf_counter() - started, None
     if size > 2:
@@ -83,3 +85,14 @@ def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
             n_neighbors=min(10, (size - 1) // 2),
         )
     return Result(method, layout, reducer.output_space, seconds, scores)
+
+
+@functools.cache
+def _warm_up(method: str, is_large: bool) -> None:
+    """Compile, or load what was compiled, so that the clock does not count it."""
+    reducer = make_reducer(method, random_state=0)
+    points = np.random.default_rng(0).uniform(-0.5, 0.5, (600 if is_large else 40, 3))
+    if isinstance(reducer, UMAP):
+        reducer.fit(points[:20])
+    elif isinstance(reducer, COSNE | HoroPCA):
+        reducer.set_params(max_iter=1).fit(points)

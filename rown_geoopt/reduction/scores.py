@@ -57,7 +57,8 @@ def quality(
     1.0
     """
     require_choice("output_space", output_space, SPACES)
-    given, drawn = as_cloud(X, input_space, k), as_cloud(layout, output_space, name="the layout")
+    given, advice = as_cloud(X, input_space, k), "A flat layout needs output_space='euclidean'."
+    drawn = as_cloud(layout, output_space, name="the layout", advice=advice)
     size, random = len(given), as_generator(random_state)
     require_integer("n_neighbors", n_neighbors)
     require_integer("max_points", max_points)

@@ -28,8 +28,11 @@ def as_k(k: Any) -> float:
     return float(k)
 
 
-def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X") -> Cloud:
-    """Check points, and copy them. Hyperbolic ones are scaled to curvature -1."""
+def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X", advice: str = "") -> Cloud:
+    """Check points, and copy them. Hyperbolic ones are scaled to curvature -1.
+
+    ``advice`` replaces the guess at why some lie outside their space.
+    """
     require_choice("input_space", space, SPACES)
     k, x = as_k(k), _as_tensor(X, name)
     if space == "euclidean":
@@ -42,7 +45,8 @@ def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X") -> Cloud:
         problem = f"off the hyperboloid -x₀² + |x|² = -{k:g}"
         fits = _on_hyperboloid(scaled)
     if not fits.all():
-        raise ValueError(f"{_rows(name, ~fits)} {problem}. {_likely_cause(x, space, k, ~fits)}")
+        advice = advice or _likely_cause(x, space, k, ~fits)
+        raise ValueError(f"{_rows(name, ~fits)} {problem}. {advice}")
     return Cloud(spatial.from_ball(scaled, UNIT) if space == "poincare" else scaled[:, 1:])
 
 

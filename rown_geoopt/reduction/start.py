@@ -12,6 +12,9 @@ from torch.nn.functional import normalize
 from .cloud import Cloud
 
 _N_LANDMARKS = 400  # ordering them takes cubic time
+# Of the circle, this goes to the gaps between landmarks and the rest to their points. A tight
+# cluster that starts spread out would break into pieces.
+_GAP_SHARE = 0.6
 
 
 def first_directions(cloud: Cloud, n_components: int, random: np.random.Generator) -> Tensor:
@@ -28,7 +31,7 @@ def first_directions(cloud: Cloud, n_components: int, random: np.random.Generato
 
 
 def _tour(directions: Tensor, random: np.random.Generator) -> Tensor:
-    """Evenly spread angles, in the order of a dendrogram of the directions.
+    """Angles all round the circle, in the order of a dendrogram of the directions.
 
     Held to their radii, points form a ring in which branches cannot pass each other. A projection
     would start unrelated branches on top of one another, and they would stay interleaved.
@@ -37,5 +40,8 @@ def _tour(directions: Tensor, random: np.random.Generator) -> Tensor:
     tree = linkage(pdist(landmarks.numpy()), "average", optimal_ordering=True)
     landmarks = landmarks[leaves_list(tree)]
     sectors = torch.cat([(block @ landmarks.T).argmax(1) for block in directions.split(4096)])
-    places = (sectors + torch.from_numpy(random.random(len(sectors)))).argsort().argsort()
-    return places.double() * (2 * math.pi / len(places))
+    widths = (1 - _GAP_SHARE) * sectors.bincount(minlength=len(landmarks)).double() / len(sectors)
+    gaps = (landmarks - landmarks.roll(1, 0)).norm(dim=1)
+    ends = (_GAP_SHARE * normalize(gaps, p=1, dim=0) + widths).cumsum(0)
+    within = torch.from_numpy(random.random(len(sectors)))
+    return 2 * math.pi * (ends[sectors] - within * widths[sectors])
