@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import torch
 
 import rown_geoopt as rg
@@ -41,3 +42,23 @@ def scattered_table(n_rows, dim, family, radius=1.0, log_scale=-1.0):
         table.log_scale.normal_(log_scale, 0.5)
         table.shear.normal_(0, 0.3)
     return table
+
+
+def branching_points(size, dim=5, radius=3.0, seed=0):
+    """Points of the ball in six clusters of directions, at radii up to ``radius``."""
+    random = np.random.default_rng(seed)
+    directions = random.normal(size=(6, dim))[np.arange(size) % 6]
+    directions += 0.25 * random.normal(size=(size, dim))
+    norms = np.tanh(radius * random.uniform(0.3, 1, (size, 1)) / 2)
+    return norms * directions / np.linalg.norm(directions, axis=1, keepdims=True)
+
+
+def ball_distances(a, b=None):
+    """All distances between rows of the unit ball, by the textbook formula."""
+    b = a if b is None else b
+    rooms = np.outer(1 - (a * a).sum(1), 1 - (b * b).sum(1))
+    return np.arccosh(1 + 2 * ((a[:, None] - b) ** 2).sum(-1) / rooms)
+
+
+def ball_radii(points):
+    return 2 * np.arctanh(np.linalg.norm(points, axis=-1))

@@ -1,0 +1,42 @@
+"""The flags and the report that these experiments share."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import rown_geoopt as rg
+
+from ..records import print_table
+
+
+def new_parser(description: str | None, name: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--out", type=Path, default=Path(f"results/{name}.png"))
+    parser.add_argument("--seed", type=int, default=0)
+    return parser
+
+
+def mixture_scene(seed: int) -> rg.plot.Scene:
+    points, cluster = rg.datasets.hyperbolic_mixture(random_state=seed)
+    means = ["origin", "0.1 e₁", "-0.2 e₂", "0.9 e₃", "-0.9 e₄"]
+    return rg.plot.Scene(points, colorings={"mean": [means[i] for i in cluster]})
+
+
+def report(
+    scene: rg.plot.Scene,
+    results: dict[str, rg.reduction.Result],
+    path: Path,
+    scale: str = "readable",
+) -> None:
+    """Print the scores of the named layouts, and draw them side by side."""
+    records = [{"layout": name} | result.quality._asdict() for name, result in results.items()]
+    print_table(records, ["layout"], rg.reduction.Quality._fields[:4])
+    figure = rg.plot.comparison(scene, list(results.values()), titles=list(results), scale=scale)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    rg.plot.save(figure, path)
+
+
+def run_methods(
+    scene: rg.plot.Scene, methods: Sequence[str], seed: int
+) -> dict[str, rg.reduction.Result]:
+    return {rg.reduction.METHODS[name]: scene.lay_out(name, random_state=seed) for name in methods}

@@ -1,0 +1,80 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import rown_geoopt as rg
+from rown_geoopt.plot import Scene
+from rown_geoopt.plot.branches import top_branches
+from tests.points import branching_points
+
+
+def test_branches_are_large_subtrees_that_cover_most_nodes(mammals):
+    branch = top_branches(mammals)
+    sizes = Counter(mammals.names[top] for top in branch if top >= 0)
+    assert len(sizes) == 12
+    assert sizes.total() > 0.7 * len(mammals)
+    assert sizes["canine.n.02"] == len(mammals.subtree("canine.n.02"))
+    assert branch[mammals.index("mammal.n.01")] == -1
+
+
+@pytest.mark.parametrize(
+    ("edges", "expected"),
+    [
+        ([(1, 0), (2, 0), (3, 0)], [-1, -1, -1, -1]),
+        ([(1, 0), (2, 0), (3, 1), (4, 2)], [-1, 1, 2, 1, 2]),
+        ([(1, 0), (3, 2)], [0, 0, 2, 2]),
+    ],
+)
+def test_branches_of_small_graphs(edges, expected):
+    h = rg.Hierarchy.from_edges(edges, nodes=range(len(expected)))
+    assert top_branches(h).tolist() == expected
+
+
+def test_a_model_of_any_family_is_drawn_with_its_root_at_the_centre(family, tmp_path):
+    h = rg.datasets.wordnet("cat.n.01")
+    rg.HierarchyEmbedding(3, family, epochs=5, random_state=0).fit(h).save(tmp_path / "model")
+    scene = Scene.read(tmp_path / "model")
+    result = scene.lay_out(max_iter=20)
+    assert result.layout[h.index("cat.n.01")].tolist() == [0, 0]
+    assert scene.names[scene.find("domestic_cat.n.01")] == "domestic cat"
+    for color in scene.colorings:
+        ax = rg.plot.picture(scene, result, color=color).axes[0]
+        assert len(ax.collections[0].get_segments()) == len(h.edges)
+
+
+def test_a_planar_model_is_drawn_as_it_is_with_contours(dag):
+    model = rg.HierarchyEmbedding(2, epochs=5, random_state=0).fit(dag)
+    scene = Scene.from_model(model)
+    result = scene.lay_out()
+    np.testing.assert_allclose(result.layout, rg.Lorentz().to_poincare(model.loc_.detach()))
+    assert len(rg.plot.picture(scene, result).axes[0].collections[1].get_paths()) == 2 * 40
+
+
+def test_a_point_is_found_by_name_then_label_then_row():
+    points, labels = [[0.0], [0.1], [0.2], [0.9]], ["x", "x", "x", "y"]
+    scene = Scene(points, names=["1", "b", "c", "dog"], colorings={"label": labels})
+    assert [scene.find(text) for text in ("1", "dog", "x", "y", "2")] == [0, 3, 1, 3, 2]
+    with pytest.raises(ValueError, match="Did you mean 'dog'"):
+        scene.find("dgo")
+    with pytest.raises(ValueError, match="from 0 to 3"):
+        Scene(points).find("4")
+
+
+def test_a_sample_keeps_the_root_and_each_points_name():
+    points = branching_points(100)
+    part = Scene(points, names=list(map(str, range(100))), root=77).sample(10)
+    np.testing.assert_array_equal(part.points, points[list(map(int, part.names))])
+    assert (len(part), part.names[part.root]) == (10, "77")
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("a.svg", b"<?xml")]
+)
+def test_the_same_figure_gives_the_same_file(tmp_path, name, start):
+    scene, contents = Scene(branching_points(30, 2)), []
+    for _ in range(2):
+        rg.plot.save(rg.plot.picture(scene, scene.lay_out()), tmp_path / name, dpi=30)
+        contents.append((tmp_path / name).read_bytes())
+    assert contents[0].startswith(start)
+    assert contents[0] == contents[1]

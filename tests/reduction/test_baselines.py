@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from sklearn import decomposition, manifold
+
+from rown_geoopt.reduction import PCA, TSNE, UMAP, make_reducer, run
+from tests.points import ball_distances, ball_radii, branching_points
+
+X = branching_points(60, radius=7.0)
+
+
+@pytest.mark.parametrize("hyperbolic", [True, False])
+def test_tsne_is_scikit_learns_on_the_right_distances(hyperbolic):
+    ours = TSNE(perplexity=8, hyperbolic=hyperbolic, random_state=0).fit(X).estimator_
+    distances = ball_distances(X) if hyperbolic else np.linalg.norm(X[:, None] - X, axis=-1)
+    # With a step too small to matter, the loss at our layout tells whether the affinities agree.
+    theirs = manifold.TSNE(perplexity=8, metric="precomputed", init=ours.embedding_)
+    theirs.set_params(learning_rate=1e-12, max_iter=300).fit(distances)
+    assert theirs.kl_divergence_ == pytest.approx(ours.kl_divergence_, rel=0.02)
+
+
+def test_pca_is_scikit_learns_on_tangent_vectors_or_coordinates():
+    tangent = X * (ball_radii(X) / np.linalg.norm(X, axis=1))[:, None]
+    for hyperbolic, features in (True, tangent), (False, X):
+        expected = decomposition.PCA(2).fit_transform(features)
+        np.testing.assert_allclose(PCA(hyperbolic=hyperbolic).fit_transform(X), expected, atol=1e-9)
+
+
+def test_umap_gets_hyperbolic_neighbours_and_lands_in_the_disk():
+    model = UMAP(n_neighbors=8, random_state=0).fit(X)
+    linked = np.eye(60, dtype=bool)
+    np.put_along_axis(linked, ball_distances(X).argsort()[:, :8], True, axis=1)
+    graph, linked = model.estimator_.graph_.toarray() > 0, linked | linked.T
+    assert not (graph & ~linked).any()
+    assert graph.sum() > 0.98 * (linked.sum() - 60)  # a few weights underflow
+    spatial = model.estimator_.embedding_.astype(float)
+    in_ball = spatial / (1 + np.sqrt(1 + (spatial**2).sum(1, keepdims=True)))
+    np.testing.assert_allclose(ball_distances(model.embedding_), ball_distances(in_ball), atol=1e-5)
+    assert run(X, "umap-naive", random_state=0).quality.trustworthiness > 0.8
+
+
+def test_settings_reach_the_methods_that_have_them():
+    assert make_reducer("tsne-naive", perplexity=5, root=2).get_params()["perplexity"] == 5
+    with pytest.raises(ValueError, match="Invalid parameter 'perplexty'"):
+        make_reducer("cosne", perplexty=5)
+    with pytest.raises(ValueError, match="one of 'cosne'"):
+        make_reducer("sne")
+    with pytest.raises(ValueError, match="more than 15 points"):
+        UMAP().fit(X[:15])
