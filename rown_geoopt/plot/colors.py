@@ -47,12 +47,14 @@ def _is_nan(value: Any) -> bool:
 
 
 def as_quantities(values: Sequence[Any]) -> np.ndarray | None:
-    """The values as floats, if they are numbers with more levels than there are colours."""
+    """The values as floats, if they are floats, or numbers too many to be classes."""
     try:
         numbers = np.array(list(values), dtype=float)
     except (TypeError, ValueError):
         return None
-    return numbers if len(np.unique(numbers[np.isfinite(numbers)])) > len(PALETTE) else None
+    n_levels = len(np.unique(numbers[np.isfinite(numbers)]))
+    are_floats = np.asarray(values).dtype.kind == "f"
+    return numbers if n_levels > (0 if are_floats else len(PALETTE)) else None
 
 
 class Coloring:

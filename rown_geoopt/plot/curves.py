@@ -44,7 +44,10 @@ def contours(distribution: Any, masses: Sequence[float]) -> Cloud:
     """
     if not all(0 < mass < 1 for mass in masses):
         raise ValueError(f"masses must lie between 0 and 1, got {list(masses)}.")
-    means, rays = means_of(distribution).points[:, None, None], _rays(distribution)[:, :, None]
+    means, rays = (
+        means_of(distribution).points[:, None, None],
+        principal_rays(distribution)[:, :, None],
+    )
     widest = rays.norm(dim=-1).amax((1, 2), keepdim=True)
     steps = (_REACH + widest).minimum(50 / widest) * torch.linspace(0, 1, _N_STEPS).double()
     vectors = steps[..., None] * rays
@@ -66,7 +69,7 @@ def principal_axes(distribution: Any, lines: Cloud) -> Cloud:
     return geodesics(means_of(distribution).points[:, None], tips)
 
 
-def _rays(distribution: Any) -> Tensor:
+def principal_rays(distribution: Any) -> Tensor:
     """Vectors of one standard deviation in the frame of each mean, from the first axis round."""
     noise = torch.eye(2).to(distribution.loc.device, torch.float64)
     noise = noise.view(2, *[1] * len(distribution.batch_shape), 2)

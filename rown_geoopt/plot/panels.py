@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Circle
 
 from .._arguments import require_choice, require_integer
@@ -15,7 +16,7 @@ from ..reduction.cloud import Cloud
 from ..reduction.spaces import as_array, as_cloud
 from . import curves
 from .colors import Coloring
-from .radial import ReadableDisk, TrueDisk
+from .radial import FocusedDisk, ReadableDisk, TrueDisk
 from .text import BACKING, Labels
 
 _RASTER_ABOVE = 5000  # points; a vector file of more opens slowly
@@ -44,14 +45,16 @@ def disk(
     points
         Shape ``(n, 2)``.
     colors
-        A class or a number for each point. The twelve largest classes get a colour each.
+        A class or a number for each point. The twelve largest classes get a colour each. Floats,
+        and whole numbers with more than twelve values, get a continuous scale.
     names, importance, max_labels
         A text for each point. Up to ``max_labels`` are shown where there is room, in order of
         ``importance``, or else from the centre outwards.
     edges
         Pairs of row numbers to join by geodesics, each in the colour of its first point.
     center
-        The number of a row to bring to the middle, by an isometry.
+        The number of a row to bring to the middle, by an isometry. The readable scale then
+        magnifies its neighbourhood.
     scale
         ``"readable"`` stretches radii so that the points fill the disk; ``"true"`` does not. A
         caption says which it is.
@@ -63,11 +66,14 @@ def disk(
         Where to draw; a new pyplot figure by default.
     """
     require_choice("scale", scale, ["readable", "true"])
-    cloud = _as_layout(points, "poincare")
+    cloud = as_layout(points, "poincare")
     marks = _Marks(cloud, colors, names, importance, edges, max_labels)
     centre = torch.zeros(2).double() if center is None else root_of(cloud, center, "center")
     radii = cloud.centred_on(centre).radii.numpy()
-    view = TrueDisk() if scale == "true" else ReadableDisk(radii)
+    stretched = ReadableDisk if center is None else FocusedDisk
+    view = TrueDisk() if scale == "true" else stretched(radii)
+    if center is not None:  # names near the centre matter more
+        marks.importance = (1 + marks.importance) / (1 + radii.argsort().argsort())
 
     def project(shape: Cloud) -> np.ndarray:
         return view.project(shape.centred_on(centre))
@@ -79,7 +85,8 @@ def disk(
         lines = curves.contours(distributions, sorted(masses))
         shapes = project(lines), project(curves.principal_axes(distributions, lines))
         is_one_each = len(lines) == len(cloud)
-        _draw_contours(ax, *shapes, marks.coloring if is_one_each else Coloring(None, len(lines)))
+        greys = to_rgba_array([_CAPTIONS] * len(lines))
+        _draw_contours(ax, *shapes, marks.coloring.rgba if is_one_each else greys)
     marks.draw_points(ax, places, radii, legend)
     return ax
 
@@ -107,7 +114,7 @@ def plane(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a flat layout, such as t-SNE's, in the style and with the options of `disk`."""
-    cloud = _as_layout(points, "euclidean")
+    cloud = as_layout(points, "euclidean")
     marks, places = _Marks(cloud, colors, names, importance, edges, max_labels), cloud.to_array()
     middle = (places.min(0) + places.max(0)) / 2
     ax = _blank(ax, middle, float(np.abs(places - middle).max()) or 1.0)
@@ -127,9 +134,9 @@ class _Marks:
     ) -> None:
         require_integer("max_labels", max_labels, least=0)
         size, self._max_labels = len(cloud), max_labels
-        self.coloring = Coloring(_one_a_point("colors", colors, size), size)
-        self._names = _one_a_point("names", names, size)
-        self._importance = _one_a_point("importance", importance, size)
+        self.coloring = Coloring(one_a_point("colors", colors, size), size)
+        self._names = one_a_point("names", names, size)
+        self.importance = np.array(one_a_point("importance", importance, size) or [0] * size, float)
         pairs = np.asarray([] if edges is None else edges)
         self.edges = pairs if pairs.size else np.zeros((0, 2), dtype=np.int64)
         are_pairs = self.edges.shape[1:] == (2,) and self.edges.dtype.kind in "iu"
@@ -161,15 +168,14 @@ class _Marks:
             zorder=3,
         )
         if self._names is not None and self._max_labels:
-            importance = np.zeros(size) if self._importance is None else np.array(self._importance)
-            order = np.lexsort([radii, -importance.astype(float), radii > 0])
+            order = np.lexsort([radii, -self.importance, radii > 0])
             texts = [str(self._names[row]) for row in order]
             ax.add_artist(Labels(places[order], texts, self._max_labels))
         if legend:
             self.coloring.add_key(ax, "" if legend is True else legend)
 
 
-def _as_layout(points: Any, space: str) -> Cloud:
+def as_layout(points: Any, space: str) -> Cloud:
     shape = np.shape(as_array(points))
     if len(shape) != 2 or shape[1] != 2:
         raise ValueError(
@@ -179,7 +185,7 @@ def _as_layout(points: Any, space: str) -> Cloud:
     return as_cloud(points, space, name="points", advice="To draw a flat layout, use plot.plane.")
 
 
-def _one_a_point(name: str, values: Any, size: int) -> list[Any] | None:
+def one_a_point(name: str, values: Any, size: int) -> list[Any] | None:
     if values is None:
         return None
     entries = values.tolist() if hasattr(values, "tolist") else list(values)
@@ -217,10 +223,10 @@ def _draw_guides(ax: Axes, view: TrueDisk, places: np.ndarray) -> None:
     _caption(ax, view.caption)
 
 
-def _draw_contours(ax: Axes, lines: np.ndarray, axes: np.ndarray, coloring: Coloring) -> None:
-    rgba = coloring.rgba.repeat(lines.shape[1], 0)
+def _draw_contours(ax: Axes, lines: np.ndarray, axes: np.ndarray, colors: np.ndarray) -> None:
+    rgba = colors.repeat(lines.shape[1], 0)
     faint = rgba * [1, 1, 1, 0.1]
     outlines = list(lines.reshape(-1, *lines.shape[2:]))
     ax.add_collection(PolyCollection(outlines, facecolors=faint, edgecolors=rgba, linewidths=0.7))
     spokes = list(axes.reshape(-1, *axes.shape[2:]))
-    ax.add_collection(LineCollection(spokes, colors=coloring.rgba.repeat(4, 0), linewidths=0.5))
+    ax.add_collection(LineCollection(spokes, colors=colors.repeat(4, 0), linewidths=0.5))

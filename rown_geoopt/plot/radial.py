@@ -6,8 +6,8 @@ from matplotlib.ticker import MaxNLocator
 from ..reduction.cloud import Cloud
 
 _RIM = 0.97  # where the farthest point is drawn
-_RANK_SHARE = 0.6
 _LEAST_RING_GAP = 0.08
+_FIRST_NEIGHBOURS = 5
 
 
 class TrueDisk:
@@ -34,17 +34,13 @@ class ReadableDisk(TrueDisk):
     """
 
     caption = "Radii are stretched to fill the disk; rings mark hyperbolic distances."
+    _blend = 0.6
 
     def __init__(self, radii: np.ndarray) -> None:
         farthest = max(float(radii.max()), 1e-9)
-        self._knots = np.linspace(0, farthest, 257)
-        # Smoothing keeps the scale from tearing apart points on one shell.
-        width = max(float(radii.std()) / 3, farthest / 100)
-        sample = np.quantile(radii, np.linspace(0, 1, 1001))
-        below = np.tanh((self._knots[:, None] - sample) / width).mean(1)
-        share = (below - below[0]) / (below[-1] - below[0])
-        linear = self._knots / farthest
-        self._drawn = _RIM * (_RANK_SHARE * share + (1 - _RANK_SHARE) * linear)
+        self._knots = np.linspace(0, farthest, 1025)
+        share, linear = self._share(radii), self._knots / farthest
+        self._drawn = _RIM * (self._blend * share + (1 - self._blend) * linear)
 
     def __call__(self, radii: np.ndarray) -> np.ndarray:
         beyond = np.maximum(radii / self._knots[-1] - 1, 0)  # only contours reach there
@@ -58,3 +54,22 @@ class ReadableDisk(TrueDisk):
                 rings.append(float(radius))
                 last = drawn
         return rings
+
+    def _share(self, radii: np.ndarray) -> np.ndarray:
+        """Of the points, within each knot. It is smoothed, so as not to tear a shell apart."""
+        width = max(float(radii.std()) / 3, self._knots[-1] / 100)
+        sample = np.quantile(radii, np.linspace(0, 1, 1001))
+        below = np.tanh((self._knots[:, None] - sample) / width).mean(1)
+        return (below - below[0]) / (below[-1] - below[0])
+
+
+class FocusedDisk(ReadableDisk):
+    """For a picture centred on one point: each doubling of its neighbours gets the same room."""
+
+    _blend = 0.85
+
+    def _share(self, radii: np.ndarray) -> np.ndarray:
+        shares = np.linspace(0, 1, 9)
+        counts = _FIRST_NEIGHBOURS * ((1 + len(radii) / _FIRST_NEIGHBOURS) ** shares - 1)
+        reaches = np.quantile(radii, np.minimum(counts / len(radii), 1))
+        return np.interp(self._knots, reaches + 1e-12 * shares, shares)

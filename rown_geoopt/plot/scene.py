@@ -90,7 +90,7 @@ class Scene:
         }
         colorings = {
             "branch": [titles.get(top) for top in branch],
-            "depth": hierarchy.depth,
+            "depth": hierarchy.depth.astype(float),
             "spread": table.log_scale.detach().mean(1).exp().numpy(),
         }
         roots = np.flatnonzero(hierarchy.depth == 0)

@@ -52,6 +52,12 @@ def test_recentring_is_an_isometry(ax):
     np.testing.assert_allclose(ball_distances(places), ball_distances(Y), atol=1e-5)
 
 
+def test_a_centred_picture_magnifies_the_neighbourhood(ax):
+    norms = np.linalg.norm(drawn_points(rg.plot.disk(Y, center=4, ax=ax)), axis=1)
+    np.testing.assert_array_equal(norms.argsort(), ball_distances(Y)[4].argsort())
+    assert np.sort(norms)[20] > 0.35
+
+
 def test_edges_are_geodesics(ax):
     rg.plot.disk(Y, edges=[(0, 1), (5, 2)], scale="true", ax=ax)
     for ends, line in zip([[0, 1], [5, 2]], ax.collections[0].get_segments(), strict=True):
