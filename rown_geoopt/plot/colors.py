@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_rgba_array
+from matplotlib.colors import LogNorm, Normalize, to_rgba_array
 from matplotlib.lines import Line2D
 
 from .text import font, shorten
@@ -67,7 +67,9 @@ class Coloring:
         elif (numbers := as_quantities(values)) is not None:
             finite = np.ma.masked_invalid(numbers)
             viridis = colormaps["viridis"].with_extremes(bad=OTHER)
-            self._scale = ScalarMappable(Normalize(finite.min(), finite.max()), viridis)
+            low, high = finite.min(), finite.max()
+            is_skewed = low > 0 and high > 8 * np.ma.median(finite)
+            self._scale = ScalarMappable((LogNorm if is_skewed else Normalize)(low, high), viridis)
             self.rgba = self._scale.to_rgba(finite)
         else:
             self._classes = classify(values)

@@ -72,8 +72,8 @@ def disk(
     radii = cloud.centred_on(centre).radii.numpy()
     stretched = ReadableDisk if center is None else FocusedDisk
     view = TrueDisk() if scale == "true" else stretched(radii)
-    if center is not None:  # names near the centre matter more
-        marks.importance = (1 + marks.importance) / (1 + radii.argsort().argsort())
+    if center is not None:
+        marks.focus(radii)
 
     def project(shape: Cloud) -> np.ndarray:
         return view.project(shape.centred_on(centre))
@@ -136,12 +136,21 @@ class _Marks:
         size, self._max_labels = len(cloud), max_labels
         self.coloring = Coloring(one_a_point("colors", colors, size), size)
         self._names = one_a_point("names", names, size)
-        self.importance = np.array(one_a_point("importance", importance, size) or [0] * size, float)
+        self._importance = np.array(
+            one_a_point("importance", importance, size) or [0] * size, float
+        )
+        self._crowd = np.full(size, size)  # the more points, the smaller each
         pairs = np.asarray([] if edges is None else edges)
         self.edges = pairs if pairs.size else np.zeros((0, 2), dtype=np.int64)
         are_pairs = self.edges.shape[1:] == (2,) and self.edges.dtype.kind in "iu"
         if not (are_pairs and ((self.edges >= 0) & (self.edges < size)).all()):
             raise ValueError(f"edges must be pairs of row numbers from 0 to {size - 1:,}.")
+
+    def focus(self, distances: np.ndarray) -> None:
+        """Favour the points that are nearest, in size and in their claim to a label."""
+        ranks = 1 + distances.argsort().argsort()
+        self._importance = (1 + self._importance) / ranks
+        self._crowd = np.minimum(self._crowd, 1000 + 10 * ranks)
 
     def draw_edges(self, ax: Axes, lines: np.ndarray) -> None:
         if len(lines):
@@ -162,13 +171,13 @@ class _Marks:
             places[mixed, 0],
             places[mixed, 1],
             c=self.coloring.rgba[mixed],
-            s=float(np.clip(1200 / size**0.62, 0.5, 36)),
+            s=np.clip(1200 / self._crowd[mixed] ** 0.62, 0.5, 36),
             linewidths=0,
             rasterized=size > _RASTER_ABOVE,
             zorder=3,
         )
         if self._names is not None and self._max_labels:
-            order = np.lexsort([radii, -self.importance, radii > 0])
+            order = np.lexsort([radii, -self._importance, radii > 0])
             texts = [str(self._names[row]) for row in order]
             ax.add_artist(Labels(places[order], texts, self._max_labels))
         if legend:

@@ -1,5 +1,7 @@
 """Where a hyperbolic point is drawn, within a disk of radius 1."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
@@ -48,12 +50,15 @@ class ReadableDisk(TrueDisk):
 
     def rings(self) -> list[float]:
         rings, last = [], 0.0
-        for radius in MaxNLocator(10, steps=[1, 2, 5]).tick_values(0, self._knots[-1]):
+        for radius in self._round_radii():
             drawn = float(self(np.asarray(radius)))
             if last + _LEAST_RING_GAP < drawn < _RIM:
                 rings.append(float(radius))
                 last = drawn
         return rings
+
+    def _round_radii(self) -> Sequence[float]:
+        return MaxNLocator(10, steps=[1, 2, 5]).tick_values(0, self._knots[-1])
 
     def _share(self, radii: np.ndarray) -> np.ndarray:
         """Of the points, within each knot. It is smoothed, so as not to tear a shell apart."""
@@ -67,6 +72,9 @@ class FocusedDisk(ReadableDisk):
     """For a picture centred on one point: each doubling of its neighbours gets the same room."""
 
     _blend = 0.85
+
+    def _round_radii(self) -> Sequence[float]:
+        return [digit * 10.0**power for power in range(-3, 2) for digit in (1, 2, 5)]
 
     def _share(self, radii: np.ndarray) -> np.ndarray:
         shares = np.linspace(0, 1, 9)
