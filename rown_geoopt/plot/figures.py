@@ -71,7 +71,8 @@ def comparison(
         raise ValueError("There are no results to compare; give at least one.")
     n_rows = math.ceil(len(results) / 4)
     n_columns = math.ceil(len(results) / n_rows)
-    figure = Figure(figsize=(4.4 * n_columns + 1.8, 5.2 * n_rows + 0.3), layout="compressed")
+    figure = Figure(figsize=(4.4 * n_columns + 1.8, 5.5 * n_rows + 0.3))
+    figure.set_layout_engine("compressed", h_pad=0.15)
     titles = titles or [METHODS.get(result.method, "As given") for result in results]
     for place, (result, name) in enumerate(zip(results, titles, strict=True), 1):
         ax = figure.add_subplot(n_rows, n_columns, place)
