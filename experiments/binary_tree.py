@@ -28,11 +28,16 @@ from .vae_runs import (
 )
 
 TEST_SAMPLES = 500
-INITIAL_SCALE = 0.01
+INITIAL_SCALE, LEARNING_RATE = 0.01, 1e-4
 
 
 def settings(
-    depth: int, family: str, initial_scale: float = INITIAL_SCALE, seed: int = 0, epochs: int = 1000
+    depth: int,
+    family: str,
+    initial_scale: float = INITIAL_SCALE,
+    seed: int = 0,
+    epochs: int = 1000,
+    learning_rate: float = LEARNING_RATE,
 ) -> Record:
     return {
         "depth": depth,
@@ -42,7 +47,7 @@ def settings(
         "seed": seed,
         "epochs": epochs,
         "batch_size": 128,
-        "learning_rate": 1e-4,
+        "learning_rate": learning_rate,
     }
 
 
@@ -116,12 +121,13 @@ def main() -> None:
     parser.add_argument("--depths", nargs="+", type=int, choices=range(2, 11), default=[4, 5])
     parser.add_argument("--seeds", type=count, default=3, help="how many, from 0")
     parser.add_argument("--epochs", type=count, default=1000)
+    parser.add_argument("--learning-rate", type=float, default=LEARNING_RATE)
     parser.add_argument("--initial-scales", nargs="+", type=float, default=[INITIAL_SCALE])
     add_common_arguments(parser, "results/binary_tree.json")
     args = parser.parse_args()
     set_up_torch()
     grid = itertools.product(args.depths, args.families, args.initial_scales, range(args.seeds))
-    runs = [settings(*cell, epochs=args.epochs) for cell in grid]
+    runs = [settings(*cell, args.epochs, args.learning_rate) for cell in grid]
     shared = "depth" if args.together else None
     records = run_in_groups(runs, partial(measure, args=args), args.out, shared)
     keys = ["depth", "family", "initial_scale"]
