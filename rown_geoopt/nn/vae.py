@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.distributions import Distribution
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from .._arguments import require_choice, require_integer, require_positive
+from .._arguments import require_choice, require_integer, require_not_negative, require_positive
 from .heads import DistributionHead, at_least_float32, log_map
 
 
@@ -59,8 +59,7 @@ class VAE(torch.nn.Module):
             )
         require_choice("likelihood", likelihood, ("gaussian", "bernoulli"))
         require_positive("likelihood_scale", likelihood_scale)
-        if not 0 <= beta < math.inf:
-            raise ValueError(f"beta must be a number of at least 0, got {beta!r}.")
+        require_not_negative("beta", beta)
         self.encoder, self.head, self.decoder = encoder, head, decoder
         self.likelihood, self.likelihood_scale, self.beta = likelihood, likelihood_scale, beta
 

@@ -100,5 +100,5 @@ def test_one_episode_cannot_be_split(published):
 )
 def test_a_missing_extra_names_its_install_command(module, call, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ImportError, match=r'pip install "rown_geoopt\[breakout\]"'):
+    with pytest.raises(ImportError, match="pip install ale-py h5py"):
         call()
