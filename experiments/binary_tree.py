@@ -38,6 +38,7 @@ def settings(
     seed: int = 0,
     epochs: int = 1000,
     learning_rate: float = LEARNING_RATE,
+    copies: int = 100,
 ) -> Record:
     return {
         "depth": depth,
@@ -46,6 +47,7 @@ def settings(
         "initial_scale": initial_scale,
         "seed": seed,
         "epochs": epochs,
+        "copies": copies,
         "batch_size": 128,
         "learning_rate": learning_rate,
     }
@@ -71,7 +73,7 @@ def build(run: Record) -> rg.nn.VAE:
 
 
 def tree_of(run: Record) -> rg.datasets.NoisyBinaryTree:
-    return rg.datasets.noisy_binary_tree(run["depth"], random_state=run["seed"])
+    return rg.datasets.noisy_binary_tree(run["depth"], run["copies"], random_state=run["seed"])
 
 
 def fit(
@@ -121,13 +123,14 @@ def main() -> None:
     parser.add_argument("--depths", nargs="+", type=int, choices=range(2, 11), default=[4, 5])
     parser.add_argument("--seeds", type=count, default=3, help="how many, from 0")
     parser.add_argument("--epochs", type=count, default=1000)
+    parser.add_argument("--copies", type=count, default=100, help="of each node, to train on")
     parser.add_argument("--learning-rate", type=float, default=LEARNING_RATE)
     parser.add_argument("--initial-scales", nargs="+", type=float, default=[INITIAL_SCALE])
     add_common_arguments(parser, "results/binary_tree.json")
     args = parser.parse_args()
     set_up_torch()
     grid = itertools.product(args.depths, args.families, args.initial_scales, range(args.seeds))
-    runs = [settings(*cell, args.epochs, args.learning_rate) for cell in grid]
+    runs = [settings(*cell, args.epochs, args.learning_rate, args.copies) for cell in grid]
     shared = "depth" if args.together else None
     records = run_in_groups(runs, partial(measure, args=args), args.out, shared)
     keys = ["depth", "family", "initial_scale"]
