@@ -1,21 +1,20 @@
-"""The model file: safetensors, which holds arrays and text, and no code. See docs/format.md."""
+"""The model file. See docs/format.md."""
 
-import hashlib
-import json
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-import safetensors
-import safetensors.numpy
-
 from ..hierarchy import Hierarchy
-from ..io import write_atomically
+from . import archive
 from .kernels.nodes import Array
 
-FORMAT = "rown_geoopt.HierarchyEmbedding"
-VERSION = 1
+MODEL = archive.Kind(
+    "rown_geoopt.HierarchyEmbedding",
+    version=2,
+    noun="model",
+    if_damaged="Copy it again, or save the model anew.",
+    if_foreign="Give a file that `rown embed -o` or HierarchyEmbedding.save wrote.",
+)
 
 
 class Contents(NamedTuple):
@@ -27,65 +26,23 @@ class Contents(NamedTuple):
 
 
 def write(path: str | os.PathLike[str], contents: Contents) -> None:
+    hierarchy = contents.hierarchy
+    pairs = zip(hierarchy.names, hierarchy.labels, strict=True)
     arrays = {
         **contents.arrays,
-        "edges": contents.hierarchy.edges,
-        "names": _encode(contents.hierarchy.names),
-        "settings": _encode(contents.settings),
+        "edges": hierarchy.edges,
+        "names": archive.encode(hierarchy.names),
+        "labels": archive.encode([None if label == str(name) else label for name, label in pairs]),
+        "settings": archive.encode(contents.settings),
     }
-    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    # One entry, since safetensors writes several in an order that changes from run to run.
-    header = json.dumps({"version": VERSION, "sha256": _digest(arrays)})
-    write_atomically(path, safetensors.numpy.save(arrays, {FORMAT: header}))
+    archive.write(path, MODEL, arrays)
 
 
 def read(path: str | os.PathLike[str]) -> Contents:
     path = Path(path).expanduser()
     if not path.is_file():
         raise FileNotFoundError(f"There is no model file {path}. `rown embed -o FILE` writes one.")
-    try:
-        with safetensors.safe_open(path, framework="numpy") as file:
-            header = _read_header(path, file.metadata())
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except safetensors.SafetensorError as error:
-        raise ValueError(
-            f"{path} is truncated, or is not a model file ({error}). Copy it again, or save the "
-            "model anew."
-        ) from error
-    if header.get("sha256") != _digest(arrays):
-        raise ValueError(
-            f"{path} is damaged: its contents do not match its checksum. Copy it again, or save "
-            "the model anew."
-        )
-    names, settings = (json.loads(arrays.pop(name).tobytes()) for name in ("names", "settings"))
-    return Contents(settings, Hierarchy(names, arrays.pop("edges")), arrays)
-
-
-def _read_header(path: Path, metadata: dict[str, str] | None) -> dict[str, Any]:
-    try:
-        header = json.loads((metadata or {})[FORMAT])
-        is_newer = header["version"] > VERSION
-    except (KeyError, TypeError, ValueError):
-        raise ValueError(
-            f"{path} holds tensors, but no model of ours. Give a file that `rown embed` or "
-            "HierarchyEmbedding.save wrote."
-        ) from None
-    if is_newer:
-        raise ValueError(
-            f"{path} has format version {header['version']}, but this release reads only up to "
-            f"{VERSION}. Upgrade rown_geoopt."
-        )
-    return header
-
-
-def _encode(value: Any) -> Array:
-    """JSON as an array of bytes; safetensors limits its header to 100 MB."""
-    return np.frombuffer(json.dumps(value, default=lambda number: number.item()).encode(), np.uint8)
-
-
-def _digest(arrays: dict[str, Array]) -> str:
-    digest = hashlib.sha256()
-    for name, array in sorted(arrays.items()):
-        digest.update(f"{name} {array.dtype.name} {list(array.shape)}\n".encode())
-        digest.update(array.tobytes())
-    return digest.hexdigest()
+    arrays = archive.read(path, MODEL)
+    names, settings = (archive.decode(arrays.pop(name)) for name in ("names", "settings"))
+    labels = archive.decode(arrays.pop("labels")) if "labels" in arrays else None  # version 1
+    return Contents(settings, Hierarchy(names, arrays.pop("edges"), labels=labels), arrays)

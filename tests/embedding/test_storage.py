@@ -10,6 +10,7 @@ import rown_geoopt as rg
 from rown_geoopt.embedding import storage
 
 NAMES = ["007", 7, "NA", "a\tb\n", "犬", "\udcff", "", 2**70]
+SAVED = Path(__file__).parent / "saved"
 
 
 @pytest.fixture
@@ -20,12 +21,14 @@ def path(tmp_path, dag):
 
 def test_a_model_comes_back_whole(tmp_path, family):
     h = rg.Hierarchy.from_edges([(name, "root") for name in NAMES], nodes=["alone"])
+    h = rg.Hierarchy(h.names, h.edges, labels=[None, "same", *map(str, NAMES[::-1])])
     model = rg.HierarchyEmbedding(np.int64(3), family, epochs=3, random_state=1).fit(h)
     model.family = "changed after the fit"
     model.save(tmp_path / "model")
     loaded = rg.HierarchyEmbedding.load(tmp_path / "model")
     assert repr(loaded) == f"HierarchyEmbedding(dim=3, family={family!r}, epochs=3, random_state=1)"
     assert (loaded.names_, loaded.loss_curve_) == (model.names_, model.loss_curve_)
+    assert loaded.hierarchy_.labels == h.labels
     assert_close(loaded.table_.state_dict(), model.table_.state_dict(), rtol=0, atol=0)
     assert repr(loaded.loc_.manifold) == repr(model.loc_.manifold)
     assert loaded.evaluate() == model.evaluate()
@@ -35,10 +38,19 @@ def test_a_model_comes_back_whole(tmp_path, family):
 
 @pytest.mark.parametrize(("family", "score"), [("rown", -993.841168), ("full", -932.867422)])
 def test_format_1_still_opens(family, score):
-    model = rg.HierarchyEmbedding.load(Path(__file__).parent / "saved" / f"format-1-{family}.rown")
+    model = rg.HierarchyEmbedding.load(SAVED / f"format-1-{family}.rown")
     assert (model.family, model.names_) == (family, ["cat", "mammal", 7, "animal", "bird"])
     assert model.hierarchy_.ancestors("cat") == ["mammal", "animal"]
     assert model.distribution("mammal").log_prob(model.loc_[0]).item() == pytest.approx(score)
+    assert model.hierarchy_.labels == ["cat", "mammal", "7", "animal", "bird"]
+
+
+def test_format_2_still_opens():
+    model = rg.HierarchyEmbedding.load(SAVED / "format-2-rown.rown")
+    assert model.names_ == ["cat", "mammal", 7, "animal", "bird"]
+    assert model.hierarchy_.labels == ["Katze", "mammal", "犬", "=Tier", "Katze"]
+    assert model.hierarchy_.ancestors("犬") == ["mammal", "animal"]
+    assert model.distribution("mammal").log_prob(model.loc_[0]).item() == pytest.approx(-851.358723)
 
 
 @pytest.mark.parametrize("length", [0, 5, 100, -1])
@@ -72,7 +84,7 @@ def test_other_files_are_refused(path, content, message):
 def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
     model = rg.HierarchyEmbedding.load(path)
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "VERSION", storage.VERSION + 1)
+        patch.setattr(storage, "MODEL", storage.MODEL._replace(version=storage.MODEL.version + 1))
         model.save(path)
     with pytest.raises(ValueError, match="Upgrade"):
         rg.HierarchyEmbedding.load(path)
