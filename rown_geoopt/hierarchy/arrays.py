@@ -92,6 +92,8 @@ def count_closure(parents: Ragged, depth: Indices, sample: int = 1024) -> int:
 
 def closure(parents: Ragged, depth: Indices) -> Ragged:
     """All the ancestors of each node."""
+    if parents.lengths.max() <= 1:
+        return _forest_closure(parents, depth)
     offsets, values = (a.tolist() for a in parents)
     ancestors: list[list[int]] = [[]] * len(depth)
     for node in np.argsort(depth).tolist():
@@ -103,3 +105,15 @@ def closure(parents: Ragged, depth: Indices) -> Ragged:
     starts = offsets_of(np.array([len(row) for row in ancestors]))
     flat = (ancestor for row in ancestors for ancestor in row)
     return Ragged(starts, np.fromiter(flat, np.int64, starts[-1]))
+
+
+def _forest_closure(parents: Ragged, depth: Indices) -> Ragged:
+    """All nodes climb together, one step at a time, and each drops out at its root."""
+    offsets = offsets_of(depth)
+    values = np.empty(offsets[-1], dtype=np.int64)
+    places, reached = offsets[:-1], np.arange(len(depth))
+    while (climbs := depth[reached] > 0).any():
+        places, reached = places[climbs], parents.values[parents.offsets[reached[climbs]]]
+        values[places] = reached
+        places += 1
+    return Ragged(offsets, values)

@@ -86,6 +86,13 @@ def test_other_mistakes_are_named(call, message):
         call()
 
 
+def test_a_forests_closure_agrees_with_networkx():
+    random = np.random.default_rng(0)
+    h = rg.Hierarchy.from_edges((i, random.integers(i)) for i in random.permutation(range(3, 99)))
+    graph = h.to_networkx()
+    assert all(h.ancestors(node) == list(nx.dfs_preorder_nodes(graph, node))[1:] for node in h)
+
+
 def test_the_closure_is_counted_without_being_built(dag, mammals):
     for h, tolerance in [(dag, 0), (mammals, 0.02), (rg.Hierarchy.from_edges(ANIMALS), 0)]:
         parents = arrays.Ragged.from_pairs(*h.edges.T, len(h))
