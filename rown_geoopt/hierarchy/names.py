@@ -2,6 +2,7 @@
 
 import bisect
 import numbers
+import unicodedata
 from functools import cached_property
 
 Name = str | int
@@ -100,4 +101,4 @@ def describe(name: Name, label: str) -> str:
 
 
 def _fold(text: object) -> str:
-    return str(text).casefold().replace(" ", "_")
+    return unicodedata.normalize("NFKC", str(text)).casefold().replace(" ", "_")

@@ -32,6 +32,7 @@ def test_a_name_comes_first_and_then_a_unique_label(given, node):
     [
         ("Parts", r"2 nodes have the label 'Parts'.*: '4' \(Parts\), 5 \(Parts\)"),
         ("cars", r"Did you mean '3' \(Cars\)\?"),
+        ("Ｃars", r"Did you mean .3. "),
         ("Sohp", r"Did you mean '1' \(Shop\)\?"),
     ],
 )
