@@ -133,7 +133,8 @@ def _is_point(row: Row, below: list[Row], width: int) -> bool:
     if _has_fraction(numbers):
         return len(row.cells) >= width or 2 * len(numbers) >= len(row.cells)
     expected = sum(bool(_NUMBER.fullmatch(cell)) for cell in (below or [row])[-1].cells)
-    if not numbers or 2 * len(numbers) < expected or row.cells[0].endswith(":"):
+    is_title = len(row.cells) != width and 2 * len(numbers) <= len(row.cells)
+    if not numbers or 2 * len(numbers) < expected or is_title or row.cells[0].endswith(":"):
         return False
     return not (below and _is_numbered_header(row, numbers, below))
 
@@ -178,7 +179,7 @@ def _is_distinct(cells: list[str]) -> bool:
 
 
 def _has_fraction(cells: list[str]) -> bool:
-    return any(_NUMBER.fullmatch(cell) and not _INTEGER.fullmatch(cell) for cell in cells)
+    return any(re.fullmatch(NUMBER, cell) and not _INTEGER.fullmatch(cell) for cell in cells)
 
 
 def _is_numeric(cells: list[str]) -> bool:

@@ -22,7 +22,9 @@ SAMPLE = 200
 SPACES = " "
 NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 
-_VECTOR = re.compile(rf"\s*\S+[ \t]+{NUMBER}(?: +{NUMBER}(?= |$))+(?: +[^\s,;|]+)? *")
+_VECTOR = re.compile(  # a word, numbers and perhaps a label; or two numbers
+    rf"\s*\S+[ \t]+{NUMBER}(?: +{NUMBER}(?= |$))+(?: +[^\s,;|]+)? *| *{NUMBER} +{NUMBER} *"
+)
 _COMMENT = re.compile(r"#+(?:\s|$)|```|sep=.$")
 _WORD = re.compile(r'"([^"]+)"(?![^ \t])|([^ \t]+)')
 
@@ -75,7 +77,7 @@ def _is_comment(line: str) -> bool:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The separator that splits the most lines, and at least half of them."""
+    """The separator that splits the most lines, and at least half of them or all below a title."""
     blank = next((i for i, line in enumerate(lines[:6]) if not line.strip()), 0)
     below_title = [line for line in lines[blank:] if line.strip()]
     sample = (below_title if len(below_title) > 1 else list(filter(str.strip, lines)))[:SAMPLE]
@@ -83,7 +85,12 @@ def _find_separator(lines: list[str]) -> str:
         return SPACES  # whose commas are decimal marks, or words
     unquoted = [re.sub(r'"[^"]*"', "_", line) for line in sample]
     counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;|,"}
-    common = [mark for mark, count in counts.items() if 2 * count >= len(sample)]
+    common = [
+        mark
+        for mark, count in counts.items()
+        if 2 * count >= len(sample)
+        or (count > 1 and all(mark in line for line in unquoted[-count:]))
+    ]
     has_bare_comma = any(re.search(r"\D,\S|,[^\s\d]", line) for line in unquoted)
     if len(common) > 1 and (common[0] == "\t" or not has_bare_comma):
         return common[0]  # the commas are those of prose, or decimal marks
@@ -127,7 +134,14 @@ def read_workbook(content: bytes) -> Table:
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             sheets = {sheet.title: rows for sheet in visible if (rows := list(_sheet_rows(sheet)))}
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
+    except (
+        zipfile.BadZipFile,
+        LookupError,
+        OSError,
+        RuntimeError,
+        SyntaxError,
+        TypeError,
+    ) as error:
         raise ValueError(
             "It is an archive or an office file, but not a whole xlsx workbook. Unpack it, or save "
             "it as xlsx or CSV."

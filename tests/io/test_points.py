@@ -70,6 +70,7 @@ def test_a_table_reads_the_same_however_it_is_saved(read, content):
         BARE,
         "x,y\n" + BARE,
         "0,1\n" + BARE,
+        "Some 3 points\nx y\n" + BARE.replace(",", " ").replace(".", ","),
         "# two coordinates each\n" + BARE.replace(",", " "),
         beside("0,1\n" + BARE, before=["", "0", "1", "2"]),
     ],
@@ -86,7 +87,8 @@ def test_a_first_point_of_whole_numbers_is_no_header(read):
 
 @pytest.mark.parametrize("count_line", ["3 2\n", ""])
 @pytest.mark.parametrize(
-    "names", [NAMES, ["5", "1", "3"], [",", '"', "#"], ["word", "New York", "a\xa0b"]]
+    "names",
+    [NAMES, ["5", "1", "3"], [",", '"', "#"], ["nan", "inf", "a"], ["word", "New York", "a\xa0b"]],
 )
 def test_word_vectors(read, count_line, names):
     lines = [f"{name} {x} {y} \n" for name, (x, y) in zip(names, XY, strict=True)]

@@ -1,8 +1,10 @@
 """Questions about a table's cells, from which its layout is told."""
 
 import re
+from collections.abc import Container
 
-from ..table import NUMBER, SAMPLE, Row, words
+from ..source import warn
+from ..table import NUMBER, SAMPLE, Row, cite_column, words
 
 
 def titles_of(header: list[str]) -> list[str]:
@@ -41,3 +43,9 @@ def whole(cell: str) -> str:
 
 def are_numbers(values: set[str]) -> bool:
     return all(re.fullmatch(NUMBER, value) for value in values)
+
+
+def mention_unused(header: list[str], used: Container[int | None], advice: str) -> None:
+    unused = [cite_column(i, header) for i, cell in enumerate(header) if cell and i not in used]
+    if unused:
+        warn(f"Left out {', '.join(unused)}. {advice}")

@@ -46,30 +46,40 @@ def find_header(top: list[Row], rows: list[Row], given: dict[str, Column | None]
 
 
 def _heads_edges(row: Row, rows: list[Row]) -> bool:
-    titles = [title for title in titles_of(row.cells) if title]
-    others = [title for title in titles if not _PARENT.fullmatch(title)]
-    if len(others) in (0, len(titles)) or any(len(title.split()) > 4 for title in titles):
-        return bool(find_ends(titles))
-    has_child = any(_CHILD.fullmatch(title) or _ID.fullmatch(title) for title in others)
-    return has_child or bool(row.line and not recurs(row, rows))
+    """Whether the row heads a parent column, and is not an edge between such names."""
+    titles = dict(zip(row.filled, titles_of(row.filled), strict=True))
+    parents = [cell for cell, title in titles.items() if _PARENT.fullmatch(title)]
+    others = [title for cell, title in titles.items() if cell not in parents]
+    if not (parents and others) or any(len(cell.split()) > 4 or ">" in cell for cell in titles):
+        return bool(find_ends(list(titles.values())))
+    if any(_CHILD.fullmatch(title) or _ID.fullmatch(title) for title in others):
+        is_plain = parents[0].isalpha()
+        return is_plain or not any(
+            parents[0] in r.cells and r.cells != row.cells for r in rows[:SAMPLE]
+        )
+    return bool(row.line) and not recurs(row, rows)
 
 
 def find_link(rows: list[Row]) -> int | None:
     """The column whose values are mostly those of the first column, as parents are."""
     first, *others = filled_columns(rows)
-    children = values_in(rows, first)
-    shared = {}
-    for column in others[:4]:
-        values = {whole(value) for value in values_in(rows, column)}
-        if len(values) <= min(2 * len(values & children), len(children)):
-            shared[column] = len(values & children)
+    spread = rows[:: 1 + len(rows) // 5000]
+    candidates = {i: set(map(whole, values_in(spread, i))) for i in others[:4]}
+    children = set().union(*candidates.values()).intersection(row.cell(first) for row in rows)
+    shared = {
+        column: len(values & children)
+        for column, values in candidates.items()
+        if len(values) <= min(2 * len(values & children), len(values_in(spread, first)))
+    }
     return max(shared, key=shared.__getitem__, default=None)
 
 
 def are_pairs(rows: list[Row]) -> bool:
     """Whether there are two columns, or those and a weight."""
     columns = filled_columns(rows)
-    return len(columns) == 2 or (len(columns) == 3 and are_numbers(values_in(rows, columns[2])))
+    return len(columns) == 2 or (
+        len(columns) == 3 and are_numbers(values_in(rows[:SAMPLE], columns[2]))
+    )
 
 
 def choose_columns(
@@ -86,7 +96,7 @@ def choose_columns(
         parents = [parent]
     elif above or ends:
         parents = above or ends[-1:]
-    elif not header and (link := find_link(rows)) in free:
+    elif not header and len(free) > 1 + (child is None) and (link := find_link(rows)) in free:
         parents = [link]
     else:
         parents = free[1:2] if child is None else free[:1]

@@ -4,9 +4,17 @@ import re
 
 from ..source import option, quote, warn
 from ..table import Column, Row, cite_column, find_columns, usual_width
-from .cells import are_numbers, filled_columns, starts_apart, titles_of, values_in, whole
+from .cells import (
+    are_numbers,
+    filled_columns,
+    id_columns,
+    starts_apart,
+    titles_of,
+    values_in,
+    whole,
+)
 from .edge_layout import Columns, choose_columns, find_ends
-from .graph import Builder, Graph, upside_down
+from .graph import Builder, Graph, mention_lookalikes, upside_down
 
 
 def read_edges(header: list[str], rows: list[Row], given: dict[str, Column | None]) -> Graph:
@@ -44,6 +52,9 @@ def _build(header: list[str], rows: list[Row], columns: Columns, width: int) -> 
                 f"Line {row.line} has no child in {cite_column(columns.child, header)}. Fill it "
                 f"in, or set {option('child_column')}."
             )
+        if columns.label is None and child and parent in ids:  # the usual row, and the quick way
+            builder.add_edge(child, parent)
+            continue
         label = "" if columns.label is None else row.cell(columns.label)
         if label and builder.labels.get(child, label) != label:
             raise ValueError(
@@ -58,8 +69,10 @@ def _build(header: list[str], rows: list[Row], columns: Columns, width: int) -> 
         for row in rows:
             builder.labels.setdefault(row.cell(columns.parent), row.cell(columns.parent_label))
     graph = builder.graph("a child and its parent on each line")
-    if columns.label is not None or titles_of(header)[columns.child : columns.child + 1] == ["id"]:
-        _mention_placeholders([name for name in graph.names if name not in ids])
+    unlisted = [name for name in graph.names if name not in ids]
+    if columns.label is not None or columns.child in id_columns(header):
+        _mention_placeholders(unlisted)
+    mention_lookalikes(unlisted, graph.names)
     return graph
 
 

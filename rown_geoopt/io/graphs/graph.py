@@ -1,12 +1,15 @@
 """What every reader of a hierarchy returns."""
 
 import array
+import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..limits import require_nodes
+from ..source import quote, warn
 
 
 class Graph(NamedTuple):
@@ -27,10 +30,9 @@ class Builder:
     def add_node(self, name: str, label: str | None = None) -> int:
         if label:
             self.labels.setdefault(name, label)
-        if name not in self._numbers:
-            require_nodes(len(self._numbers) + 1)
-            self._numbers[name] = len(self._numbers)
-        return self._numbers[name]
+        number = self._numbers.setdefault(name, len(self._numbers))
+        require_nodes(number + 1)
+        return number
 
     def add_edge(self, child: str, parent: str) -> None:
         """Closures pair each node with itself, and NCBI its root: such a pair is only a node."""
@@ -56,3 +58,21 @@ def upside_down(graph: Graph) -> str:
         return ""
     leaves = "1 leaf" if n_leaves == 1 else f"{n_leaves:,} leaves"
     return f"The hierarchy looks upside down: it has {n_roots:,} roots and {leaves}."
+
+
+def mention_lookalikes(suspects: Iterable[str], names: list[str]) -> None:
+    """Warn if a suspect is another name but for case, spaces, a full stop or Unicode's forms."""
+    if len(names) > 100_000:  # such a list was not typed
+        return
+    by_look = {_look(name): name for name in suspects}
+    for name in names:
+        if (other := by_look.get(_look(name), name)) != name:
+            warn(
+                f"{quote(name)} and {quote(other)} were read as two nodes. If they are one, spell "
+                "them alike."
+            )
+            return
+
+
+def _look(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")

@@ -3,8 +3,16 @@
 import re
 
 from ..source import quote, warn
-from ..table import Row, cite_column
-from .cells import filled_columns, id_columns, recurs, starts_apart, titles_of, values_in
+from ..table import Row
+from .cells import (
+    filled_columns,
+    id_columns,
+    mention_unused,
+    recurs,
+    starts_apart,
+    titles_of,
+    values_in,
+)
 from .edges import read_edges
 from .graph import Graph
 from .paths import Path, from_paths
@@ -21,8 +29,12 @@ _LEVEL = re.compile(
 
 def find_header(top: list[Row]) -> Row | None:
     """The first row in which two or more cells, and half of all, head a level."""
-    headers = (row for row in top if len(_headed(row.cells)) >= max(2, len(row.filled) / 2))
-    return next((row for row in headers if not recurs(row, top)), None)
+    for row in top:
+        if row.line and len(row.filled) > 1 and recurs(row, top):
+            break  # the paths have begun
+        if len(_headed(row.cells)) >= max(2, len(row.filled) / 2):
+            return row
+    return None
 
 
 def _headed(header: list[str]) -> list[int]:
@@ -52,7 +64,7 @@ def read_levels(header: list[str], rows: list[Row]) -> Graph:
                 header, rows, {"child_column": child, "parent_column": parent, "label_column": None}
             )
         ids = ids if len(ids) == 1 else []
-        _mention_unused(header, columns + ids)
+        mention_unused(header, columns + ids, "To use one, head the levels Level 1, Level 2, ...")
     else:
         ids = [0] if _starts_with_ids(rows) else []
         columns = list(range(len(ids), max(len(row.cells) for row in rows)))
@@ -86,12 +98,3 @@ def _are_edges(rows: list[Row], upper: int, lower: int) -> bool:
     rows = [row for row in rows if row.cell(upper) != row.cell(lower)]
     parents = values_in(rows, upper)
     return 2 * len(parents & values_in(rows, lower)) >= len(parents)
-
-
-def _mention_unused(header: list[str], used: list[int]) -> None:
-    if unused := [
-        cite_column(i, header) for i, cell in enumerate(header) if cell and i not in used
-    ]:
-        warn(
-            f"Left out {', '.join(unused)}. To use one, head the levels Level 1, Level 2 and so on."
-        )

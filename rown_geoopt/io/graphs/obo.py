@@ -12,7 +12,10 @@ def read_obo(text: str) -> Graph:
     import obonet
 
     # obonet needs a header and a blank line before each stanza, and is slow on unused lines.
-    lines = ("\n" + line if line[0] == "[" else line for line in _NEEDED.findall(text))
+    lines = (
+        line if line[0] != "[" else "\n[Term]" if line == "[Term]" else "\n[Typedef]"
+        for line in _NEEDED.findall(text)
+    )
     try:
         ontology = obonet.read_obo(io.StringIO("\n".join(["ontology: terms", *lines])))
     except KeyError as error:

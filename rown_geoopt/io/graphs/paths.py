@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ..limits import require_nodes, require_size
 from ..source import quote, warn
-from ..table import SPACES, Row, words
-from .cells import id_columns
-from .graph import Builder, Graph
+from ..table import Row, words
+from .cells import id_columns, mention_unused
+from .graph import Builder, Graph, mention_lookalikes
 
 _MARKS = [">", "»", "›", "→", "/", "\\"]
 _HEADING = re.compile(r"paths?|categor(y|ies)|breadcrumbs?|taxonomy|hierarchy|lineage|name")
 _ID = re.compile(r"[\w.:-]*\d[\w.:-]*")
-_WITH_ID = re.compile(r"(\S+) +[-:] +(.+)")  # Google's and Shopify's taxonomies
+_WITH_ID = re.compile(r"(\S+)\s+[-–—:]\s+(.+)")  # Google's and Shopify's taxonomies
 
 
 class Path(NamedTuple):
@@ -31,12 +31,13 @@ def find_mark(sample: list[Row], is_prose: bool, is_linked: bool) -> str | None:
     ``is_linked`` that one column refers to another.
     """
     lines = [" ".join(row.filled) for row in sample]
-    if 3 * sum(" > " in line for line in lines) >= len(lines):
+    enough = max(1, sum(len(row.filled) > 1 for row in sample) / 3)
+    if sum(" > " in line for line in lines) >= enough:
         return ">"
     has_heading = any(words(cell)[-1:] == ["path"] for cell in sample[0].cells)
     for mark in [] if is_linked else _MARKS:
         marked = [line for line in lines if mark in line and not re.search("[-=]>|://", line)]
-        if 3 * len(marked) < len(lines):
+        if len(marked) < enough:
             continue
         n_names = sum(not _is_not_a_name(cells) for cells in _marked_columns(sample, mark))
         tops = Counter(part for line in lines for part in set(_split(line, mark)[:2]))
@@ -45,11 +46,10 @@ def find_mark(sample: list[Row], is_prose: bool, is_linked: bool) -> str | None:
     return None
 
 
-def has_columns(rows: list[Row], mark: str, separator: str) -> bool:
-    """Whether the separator sets other columns beside the paths, or only occurs in names."""
-    return separator != SPACES and (
-        separator != "," or any(map(_is_not_a_name, _marked_columns(rows, mark)))
-    )
+def has_columns(rows: list[Row], mark: str, is_prose: bool) -> bool:
+    """Whether commas set other columns beside the paths, or only occur in names."""
+    columns = list(_marked_columns(rows, mark))
+    return any(map(_is_not_a_name, columns)) or (not is_prose and all(columns[-1]))
 
 
 def _marked_columns(rows: list[Row], mark: str) -> Iterator[tuple[str, ...]]:
@@ -68,6 +68,7 @@ def read_paths(rows: list[Row], mark: str) -> Graph:
     column = max(counts, key=lambda i: (counts[i], i))
     header, rows = _split_off_title(rows, column, mark)
     beside = _id_column(header, rows, column)
+    mention_unused(header, [column, beside], "Only the paths and their ids are read.")
     entries = [(row.cell(beside) if beside is not None else "", row.cell(column)) for row in rows]
     if beside is None and (matches := _ids_in_front([text for _, text in entries])):
         entries = matches
@@ -127,6 +128,7 @@ def from_paths(paths: list[Path], joint: str) -> Graph:
                 require_size(size := size + len(names[node]))
         if id and parts:
             ids.add((node, id))
+    mention_lookalikes(names, names)
     if len(dict(ids)) < len(ids):
         warn("Some paths have several ids, so the ids were left out and the paths serve as names.")
     else:

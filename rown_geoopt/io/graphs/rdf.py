@@ -3,8 +3,10 @@
 None of these parsers opens what a file names. JSON-LD's does, and so it is not offered.
 """
 
+import itertools
 import re
 from typing import Any
+from xml.parsers import expat
 
 from .graph import Builder, Graph
 
@@ -50,6 +52,7 @@ def _parse(content: bytes, text: str) -> Any:
     is_xml = re.match(r"\s*<(\?xml|!|[\w:]+\s+xml)", text)
     try:
         if is_xml:  # XML states its own encoding
+            _limit_entities(content.lstrip())
             return rdflib.Graph().parse(data=content.lstrip(), format="xml", publicID=_BASE)
         return rdflib.Graph().parse(data=text, format="turtle", publicID=_BASE)
     except Exception as error:  # rdflib's parsers share no class of error
@@ -57,6 +60,18 @@ def _parse(content: bytes, text: str) -> Any:
         raise ValueError(
             f"It is not valid {'RDF/XML' if is_xml else 'Turtle'}: {reason}"
         ) from error
+
+
+def _limit_entities(content: bytes) -> None:
+    """Nested entities can swell a small file into more text than rdflib could ever join."""
+    parser, pieces = expat.ParserCreate(), itertools.count()
+
+    def count(_: str) -> None:
+        if next(pieces) > len(content):
+            raise ValueError("its entities expand to far more text than the file holds.")
+
+    parser.CharacterDataHandler = count
+    parser.Parse(content, True)
 
 
 def _preference(label: Any) -> tuple[bool, str, str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from ..source import option
+from ..source import option, quote, warn
 from ..table import SAMPLE, SPACES, Column, Row, Table, read_workbook, split_text, usual_width
 from . import edge_layout, edges, levels, paths
 from .cells import recurs
@@ -20,22 +20,26 @@ def read_tabular(source: bytes | str, format: str | None, given: dict[str, Colum
         return edges.read_edges(header.cells, _below(header, rows), given)
     body = _without_title(table, rows)
     is_linked = format != "paths" and edge_layout.find_link(body) is not None
-    mark = paths.find_mark(rows[:SAMPLE], _may_be_prose(source, table), is_linked)
+    is_prose = _may_be_prose(source, table)
+    mark = paths.find_mark(rows[:SAMPLE], is_prose, is_linked)
     if format != "edges" and (header := levels.find_header(top)) and mark != ">":
         return levels.read_levels(header.cells, _below(header, rows))
     if format != "edges" and mark:
-        if isinstance(source, str) and not paths.has_columns(rows, mark, table.separator):
+        is_cut = table.separator == "," and not paths.has_columns(rows, mark, is_prose)
+        if isinstance(source, str) and (is_cut or table.separator == SPACES):
             rows = list(split_text(source, separator="\x1f").rows)  # whole lines
         return paths.read_paths(rows, mark)
-    if format == "edges" or (not format and (is_linked or edge_layout.are_pairs(body))):
-        return edges.read_edges([], body, given)
-    if format == "paths" or (table.separator != SPACES and levels.are_levels(body)):
-        return levels.read_levels([], body)
-    if usual_width(body) == 1:
+    if not format and not is_linked and _is_word_list(table, rows):
         raise ValueError(
             "Its lines are neither pairs nor paths. Give a child and its parent on each line, or "
             "a path such as Animal > Mammal > Cat."
         )
+    if body[0] != rows[0] and body[0].line == rows[len(rows) - len(body) - 1].line + 1:
+        warn(f"Line {rows[0].line}, {quote(' '.join(rows[0].filled))}, was left out as a title.")
+    if format == "edges" or (not format and (is_linked or edge_layout.are_pairs(body))):
+        return edges.read_edges([], body, given)
+    if format == "paths" or (table.separator != SPACES and levels.are_levels(body)):
+        return levels.read_levels([], body)
     raise ValueError(
         f"Nothing shows which column is the parent; line {body[0].line} is "
         f"{body[0].cells[:8]}. Set {option('parent_column')} and {option('child_column')} to a "
@@ -49,6 +53,12 @@ def _may_be_prose(source: bytes | str, table: Table) -> bool:
     return table.separator == SPACES
 
 
+def _is_word_list(table: Table, rows: list[Row]) -> bool:
+    """Whether there is one column, though spaces may have split a few of its names."""
+    n_split = sum(len(row.filled) > 1 for row in rows)
+    return table.separator == SPACES and 2 * n_split < len(rows)
+
+
 def _below(header: Row, rows: list[Row]) -> list[Row]:
     """Files that were joined end to end repeat their header."""
     return [row for row in rows if row.line > header.line and row.cells != header.cells]
@@ -58,8 +68,8 @@ def _without_title(table: Table, rows: list[Row]) -> list[Row]:
     """Leave out the first lines while they are not of the table's shape, and name no node."""
     width = usual_width(rows[:SAMPLE])
     for start, row in enumerate(rows[:-1][:20]):
-        is_prose = table.separator == SPACES and len(row.cells) != width
+        is_sentence = table.separator == SPACES and len(row.cells) != width
         tops_outline = rows[start + 1].filled == [rows[start + 1].cell(1)]
-        if not (is_prose or len(row.filled) == 1) or tops_outline or recurs(row, rows):
+        if not (is_sentence or len(row.filled) == 1) or tops_outline or recurs(row, rows):
             return rows[start:]
     return rows[-1:] if len(rows) <= 20 else rows

@@ -83,6 +83,13 @@ def test_rdf_opens_no_file_that_it_names(read, tmp_path):
     assert (h.names, h.labels) == (["#b", "http://example.org/a"], ["b", "A"])
 
 
+def test_swelling_entities_are_refused(read):
+    nested = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
+    content = RDF_XML.replace("]>", f'<!ENTITY e0 "text">{nested}]>').replace("&outside;", "&e9;")
+    with pytest.raises(ValueError, match="entities expand"):
+        read(content)
+
+
 def test_rdf_names_the_missing_extra(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdflib", None)
     with pytest.raises(ImportError, match="pip install rdflib"):

@@ -47,6 +47,7 @@ def test_paths_read_the_same_however_they_are_saved(read, edges, content):
     [
         "# Version: 2019-07-10\n" + lines("{id} - {}"),
         "Our shop\n" + lines("{id} : {}"),
+        lines("{id}\xa0– {}"),
         lines("{id}\t{}"),
         lines('{id},"{}"'),
         "path,id\n" + lines('"{}",{id}'),
@@ -65,6 +66,8 @@ def test_without_an_id_the_path_is_the_name(read):
     assert read("A > B/C\nA > D/E").labels == ["A", "B/C", "D/E"]
     assert read("TV - Audio > A\nTV - Audio > B").roots == ["TV - Audio"]
     assert read("A/B,C,D\nA/B,C,E").labels == ["A/B", "C", "D", "E"]
+    assert read("E\nB\nC\nD\nE > F").names[-2:] == ["D", "E > F"]
+    assert read("Child care > Parent guides").labels == ["Child care", "Parent guides"]
     assert read("7 - A > B").names == ["A", "7"]
     assert read("1 - A, B > C\n2 - A, B > D").labels == ["A, B", "C", "D"]
 
@@ -81,6 +84,8 @@ def test_two_columns_are_levels_if_the_header_or_the_caller_says_so(read):
         ("Our shop\n" + lines(), "'Our shop', was read as a root"),
         ("Oben;Mitte;Unten\n" + lines(joint=";", width=3), "Line 1 was read as a path"),
         ("Level 1,Level 2,Price\nA,B,3", r"Left out column 3 \('Price'\)"),
+        ("A > Café\nA > Cafe\u0301 > B", "read as two nodes"),
+        ("name,path\nSofa,Home/Sofa\nBed,Home/Bed", r"Left out column 1 \('name'\)"),
         ("id,path\n1,A > B\n2,A > B", "several ids"),
     ],
 )
