@@ -61,7 +61,8 @@ class Hierarchy:
                 f"edges must be pairs of node numbers from 0 to {size - 1}; for pairs of names, "
                 "use Hierarchy.from_edges."
             )
-        child, parent = np.divmod(np.unique(edges.astype(np.int64) @ [size, 1]), size)
+        keys = np.sort(edges.astype(np.int64) @ [size, 1])  # np.unique hashes, and is far slower
+        child, parent = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
         self._parents = Ragged.from_pairs(child, parent, size)
         self._depth = arrays.longest_paths(self._parents, Ragged.from_pairs(parent, child, size))
         if self._depth.min() < 0:
