@@ -24,6 +24,7 @@ _LABELS = ["label", "class", "cluster", "group", "category", "type", "celltype",
 
 _NUMBER = re.compile(rf"(?!0\d+$){NUMBER}|[-+]?(?:nan|inf)", re.IGNORECASE)
 _INTEGER = re.compile(r"[-+−]?\d+")
+_SCALE = re.compile(r"scale(_\d+){0,2}")  # what `rown export --scales` adds
 _SHAPE = "Give a row for each point, and a column for each coordinate."
 
 
@@ -67,7 +68,8 @@ def _assign_columns(
     """The coordinates' columns, and those of the name and the label where none was given."""
     free = [i for i, cells in enumerate(columns) if cells and i not in (name, label)]
     names, labels = (_with_role(roles, free, header, columns) for roles in (_NAMES, _LABELS))
-    free = [i for i in free if i not in names + labels]
+    scales = [i for i, title in enumerate(header) if _SCALE.fullmatch(title) and "x1" in header]
+    free = [i for i in free if i not in names + labels + scales]
     coordinates = [i for i in free if _is_numeric(columns[i])]
     texts = [i for i in free if i not in coordinates]
     if not coordinates:

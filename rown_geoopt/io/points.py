@@ -1,4 +1,4 @@
-"""Points from .npy, tables and word2vec text. Nothing here knows their geometry."""
+"""Points from numpy's files, tables and word2vec text. Nothing here knows their geometry."""
 
 import array
 import io
@@ -6,15 +6,19 @@ import itertools
 import math
 import os
 import re
+import zipfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .limits import require_size
 from .point_layout import Layout, find_layout
 from .source import option, quote, reading, warn
 from .table import NUMBER, SAMPLE, SPACES, Column, Row, Table, cite_column, find_columns, read_table
+
+_ESCAPE = re.compile(r"^'(?=['=+@-])")  # which keeps a formula text in a spreadsheet
 
 
 class Points(NamedTuple):
@@ -30,7 +34,7 @@ def read_points(
     name_column: Column | None = None,
     label_column: Column | None = None,
 ) -> Points:
-    """Read points from .npy, CSV, TSV, xlsx, word2vec or GloVe text, gzipped or not.
+    """Read points from .npy, .npz, CSV, TSV, xlsx, word2vec or GloVe text, gzipped or not.
 
     The content decides the format, not the file's name. See docs/reading.md.
 
@@ -41,19 +45,41 @@ def read_points(
         counted from 1. By default they are the columns headed so, or those that hold text.
     """
     with reading(path) as content:
-        if not content.startswith(b"\x93NUMPY"):
+        if not _is_numpy(content):
             return _from_table(read_table(content), name_column, label_column)
-        return _from_array(_load_array(content), name_column, label_column)
+        values, names, labels = _load_arrays(content)
+        points = _from_array(_as_floats(values), name_column, label_column)
+        return Points(points.coordinates, points.names or names, points.labels or labels)
 
 
-def _load_array(content: bytes) -> NDArray[np.floating]:
+def _is_numpy(content: bytes) -> bool:
+    """A zip archive begins with the name of its first file."""
+    return bool(re.match(rb"\x93NUMPY|PK\x03\x04.{26}\w+\.npy", content, re.DOTALL))
+
+
+def _load_arrays(content: bytes) -> Points:
+    """The one array of a .npy or .npz file, or the points, names and labels of an export."""
     try:
-        values = np.load(io.BytesIO(content), allow_pickle=False)
-    except (ValueError, MemoryError) as error:
+        loaded = np.load(io.BytesIO(content), allow_pickle=False)
+        if isinstance(loaded, np.ndarray):
+            return Points(loaded, None, None)
+        require_size(sum(part.file_size for part in loaded.zip.filelist))
+        arrays = dict(loaded)
+    except (ValueError, MemoryError, zipfile.BadZipFile) as error:
         raise ValueError(
-            f"It is truncated, or holds pickled objects, which are never loaded ({error}). Save "
-            "the points with numpy.save(path, points.astype(float))."
+            f"It is truncated, too large, or holds pickled objects, which are never loaded "
+            f"({error}). Save the points with numpy.save(path, points.astype(float))."
         ) from error
+    if "points" not in arrays and len(arrays) > 1:
+        raise ValueError(f"It holds the arrays {', '.join(arrays)}. Name one of them points.")
+    values = arrays.get("points", next(iter(arrays.values())))
+    names, labels = (arrays.get(key) for key in ("names", "labels"))
+    if any(texts is not None and texts.shape != values.shape[:1] for texts in (names, labels)):
+        raise ValueError("Its names and labels must have one entry for each point.")
+    return Points(values, *(None if a is None else a.astype(str).tolist() for a in (names, labels)))
+
+
+def _as_floats(values: NDArray[np.generic]) -> NDArray[np.floating]:
     if values.ndim != 2 or values.dtype.kind not in "fiub" or not values.size:
         raise ValueError(
             f"It holds {values.dtype} of shape {values.shape}. Give real numbers, with a row for "
@@ -95,6 +121,8 @@ def _from_table(table: Table, name_column: Column | None, label_column: Column |
     coordinates = np.frombuffer(values).reshape(len(names), -1)
     if "total" in names[-1].casefold() and np.allclose(coordinates[:-1].sum(0), coordinates[-1]):
         warn(f"The last point, {quote(names[-1])}, is the sum of the others; delete its row.")
+    if layout.header:  # word vectors have none, and are never escaped
+        names, labels = ([_ESCAPE.sub("", text) for text in texts] for texts in (names, labels))
     is_row_number = layout.header[:1] == [""] and names == list(map(str, range(len(names))))
     return Points(
         coordinates,

@@ -147,6 +147,27 @@ def test_npy_of_other_things_is_refused(tmp_path, values, message):
         rg.io.read_points(tmp_path / "p.npy")
 
 
+def test_npz_holds_one_array_or_names_its_points(tmp_path):
+    def load(**arrays):
+        np.savez(tmp_path / "p.npz", **arrays)
+        coordinates, names, labels = rg.io.read_points(tmp_path / "p.npz")
+        return coordinates.tolist(), names, labels
+
+    assert load(embedding=XY) == (XY, None, None)
+    assert load(names=NAMES, labels=LABELS, points=XY, scales=XY) == (XY, NAMES, LABELS)
+    with pytest.raises(ValueError, match=r"arrays a, b\. Name one"):
+        load(a=XY, b=XY)
+    with pytest.raises(ValueError, match="one entry for each point"):
+        load(points=XY, names=["a"])
+    with pytest.raises(ValueError, match="never loaded"):
+        load(points=XY, names=np.array(NAMES, dtype=object))
+
+
+def test_an_exported_table_gives_its_means_and_its_true_names(read):
+    text = "name,label,x1,x2,scale_1,scale_2\n'=1+1,''a,0.1,0.2,0.5,0.5\n'tis,b,0.3,0.4,0.5,0.5"
+    assert read(text) == ([[0.1, 0.2], [0.3, 0.4]], ["=1+1", "'tis"], ["'a", "b"])
+
+
 def test_every_digit_survives_past_the_sampled_rows(read):
     values = np.random.default_rng(0).normal(size=(500, 3)) * [1e-9, 1, 1e9]
     text = "\n".join(";".join(map(repr, row)) for row in values.tolist())
