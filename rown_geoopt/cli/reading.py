@@ -19,7 +19,7 @@ def _flag(*names: str, help: str) -> Any:
 File = Annotated[
     Path | None,
     Argument(
-        metavar="[FILE]",
+        metavar="FILE",
         help="An edge list, a table of ids and parents, a path list, OBO, Newick, SKOS, OWL or "
         "GraphML; gzipped or not.",
         show_default="WordNet's nouns",
