@@ -20,29 +20,42 @@ _NODES_PER_THREAD = 500
 Seed = int | np.random.Generator | None
 
 
-class _Batches:
+class Batches:
     """Deal out the entries of ``nodes``, in a new order each epoch."""
 
     _largest_default = sys.maxsize
 
-    def __init__(
-        self, hierarchy: Hierarchy, nodes: Indices, batch_size: int | None, random_state: Seed
-    ) -> None:
-        if batch_size is None:
-            batch_size = min(math.ceil(len(nodes) / 10), self._largest_default)
-        require_integer("batch_size", batch_size)
-        self._graph, self._nodes, self._batch_size = _as_graph(hierarchy), nodes, batch_size
+    def __init__(self, nodes: Indices, batch_size: int | None, random_state: Seed) -> None:
+        if batch_size is not None:
+            require_integer("batch_size", batch_size)
+        self._nodes, self._batch_size = nodes, batch_size
+        self._places = np.arange(len(nodes))
         self._random = np.random.default_rng(random_state)
+        self._hard = np.empty((0, kernels.N_HARD), dtype=np.int32)
 
     def __len__(self) -> int:
-        return math.ceil(len(self._nodes) / self._batch_size)
+        size = len(self._places)
+        default = min(math.ceil(size / 10), self._largest_default)
+        return math.ceil(size / (self._batch_size or default))
 
-    def _deal(self) -> Iterator[Indices]:
-        """The places in ``nodes`` of each batch, ascending, which the processor's cache likes."""
-        return map(np.sort, np.array_split(self._random.permutation(len(self._nodes)), len(self)))
+    def __iter__(self) -> Iterator[Batch]:
+        # Each batch ascends, which the processor's cache likes.
+        for places in np.array_split(self._random.permutation(self._places), len(self)):
+            yield Batch(*map(torch.from_numpy, self._batch(np.sort(places))))
+
+    def _batch(self, places: Indices) -> tuple[Indices, ...]:
+        """The arrays of a `Batch`, for these places in ``nodes``."""
+        raise NotImplementedError
+
+    def _restrict(self, wanted: Indices) -> None:
+        """From now on, deal out only the entries that are among ``wanted``."""
+        self._places = np.flatnonzero(np.isin(self._nodes, wanted))
+
+    def remember(self, batch: Batch, scores: Scores) -> None:
+        """Do nothing: these negatives do not depend on the past."""
 
 
-class NodeBatches(_Batches):
+class NodeBatches(Batches):
     """Batches for `ranking_loss`: nodes, each with all its ancestors and 32 negatives.
 
     Iterating is one epoch, which visits every node with an ancestor once. Half of a node's
@@ -69,15 +82,14 @@ class NodeBatches(_Batches):
     def __init__(
         self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
     ) -> None:
-        super().__init__(hierarchy, np.flatnonzero(hierarchy.n_ancestors), batch_size, random_state)
-        self._closure = hierarchy.closure
+        super().__init__(np.flatnonzero(hierarchy.n_ancestors), batch_size, random_state)
+        self._graph, self._closure = _as_graph(hierarchy), hierarchy.closure
         self._hard = np.full((len(hierarchy), kernels.N_HARD), -1, dtype=np.int32)
 
-    def __iter__(self) -> Iterator[Batch]:
-        for places in self._deal():
-            nodes = self._nodes[places]
-            ancestors = self._closure.take(nodes)
-            yield _as_batch(nodes, ancestors.values, ancestors.owners, self._draw(nodes))
+    def _batch(self, places: Indices) -> tuple[Indices, ...]:
+        nodes = self._nodes[places]
+        ancestors = self._closure.take(nodes)
+        return nodes, ancestors.values, ancestors.owners, self._draw(nodes)
 
     def _draw(self, nodes: Indices) -> Indices:
         seed = int(self._random.integers(2**63))
@@ -110,7 +122,7 @@ class NodeBatches(_Batches):
         in_parallel(work, len(nodes), 4 * _NODES_PER_THREAD)
 
 
-class PairBatches(_Batches):
+class PairBatches(Batches):
     """Batches for `margin_loss`, as in the paper: pairs of the closure, with one uniform negative.
 
     Iterating is one epoch, which visits every pair once. A batch has at most ``batch_size`` pairs:
@@ -122,12 +134,12 @@ class PairBatches(_Batches):
     def __init__(
         self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
     ) -> None:
-        super().__init__(hierarchy, hierarchy.closure.owners, batch_size, random_state)
+        super().__init__(hierarchy.closure.owners, batch_size, random_state)
+        self._graph = _as_graph(hierarchy)
 
-    def __iter__(self) -> Iterator[Batch]:
-        for pairs in self._deal():
-            nodes, ancestors = self._nodes[pairs], self._graph.ancestors[pairs]
-            yield _as_batch(nodes, ancestors, np.arange(len(pairs)), self._draw(nodes))
+    def _batch(self, places: Indices) -> tuple[Indices, ...]:
+        nodes = self._nodes[places]
+        return nodes, self._graph.ancestors[places], np.arange(len(places)), self._draw(nodes)
 
     def _draw(self, nodes: Indices) -> Indices:
         seed = int(self._random.integers(2**63))
@@ -139,12 +151,30 @@ class PairBatches(_Batches):
         in_parallel(work, len(nodes), 10 * _NODES_PER_THREAD)
         return out
 
-    def remember(self, batch: Batch, scores: Scores) -> None:
-        """Do nothing: these negatives do not depend on the past."""
 
+class EdgeBatches(Batches):
+    """Batches for link prediction: all nodes, each with the edges that it was given.
 
-def _as_batch(*arrays: Indices) -> Batch:
-    return Batch(*map(torch.from_numpy, arrays))
+    Of a node's eight negatives, two are uniform, and six are the upper ends of random edges. Only
+    the node itself and its given parents are ruled out, so some negatives are true ancestors.
+    """
+
+    def __init__(
+        self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
+    ) -> None:
+        super().__init__(np.arange(len(hierarchy)), batch_size, random_state)
+        child, parent = hierarchy.edges.T
+        self._parents = Ragged.from_pairs(child, parent, len(hierarchy))
+
+    def _batch(self, nodes: Indices) -> tuple[Indices, ...]:
+        uniform = self._random.integers(len(self._nodes), size=(len(nodes), 2))
+        general = self._random.choice(self._parents.values, size=(len(nodes), 6))
+        negatives, parents = np.hstack([uniform, general]), self._parents.take(nodes)
+        owners = parents.owners
+        edges, columns = np.nonzero(negatives[owners] == parents.values[:, None])
+        negatives[owners[edges], columns] = -1
+        negatives[negatives == nodes[:, None]] = -1
+        return nodes, parents.values, owners, negatives
 
 
 def _as_graph(hierarchy: Hierarchy) -> kernels.Graph:

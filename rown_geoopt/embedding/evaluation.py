@@ -82,19 +82,6 @@ def count_ahead(
     return ahead
 
 
-def score_all(embedding: DistributionEmbedding, node: int, noise: Array) -> Array:
-    """For every row t, the mean of log q_t over the samples that ``noise`` gives ``node``."""
-    table = as_arrays(embedding)
-    scores = np.empty(len(table.loc))
-
-    def work(start: int, stop: int) -> None:
-        rows, samples = np.arange(start, stop), _as_samples(noise)
-        ranks.score_targets(table, node, rows, samples, scores[start:stop], new_scratch(table))
-
-    in_parallel(work, len(scores), grain=500)
-    return scores
-
-
 def _padded(values: Array, multiple: int, padding: float) -> Array:
     shape = (-len(values) % multiple, *values.shape[1:])
     return np.concatenate([values, np.full(shape, padding, dtype=values.dtype)])

@@ -1,7 +1,7 @@
 """The estimator."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
 import geoopt
@@ -14,13 +14,15 @@ from .._arguments import require_choice, require_integer, require_positive
 from ..distributions.families import get_family
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
-from . import evaluation, storage
+from . import evaluation, extension, storage
+from .checkpoints import Checkpoint
+from .divergences import N_SAMPLES, draw_noise
 from .evaluation import Evaluation
-from .kernels.nodes import Array
+from .exports import Exports
+from .queries import Queries
 from .recipes import RECIPES
-from .training import ENGINES, Epoch, train
+from .training import ENGINES, Epoch, Plan, Training
 
-_N_SAMPLES = 100
 _SETTINGS = "dim family objective epochs learning_rate batch_size engine random_state".split()  # noqa: SIM905
 
 
@@ -28,7 +30,7 @@ class NotFittedError(ValueError, AttributeError):
     """The model was asked for a result before `HierarchyEmbedding.fit`."""
 
 
-class HierarchyEmbedding:
+class HierarchyEmbedding(Queries, Exports):
     """Embed a hierarchy as one distribution a node, with ancestors near in KL divergence.
 
     Parameters
@@ -38,11 +40,12 @@ class HierarchyEmbedding:
     family
         ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"`` or ``"euclidean"``.
     objective
-        ``"ranking"``, or ``"margin"`` for Equation 5 of the RoWN paper with its start and warm-up.
+        ``"ranking"``; ``"margin"`` for Equation 5 of the RoWN paper with its start and warm-up; or
+        ``"links"``, which learns from the edges without taking their closure.
     epochs
-        Passes over the nodes (80 by default), or for ``"margin"`` over the pairs (1,000).
+        Passes over the nodes (80; ``"links"``: 30), or for ``"margin"`` over the pairs (1,000).
     learning_rate
-        The peak rate of the means: 0.06 by default, or 0.1 for ``"margin"``. The scales' follows.
+        The peak rate of the means: 0.06; ``"margin"``: 0.1; ``"links"``: 0.08. The scales' follows.
     batch_size
         Nodes in a step (a tenth by default), or for ``"margin"`` pairs (a tenth, up to 50,000).
     engine
@@ -115,6 +118,20 @@ class HierarchyEmbedding:
         if self.learning_rate is not None:
             require_positive("learning_rate", self.learning_rate)
 
+    def _filled_settings(self) -> dict[str, Any]:
+        recipe = RECIPES[self.objective]
+        return self._settings() | {
+            "engine": "compiled" if self.engine == "auto" else self.engine,
+            "epochs": self.epochs or recipe.epochs,
+            "learning_rate": self.learning_rate or recipe.learning_rate,
+        }
+
+    def _begin(self, n_rows: int) -> tuple[DistributionEmbedding, Plan, np.random.Generator]:
+        filled, random = self._filled_settings(), np.random.default_rng(self.random_state)
+        budget = filled["epochs"], filled["learning_rate"], self.batch_size
+        plan = Plan(RECIPES[self.objective], ENGINES[filled["engine"]], *budget)
+        return self._new_table(n_rows, int(random.integers(2**63))), plan, random
+
     def _new_table(self, n_rows: int, seed: int) -> DistributionEmbedding:
         generator = torch.Generator().manual_seed(seed)
         return DistributionEmbedding(
@@ -122,11 +139,25 @@ class HierarchyEmbedding:
         )
 
     def fit(
-        self, hierarchy: Hierarchy, *, callback: Callable[[Epoch], object] | None = None
+        self,
+        hierarchy: Hierarchy,
+        *,
+        callback: Callable[[Epoch], object] | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+        checkpoint_every: float = 10.0,
     ) -> Self:
-        """Train from the start, calling ``callback`` after each epoch.
+        """Train a new embedding. If that fails or is interrupted, the model stays as it was.
 
-        If the fit fails or is interrupted, the model stays as it was.
+        Parameters
+        ----------
+        callback
+            Called after each epoch.
+        checkpoint
+            A file that keeps the fit's progress. If it exists, the fit goes on from there, and ends
+            exactly where an unbroken one would. It is never deleted.
+        checkpoint_every
+            The checkpoint is written after the first epoch that ends this many seconds after the
+            last write.
         """
         if not isinstance(hierarchy, Hierarchy):
             raise TypeError(
@@ -134,23 +165,40 @@ class HierarchyEmbedding:
                 "Hierarchy.from_edges or Hierarchy.from_networkx."
             )
         self._validate()
-        recipe, random = RECIPES[self.objective], np.random.default_rng(self.random_state)
-        table, losses = self._new_table(len(hierarchy), int(random.integers(2**63))), []
-        for epoch in train(
-            table,
-            hierarchy,
-            recipe,
-            ENGINES["compiled" if self.engine == "auto" else self.engine],
-            epochs=self.epochs or recipe.epochs,
-            learning_rate=self.learning_rate or recipe.learning_rate,
-            batch_size=self.batch_size,
-            random=random,
-        ):
-            losses.append(epoch.loss)
+        require_positive("checkpoint_every", checkpoint_every)
+        table, plan, random = self._begin(len(hierarchy))
+        plan.recipe.start(table, hierarchy, random)
+        training, file = Training(table, hierarchy, plan, random), None
+        if checkpoint is not None:
+            file = Checkpoint(checkpoint, checkpoint_every, self._filled_settings(), hierarchy)
+            file.restore(training)
+        for epoch in training:
+            if file is not None:
+                file.save_if_due(training)
             if callback is not None:
                 callback(epoch)
-        self.hierarchy_, self.table_, self.loss_curve_ = hierarchy, table, losses
+        self.hierarchy_, self.table_, self.loss_curve_ = hierarchy, table, training.losses
         self._fitted_with = self._settings()
+        return self
+
+    def extend(
+        self,
+        edges: Hierarchy | Iterable[Sequence[Name]],
+        *,
+        callback: Callable[[Epoch], object] | None = None,
+    ) -> Self:
+        """Add the nodes that are new in ``edges``, and leave the old ones exactly as they are.
+
+        ``edges`` are ``(child, parent)`` pairs of names, or a `Hierarchy`; they may repeat old
+        ones. The new nodes get the last rows, and are trained with the settings of the fit.
+        """
+        more = edges if isinstance(edges, Hierarchy) else Hierarchy.from_edges(edges)
+        hierarchy = extension.merge(self.hierarchy_, more)
+        table, plan, random = HierarchyEmbedding(**self._fitted_with)._begin(len(hierarchy))
+        for epoch in extension.train_new_rows(table, self.table_, hierarchy, plan, random):
+            if callback is not None:
+                callback(epoch)
+        self.hierarchy_, self.table_ = hierarchy, table
         return self
 
     @property
@@ -171,32 +219,15 @@ class HierarchyEmbedding:
     @torch.no_grad()
     def distribution(self, name: Name | Iterable[Name]) -> Distribution:
         """The distribution of a node, or a batch of them for several names."""
-        if isinstance(name, Iterable) and not isinstance(name, str):
-            rows = torch.tensor([self.hierarchy_.index(one) for one in name], dtype=torch.int64)
-        else:
-            rows = torch.tensor(self.hierarchy_.index(name))
-        table = self.table_
+        rows, table = torch.from_numpy(self._rows(name)), self.table_
         scale = table.family.scale(table.log_scale[rows], table.shear[rows])
         return table.family.build(table.loc[rows].clone(), scale, table.manifold, None)
-
-    def ancestors(self, name: Name, top: int = 5) -> list[tuple[Name, float]]:
-        """The likeliest ancestors by the embedding alone, the best first.
-
-        The score is -KL(node ‖ candidate), estimated from the samples that `evaluate` uses by
-        default. The list always has ``top`` entries, however few ancestors the node really has.
-        """
-        require_integer("top", top)
-        node = self.hierarchy_.index(name)
-        scores = evaluation.score_all(self.table_, node, self._noise(_N_SAMPLES, 0))
-        order = np.argsort(-scores, kind="stable")
-        best = order[order != node][:top]
-        return [(self.names_[row], float(scores[row] - scores[node])) for row in best]
 
     def evaluate(
         self,
         nodes: Iterable[Name] | None = None,
         *,
-        n_samples: int = _N_SAMPLES,
+        n_samples: int = N_SAMPLES,
         random_state: int = 0,
         callback: Callable[[int, int], object] | None = None,
     ) -> Evaluation:
@@ -219,11 +250,8 @@ class HierarchyEmbedding:
             scored = scored[np.isin(scored, [self.hierarchy_.index(name) for name in names])]
             if not len(scored):
                 raise ValueError("None of the given nodes has an ancestor; name some that have.")
-        noise = self._noise(n_samples, random_state)
+        noise = draw_noise(self.table_.dim, n_samples, random_state)
         return evaluation.evaluate(self.table_, self.hierarchy_, scored, noise, callback)
-
-    def _noise(self, n_samples: int, seed: int) -> Array:
-        return np.random.default_rng(seed).standard_normal((n_samples, self.table_.dim))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model with its names and its hierarchy to one file, whole or not at all."""

@@ -1,21 +1,22 @@
-"""The two ways to train: everything that differs between them, and nothing else."""
+"""The ways to train: everything that differs between them, and nothing else."""
 
 import math
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 
 from ..hierarchy import Hierarchy
-from ..nn import DistributionEmbedding
-from .batches import NodeBatches, PairBatches
-from .objectives import Margin, Objective, Ranking
-from .start import start_from_graph
+from ..nn import Batch, DistributionEmbedding
+from .batches import Batches, EdgeBatches, NodeBatches, PairBatches
+from .objectives import Margin, Objective, Ranking, Threshold
+from .start import start_from_edges, start_from_graph
 
 
 class Recipe(Protocol):
     """``progress`` is the share of the steps that is done."""
 
-    batches: type[NodeBatches] | type[PairBatches]
+    batches: Callable[..., Batches]
     epochs: int
     learning_rate: float
     """That of the means."""
@@ -31,13 +32,13 @@ class Recipe(Protocol):
 
     def rate_factor(self, progress: float) -> float: ...
 
-    def objective(self, progress: float) -> Objective: ...
+    def objective(self, progress: float, batch: Batch) -> Objective: ...
 
 
 class RankingRecipe:
     """The default: a start from the graph, hard negatives, and a ranking loss that cools."""
 
-    batches: type[NodeBatches] | type[PairBatches] = NodeBatches
+    batches: Callable[..., Batches] = NodeBatches
     epochs = 80
     learning_rate = 0.06
     relative_scale_rate = 2.0
@@ -49,9 +50,28 @@ class RankingRecipe:
     def rate_factor(self, progress: float) -> float:
         return min(1.0, progress / 0.05) * (1 + math.cos(math.pi * progress)) / 2
 
-    def objective(self, progress: float) -> Objective:
+    def objective(self, progress: float, batch: Batch) -> Objective:
         temperature = 300.0 * 30.0**-progress
         return Ranking(temperature, margin=2.0, least_weight=3e-3 / temperature)
+
+
+class LinksRecipe(RankingRecipe):
+    """For link prediction: the edges are all that is known, and their closure is never taken.
+
+    Hard negatives would be the very ancestors that are to be predicted, so there are none. The fit
+    is short, because a long one learns which ancestors were left out.
+    """
+
+    batches: Callable[..., Batches] = EdgeBatches
+    epochs = 30
+    learning_rate = 0.08
+    betas = (0.6, 0.9)
+    pins_root = False
+    start = staticmethod(start_from_edges)
+
+    def objective(self, progress: float, batch: Batch) -> Objective:
+        weight = 4.0 * len(batch.ancestors) / batch.negatives.numel()  # four negatives an edge
+        return Threshold(-300.0, 150.0, pull=0.05, negative_weight=weight, least_weight=2e-5)
 
 
 class MarginRecipe:
@@ -60,7 +80,7 @@ class MarginRecipe:
     The paper steps with Adagrad, whose steps shrink as 1/√t. Here Adam's rate does that.
     """
 
-    batches: type[NodeBatches] | type[PairBatches] = PairBatches
+    batches: Callable[..., Batches] = PairBatches
     epochs = 1000
     learning_rate = 0.1
     relative_scale_rate = 0.5
@@ -77,8 +97,12 @@ class MarginRecipe:
     def rate_factor(self, progress: float) -> float:
         return 1 / 40 if progress <= 0.01 else math.sqrt(0.01 / progress)
 
-    def objective(self, progress: float) -> Objective:
+    def objective(self, progress: float, batch: Batch) -> Objective:
         return Margin(37.0)
 
 
-RECIPES: dict[str, Recipe] = {"ranking": RankingRecipe(), "margin": MarginRecipe()}
+RECIPES: dict[str, Recipe] = {
+    "ranking": RankingRecipe(),
+    "margin": MarginRecipe(),
+    "links": LinksRecipe(),
+}

@@ -1,21 +1,26 @@
 """Starting values that the graph suggests."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from ..distributions.families import from_noise
 from ..geometry import spatial
 from ..hierarchy import Hierarchy
 from ..hierarchy.arrays import Ragged
 from ..nn import DistributionEmbedding
 
+_K = torch.ones((), dtype=torch.float64)
 _SHELL_SPACING = 1.4
 _STEP = 1.2
 _ROOT_SCALE = math.exp(-3.3)
 _SIZE_EXPONENT = 0.25
+_EDGE_EXPONENT = 0.35
+_ADDED_STEP = 5.0
 
 
 @torch.no_grad()
@@ -36,17 +41,67 @@ def start_from_graph(
     # NumPy's sinh, since the last digit of torch's depends on the number of threads.
     norm = torch.from_numpy(np.sinh(radius) if table.family.hyperbolic else radius)
     directions = torch.from_numpy(random.standard_normal((size, table.dim)))
+    for nodes, parents in _levels(hierarchy):
+        origin, length = means[parents], _STEP * extent[parents, None]
+        reached = _walk(table, origin, length * _sideways(directions[nodes], origin))
+        means[nodes] = normalize(reached, dim=-1) * norm[nodes, None]
+    _set_rows(table, means[:-1], extent[:-1])
+
+
+@torch.no_grad()
+def start_from_edges(
+    table: DistributionEmbedding, hierarchy: Hierarchy, random: np.random.Generator
+) -> None:
+    """Put each node a random step from its deepest parent, and count nothing but edges.
+
+    That step and the node's scale both shrink with the number of edges that come from below.
+    """
+    size = len(hierarchy)
+    below = 1 + np.bincount(hierarchy.edges[:, 1], minlength=size)
+    extent = torch.from_numpy(np.append(below / below.max(), 1) ** _EDGE_EXPONENT)
+    means = torch.zeros(size + 1, table.dim, dtype=torch.float64)
+    directions = normalize(torch.from_numpy(random.standard_normal((size, table.dim))), dim=-1)
+    for nodes, parents in _levels(hierarchy):
+        step = _STEP * extent[parents, None] * directions[nodes]
+        means[nodes] = _walk(table, means[parents], step)
+    _set_rows(table, means[:-1], extent[:-1])
+
+
+@torch.no_grad()
+def start_beside_parents(
+    table: DistributionEmbedding, hierarchy: Hierarchy, n_old: int, random: np.random.Generator
+) -> None:
+    """Start the rows after the first ``n_old``, each from a sample of its deepest parent.
+
+    There it has that parent's ancestors already. It is narrower than the parent, and a leaf much
+    so, lest it be taken for an ancestor of its siblings. A new root stays near the origin.
+    """
+    shrink = torch.from_numpy(np.where(hierarchy.n_descendants > 0, 1.0, 2.5))[:, None]
+    for nodes, parents in _levels(hierarchy):
+        chosen = (nodes >= n_old) & (parents >= 0)
+        nodes, parents = nodes[chosen], parents[chosen]
+        if len(nodes):
+            noise = torch.from_numpy(random.standard_normal((len(nodes), table.dim)))
+            table.loc[nodes] = from_noise(table(parents), _ADDED_STEP * noise)
+            table.log_scale[nodes] = table.log_scale[parents].mean(1, keepdim=True) - shrink[nodes]
+
+
+def _levels(hierarchy: Hierarchy) -> Iterator[tuple[Tensor, Tensor]]:
+    """The nodes of each depth and their deepest parents, from the roots down."""
     parents, depth = torch.from_numpy(hierarchy.deepest_parent), hierarchy.depth
-    levels = Ragged.from_pairs(depth, np.arange(size), depth.max() + 1)
-    k = torch.ones((), dtype=torch.float64)
+    levels = Ragged.from_pairs(depth, np.arange(len(depth)), depth.max() + 1)
     for level in range(len(levels.lengths)):
         nodes = torch.from_numpy(levels.row(level))
-        origin, length = means[parents[nodes]], _STEP * extent[parents[nodes], None]
-        step = length * _sideways(directions[nodes], origin)
-        reached = spatial.exp(origin, step, k) if table.family.hyperbolic else origin + step
-        means[nodes] = normalize(reached, dim=-1) * norm[nodes, None]
-    table.loc.copy_(spatial.lift(means[:-1], k) if table.family.hyperbolic else means[:-1])
-    table.log_scale.copy_((_ROOT_SCALE * extent[:-1, None]).log())
+        yield nodes, parents[nodes]
+
+
+def _walk(table: DistributionEmbedding, origin: Tensor, step: Tensor) -> Tensor:
+    return spatial.exp(origin, step, _K) if table.family.hyperbolic else origin + step
+
+
+def _set_rows(table: DistributionEmbedding, means: Tensor, extent: Tensor) -> None:
+    table.loc.copy_(spatial.lift(means, _K) if table.family.hyperbolic else means)
+    table.log_scale.copy_((_ROOT_SCALE * extent[:, None]).log())
 
 
 def _sideways(directions: Tensor, points: Tensor) -> Tensor:

@@ -13,7 +13,8 @@ MODEL = archive.Kind(
     version=2,
     noun="model",
     if_damaged="Copy it again, or save the model anew.",
-    if_foreign="Give a file that `rown embed -o` or HierarchyEmbedding.save wrote.",
+    if_foreign="Give a file that `rown embed -o` or HierarchyEmbedding.save wrote, not a "
+    "checkpoint.",
 )
 
 

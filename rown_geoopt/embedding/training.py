@@ -33,44 +33,62 @@ class Epoch(NamedTuple):
     """The mean over the epoch's (node, ancestor) pairs."""
 
 
-def train(
-    table: DistributionEmbedding,
-    hierarchy: Hierarchy,
-    recipe: Recipe,
-    engine: Engine,
-    *,
-    epochs: int,
-    learning_rate: float,
-    batch_size: int | None,
-    random: np.random.Generator,
-) -> Iterator[Epoch]:
-    """Train a new table in place, and yield after each epoch."""
-    recipe.start(table, hierarchy, random)
-    batches = recipe.batches(hierarchy, batch_size, random)
-    optimizer = _optimizer(table, recipe, learning_rate)
-    rates = [group["lr"] for group in optimizer.param_groups]
-    roots = hierarchy.roots
-    pinned = hierarchy.index(roots[0]) if recipe.pins_root and len(roots) == 1 else None
-    for epoch in range(epochs):
-        total = 0.0
-        for step, batch in enumerate(batches):
-            progress = (epoch + (step + 0.5) / len(batches)) / epochs
-            noise = random.standard_normal((len(batch.nodes), table.dim))
-            loss, scores = engine(table, batch, noise, recipe.objective(progress))
-            if not math.isfinite(loss):
-                raise FloatingPointError(
-                    f"The loss became {loss} in epoch {epoch + 1}. Try a learning rate below "
-                    f"{learning_rate:g}."
-                )
-            total += loss
-            batches.remember(batch, scores)
-            if pinned is not None:
-                _clear_row_gradient(table.loc, pinned)
-            for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                group["lr"] = rate * recipe.rate_factor(progress)
-            optimizer.step()
-            table.zero_grad()
-        yield Epoch(epoch + 1, epochs, total / len(hierarchy.closure.values))
+class Plan(NamedTuple):
+    """A model's settings, with the defaults filled in."""
+
+    recipe: Recipe
+    engine: Engine
+    epochs: int
+    learning_rate: float
+    batch_size: int | None
+
+
+class Training:
+    """Train a table in place, from the values that it has. Iterating yields after each epoch."""
+
+    def __init__(
+        self,
+        table: DistributionEmbedding,
+        hierarchy: Hierarchy,
+        plan: Plan,
+        random: np.random.Generator,
+    ) -> None:
+        self.table, self.plan, self.random = table, plan, random
+        self.batches = plan.recipe.batches(hierarchy, plan.batch_size, random)
+        self.optimizer = _optimizer(table, plan.recipe, plan.learning_rate)
+        self.losses: list[float] = []
+        self.held: dict[str, Array] = {}
+        """For some of the table's parameters, a mask of the rows that stay as they are."""
+        if plan.recipe.pins_root and len(hierarchy.roots) == 1:
+            self.held["loc"] = hierarchy.depth == 0
+
+    def __iter__(self) -> Iterator[Epoch]:
+        for epoch in range(len(self.losses), self.plan.epochs):
+            total, n_pairs = 0.0, 0
+            for step, batch in enumerate(self.batches):
+                progress = (epoch + (step + 0.5) / len(self.batches)) / self.plan.epochs
+                total += self._step(batch, progress)
+                n_pairs += len(batch.ancestors)
+            self.losses.append(total / n_pairs)
+            yield Epoch(epoch + 1, self.plan.epochs, self.losses[-1])
+
+    def _step(self, batch: Batch, progress: float) -> float:
+        table, recipe = self.table, self.plan.recipe
+        noise = self.random.standard_normal((len(batch.nodes), table.dim))
+        loss, scores = self.plan.engine(table, batch, noise, recipe.objective(progress, batch))
+        if not math.isfinite(loss):
+            raise FloatingPointError(
+                f"The loss became {loss} in epoch {len(self.losses) + 1}. Try a learning rate "
+                f"below {self.plan.learning_rate:g}."
+            )
+        self.batches.remember(batch, scores)
+        for name, rows in self.held.items():
+            _drop_row_gradients(table.get_parameter(name), rows)
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * recipe.rate_factor(progress)
+        self.optimizer.step()
+        table.zero_grad()
+        return loss
 
 
 def _optimizer(table: DistributionEmbedding, recipe: Recipe, rate: float) -> FusedRiemannianAdam:
@@ -78,13 +96,16 @@ def _optimizer(table: DistributionEmbedding, recipe: Recipe, rate: float) -> Fus
     mean_rate = rate if table.family.hyperbolic else rate / math.sqrt(table.dim)
     scale_rate, shear_rate = rate * recipe.relative_scale_rate, rate * recipe.relative_shear_rate
     groups = [
-        {"params": [table.loc], "lr": mean_rate},
-        {"params": [table.log_scale], "lr": scale_rate, "bounds": _LOG_SCALE_BOUNDS},
-        {"params": [table.shear], "lr": shear_rate, "bounds": _SHEAR_BOUNDS},
+        {"params": [table.loc], "peak_lr": mean_rate},
+        {"params": [table.log_scale], "peak_lr": scale_rate, "bounds": _LOG_SCALE_BOUNDS},
+        {"params": [table.shear], "peak_lr": shear_rate, "bounds": _SHEAR_BOUNDS},
     ]
     return FusedRiemannianAdam(groups, betas=recipe.betas)
 
 
-def _clear_row_gradient(parameter: torch.Tensor, row: int) -> None:
-    assert parameter.grad is not None
-    parameter.grad.values().numpy()[parameter.grad.indices()[0].numpy() == row] = 0
+def _drop_row_gradients(parameter: torch.Tensor, mask: Array) -> None:
+    if parameter.grad is not None:
+        rows, values = parameter.grad.indices()[0].numpy(), parameter.grad.values().numpy()
+        kept = np.flatnonzero(~mask[rows])
+        arrays = rows[kept], values.take(kept, axis=0)
+        torch_engine.set_row_gradients(parameter, *map(torch.from_numpy, arrays))

@@ -7,7 +7,8 @@ from torch.testing import assert_close
 
 import rown_geoopt as rg
 from rown_geoopt.embedding import NodeBatches, PairBatches, compiled_engine
-from rown_geoopt.embedding.objectives import Margin, Ranking
+from rown_geoopt.embedding.batches import EdgeBatches
+from rown_geoopt.embedding.objectives import Margin, Ranking, Threshold
 from tests.points import scattered_table
 
 
@@ -34,6 +35,7 @@ def compare(table, batch, objective, tolerance):
         (NodeBatches, Ranking(30.0, 3.0, 0.0)),
         (NodeBatches, Margin(5.0)),
         (PairBatches, Margin(5.0)),
+        (EdgeBatches, Threshold(-10.0, 8.0, 0.05, 0.7, 0.0)),
     ],
 )
 def test_loss_and_gradients_match_autograd(dag, family, dim, batches, objective):
@@ -67,7 +69,7 @@ def test_they_match_where_a_node_has_no_negative():
     compare(scattered_table(3, 3, "rown"), batch, Ranking(30.0, 3.0, 0.0), 1e-9)
 
 
-@pytest.mark.parametrize("objective", ["ranking", "margin"])
+@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
 def test_both_engines_take_the_same_steps(dag, family, objective):
     options = {"objective": objective, "epochs": 2, "random_state": 0}
     compiled, reference = (

@@ -61,7 +61,7 @@ def test_high_rates_give_no_nan(dag, family, objective, rate):
     assert np.isfinite(model.evaluate().mean_rank)
 
 
-@pytest.mark.parametrize("objective", ["ranking", "margin"])
+@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
 def test_a_seed_fixes_the_fit_whatever_the_threads_and_no_global_seed_moves(threads, objective):
     h = rg.Hierarchy.from_edges((i, i // 5) for i in range(1, 70_000))
     before = torch.get_rng_state()

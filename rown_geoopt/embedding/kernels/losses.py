@@ -1,4 +1,4 @@
-"""The twins of `rown_geoopt.nn.losses`, with the derivative of the loss by each score.
+"""The twins of the torch losses, with the derivative of the loss by each score.
 
 Node b has the scores ``positive[offsets[b]:offsets[b + 1]]`` and ``negative[b]``.
 """
@@ -94,3 +94,31 @@ def hinge(
                     losses[b] += excess
                     d_positive[p] -= 1
                     d_negative[b, j] += 1
+
+
+@kernel
+def threshold(
+    offsets: Array,
+    positive: Array,
+    negative: Array,
+    d_positive: Array,
+    d_negative: Array,
+    losses: Array,
+    level: float,
+    temperature: float,
+    pull: float,
+    negative_weight: float,
+    least: float,
+) -> None:
+    """Derivatives under ``least`` are set to zero."""
+    for b in range(len(negative)):
+        for p in range(offsets[b], offsets[b + 1]):
+            shortfall = (level - positive[p]) / temperature
+            loss, slope = _softplus(shortfall)
+            losses[b] += loss + pull * shortfall
+            d_positive[p] = _unless_small(-(slope + pull) / temperature, least)
+        for j in range(negative.shape[1]):
+            _, share = _softplus((negative[b, j] - level) / temperature)
+            losses[b] += negative_weight * share
+            slope = negative_weight * share * (1 - share) / temperature
+            d_negative[b, j] = _unless_small(slope, least)

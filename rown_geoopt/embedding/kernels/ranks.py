@@ -21,7 +21,7 @@ from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, bits, fill, sqrt, total, trailing_zeros
 from ..._compiled.memory import gather
 from . import density
-from .nodes import Array, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
+from .nodes import Array, Node, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
 
 GROUP = 16
 """Tiles of targets that share the distance limit of the first bound."""
@@ -107,17 +107,6 @@ def _score(
     return result
 
 
-@kernel
-def score_targets(
-    table: Table, source: int, targets: Array, samples: Samples, scores: Array, scratch: Scratch
-) -> None:
-    """Write the score of each target for one source."""
-    work, rows = as_work(scratch), scratch.rows[0]
-    _draw(table, source, samples, rows, work)
-    for j, target in enumerate(targets):
-        scores[j] = _score(table, target, -math.inf, samples, rows, work)
-
-
 @inline
 def _distance_limit(hyperbolic: bool, square: float, reach: float) -> tuple[float, float]:
     """For a source with |s|² = ``square``, d < reach means ``lead·terms[0] - s·t < limit``."""
@@ -163,15 +152,14 @@ def _screen(
 
 
 @inline
-def _upper_bound(
-    table: Table, rows: Array, mean: Tile, drift: float, spread: float, targets: Targets, work: Work
+def upper_bound(
+    node: Node, narrowest: Lanes, mean: Tile, drift: Lanes, spread: Lanes, work: Work
 ) -> Lanes:
-    """The second bound, for the targets in ``rows``."""
-    node = load_nodes(table, rows, rows[:0], work)
+    """The second bound, for the targets in ``node`` and sources with the given ``mean``."""
     _, square, f, mahalanobis = density.measure(node, mean, work)
-    length = maximum(f * sqrt(mahalanobis) - spread / gather(targets.narrowest, rows, 0), 0.0)
+    length = maximum(f * sqrt(mahalanobis) - spread / narrowest, 0.0)
     cost = 0.5 * length * length
-    if table.hyperbolic:
+    if node.hyperbolic:
         distance = maximum(f * sqrt(square) - drift, 0.0)
         cost += (len(mean) - 1) * log(sinh_ratio(distance * distance))
     return density.log_peak(node) - cost * (1 - _SLACK) + _SLACK
@@ -202,7 +190,9 @@ def count_ahead(
         count = _screen(table, source, drift, worst, targets, near)
         for start in range(0, count, LANES):
             used = take_lanes(near[:count], start, contenders)
-            bound = _upper_bound(table, contenders, mean, drift, spread, targets, work)
+            node = load_nodes(table, contenders, contenders[:0], work)
+            narrowest = gather(targets.narrowest, contenders, 0)
+            bound = upper_bound(node, narrowest, mean, fill(drift), fill(spread), work)
             for j in range(used):
                 if not bound[j] < worst and related[contenders[j]] != source:
                     value = _score(table, contenders[j], worst, samples, rows, work)
