@@ -4,10 +4,23 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from ..io import require_writable
+
+COMPILING = "starting (the first run compiles)"
+
+
+def require_output(output: Path, source: Path | None) -> None:
+    """Refuse, before any work, an output that cannot be written or that would replace the input."""
+    require_writable(output)
+    with contextlib.suppress(OSError):  # one of the two does not exist
+        if source is not None and output.expanduser().samefile(source.expanduser()):
+            raise ValueError(f"-o {output} would overwrite the input. Name another file.")
 
 
 @contextlib.contextmanager

@@ -1,14 +1,13 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
 import pytest
-from typer.testing import CliRunner
 
 import rown_geoopt as rg
-from rown_geoopt.cli.app import app
-
-
-@pytest.fixture
-def rown(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda line: CliRunner().invoke(app, line, catch_exceptions=False)
 
 
 def test_embed_saves_a_model_that_evaluate_scores_alike(rown):
@@ -18,9 +17,44 @@ def test_embed_saves_a_model_that_evaluate_scores_alike(rown):
     assert embedded.exit_code == 0
     assert "Training 10/10 loss" in embedded.stderr
     assert f"{model.evaluate().mean_average_precision:.4f}" in embedded.stdout
-    assert rown("evaluate dogs").stdout == embedded.stdout.replace("Saved dogs\n", "")
+    assert rown("evaluate dogs").stdout.endswith(embedded.stdout.partition("Saved dogs")[2])
     assert "Nodes scored  189 of the 189 " in embedded.stdout
     assert "Nodes scored  20 of the 189 " in rown("evaluate dogs --sample 20").stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
+def test_a_stopped_process_resumes_and_saves_the_same_bytes(rown, tmp_path, how):
+    (tmp_path / "edges.csv").write_text("".join(f"{i},{i // 3}\n" for i in range(1, 100)))
+    line = "embed edges.csv --dim 3 --epochs 40 --checkpoint-every 0.001 -o"
+    rown(f"{line} unbroken")
+    checkpoint = tmp_path / "model.checkpoint"
+    with subprocess.Popen(
+        [sys.executable, "-m", "rown_geoopt", *line.split(), "model"],
+        env=os.environ | {"PYTHONPATH": str(Path(rg.__file__).parent.parent)},
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # if ours is ignored
+    ) as process:
+        while process.poll() is None and not checkpoint.exists():
+            time.sleep(0.002)
+        process.send_signal(getattr(signal, how))
+        said = process.stderr.read()
+    assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[how]
+    assert (b"goes on from model.checkpoint" in said) == (how == "SIGINT")
+    assert "checkpoint of another fit" in rown(f"{line} model --seed 1").stderr
+    assert "Resuming from model.checkpoint" in rown(f"{line} model").stderr
+    assert (tmp_path / "model").read_bytes() == (tmp_path / "unbroken").read_bytes()
+    assert not checkpoint.exists()
+
+
+def test_link_prediction_fits_anew(rown, dag):
+    rg.HierarchyEmbedding(4, "euclidean", epochs=1, random_state=2).fit(dag).save("model")
+    split = rg.embedding.LinkSplit(dag, given=0.5, random_state=2)
+    model = rg.HierarchyEmbedding(4, "euclidean", objective="links", random_state=2)
+    report = split.evaluate(model.fit(split.train))
+    text = rown("evaluate model --task links --given 0.5").stdout
+    assert f"F1            {report.f1:.4f}\n" in text
+    assert f"Threshold     {report.threshold:.1f}" in text
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,138 @@
+"""The commands that ask a saved model, and that hand it to other programs."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import rown_geoopt as rg
+
+from . import reading
+from .app import app
+from .commands import Model
+from .console import plain_errors, require_output
+
+_LISTS = {
+    "ancestors": "Best candidates for ancestors, by is-a score (-KL: nearer 0 is likelier)",
+    "descendants": "Best candidates for descendants, if it has any",
+    "neighbors": "Nearest neighbours, by distance",
+}
+
+
+@app.command()
+def query(
+    model: Model,
+    name: Annotated[
+        str | None, Argument(help="A node's name, or its label.", show_default=False)
+    ] = None,
+    top: Annotated[int, Option(min=1, help="The length of each list.")] = 5,
+    is_a: Annotated[
+        list[str] | None,
+        Option(metavar="OTHER", help="Only score NAME as a kind of OTHER. May be repeated."),
+    ] = None,
+    pairs: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Score each pair of two nodes in this edge list."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    child_column: reading.ChildColumn = None,
+    parent_column: reading.ParentColumn = None,
+) -> None:
+    """Ask the embedding for a node's parent, ancestors, descendants and neighbours."""
+    with plain_errors(), reading.plain_warnings():
+        if (name is None) == (pairs is None) or (is_a and name is None):
+            raise ValueError("Give either a NAME, with or without --is-a, or --pairs FILE.")
+        asked = [(str(name), other) for other in is_a or []]
+        if pairs is not None:
+            asked = _read_pairs(pairs, child_column=child_column, parent_column=parent_column)
+        loaded = rg.HierarchyEmbedding.load(model)
+        if asked:
+            _print_scores(asked, loaded.is_a(asked).tolist(), as_json)
+        else:
+            answers = _answers(loaded, str(name), top)
+            typer.echo(json.dumps(answers, indent=1) if as_json else _in_words(answers))
+
+
+@app.command()
+def export(
+    model: Model,
+    output: Annotated[
+        Path, Option("--output", "-o", help="A .csv, a .npz, or a .txt for word2vec text.")
+    ],
+    coordinates: Annotated[
+        str | None, Option(help="ball or hyperboloid.", show_default="ball, unless Euclidean")
+    ] = None,
+    scales: Annotated[
+        bool, Option("--scales", help="Add the standard deviations, to CSV or npz.")
+    ] = False,
+    file_format: Annotated[
+        str | None, Option("--format", help="word2vec, csv or npz.", show_default="by the ending")
+    ] = None,
+) -> None:
+    """Write the names and the means for other programs."""
+    with plain_errors(), reading.plain_warnings():
+        require_output(output, model)
+        loaded = rg.HierarchyEmbedding.load(model)
+        loaded.export(output, coordinates, format=file_format, scales=scales)
+        typer.echo(f"Saved {output}: {len(loaded.names_):,} nodes in {loaded.dim} dimensions")
+
+
+def _read_pairs(path: Path, **columns: Any) -> list[tuple[str, str]]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*upside down")  # questions need not form a hierarchy
+        names, edges, _ = rg.io.read_graph(path, format="edges", **columns)
+    return [(names[child], names[ancestor]) for child, ancestor in edges.tolist()]
+
+
+def _print_scores(pairs: list[tuple[str, str]], scores: list[float], as_json: bool) -> None:
+    rows = [(*pair, score) for pair, score in zip(pairs, scores, strict=True)]
+    if as_json:
+        records = [dict(zip(("child", "ancestor", "score"), row, strict=True)) for row in rows]
+        typer.echo(json.dumps(records, indent=1))
+    else:
+        typer.echo("\n".join(f"{child}\t{above}\t{score:.1f}" for child, above, score in rows))
+
+
+def _answers(model: "rg.HierarchyEmbedding", name: str, top: int) -> dict[str, Any]:
+    hierarchy = model.hierarchy_
+
+    def node(name: str | int) -> dict[str, Any]:
+        row = hierarchy.index(name)
+        return {"name": hierarchy.names[row], "label": hierarchy.labels[row]}
+
+    parent = model.parent(name)
+    answers = node(name) | {
+        "generality": model.generality(name),
+        "spread": model.spread(name),
+        "parent": None if parent is None else node(parent),
+    }
+    for question in _LISTS:
+        key = "distance" if question == "neighbors" else "score"
+        ranked = getattr(model, question)(name, top)
+        answers[question] = [node(other) | {key: value} for other, value in ranked]
+    return answers
+
+
+def _in_words(answers: dict[str, Any]) -> str:
+    parent = answers["parent"]
+    lines = [
+        _title(answers),
+        f"Generality     {answers['generality']:.3f}",
+        f"Spread         {answers['spread']:.3g}",
+        f"Likely parent  {'none: it seems a root' if parent is None else _title(parent)}",
+    ]
+    for question, heading in _LISTS.items():
+        lines += ["", heading]
+        for entry in answers[question]:
+            value = f"{entry['score']:.1f}" if "score" in entry else f"{entry['distance']:.3f}"
+            lines.append(f"{value:>13}  {_title(entry)}")
+    return "\n".join(lines)
+
+
+def _title(node: dict[str, Any]) -> str:
+    from ..hierarchy.names import describe
+
+    return describe(node["name"], node["label"])

@@ -1,0 +1,71 @@
+import json
+
+import numpy as np
+import pytest
+
+import rown_geoopt as rg
+
+
+@pytest.fixture
+def model(rown, tmp_path):
+    rows = "id,parent,label", "1,,Animal", "2,1,Mammal", "3,2,[b]Cat", "4,2,Twin", "5,1,Twin"
+    (tmp_path / "zoo.csv").write_text("\n".join(rows))
+    assert rown("embed zoo.csv -o zoo --epochs 30").exit_code == 0
+    return rg.HierarchyEmbedding.load("zoo")
+
+
+def test_query_prints_the_models_answers_with_labels(rown, model):
+    text = rown("query zoo [b]Cat --top 2").stdout
+    assert text.startswith("'3' ([b]Cat)\n")
+    assert "Likely parent  '2' (Mammal)\n" in text
+    answers = json.loads(rown("query zoo 3 --top 2 --json").stdout)
+    assert (answers["generality"], answers["spread"]) == (model.generality("3"), model.spread("3"))
+    for question in "ancestors", "descendants", "neighbors":
+        ranked = getattr(model, question)("3", 2)
+        assert [(name, value) for name, _, value in map(dict.values, answers[question])] == ranked
+        assert all(f"  {name!r} (" in text for name, _ in ranked)
+
+
+def test_query_scores_pairs(rown, model, tmp_path):
+    (tmp_path / "pairs.csv").write_text("parent,child\nMammal,3\n5,3\nMammal,4\n")
+    scores = model.is_a([("3", "2"), ("3", "5"), ("4", "2")])
+    lines = rown("query zoo 3 --is-a Mammal --is-a 5").stdout.splitlines()
+    assert lines == [f"3\tMammal\t{scores[0]:.1f}", f"3\t5\t{scores[1]:.1f}"]
+    records = json.loads(rown("query zoo --pairs pairs.csv --json").stdout)
+    assert [record["score"] for record in records] == scores.tolist()
+    (tmp_path / "pairs.csv").write_text("3,2\n3,5\n3,1\n")
+    assert rown("query zoo --pairs pairs.csv").stderr == ""
+
+
+def test_export_takes_its_flags(rown, model):
+    assert rown("export zoo -o out --format npz --coordinates hyperboloid --scales").exit_code == 0
+    with np.load("out") as arrays:
+        np.testing.assert_array_equal(arrays["points"], model.loc_.detach())
+        np.testing.assert_array_equal(arrays["scales"], model.scale_)
+        assert arrays["labels"].tolist() == model.hierarchy_.labels
+
+
+def test_extend_adds_a_files_nodes(rown, model, tmp_path):
+    (tmp_path / "more.csv").write_text("id,parent,label\n6,3,Kitten\n")
+    assert "5 nodes and 1 new" in rown("extend zoo more.csv -o zoo").stdout
+    assert rg.HierarchyEmbedding.load("zoo").parent("Kitten") == "3"
+
+
+def test_a_mistake_gets_one_plain_line_and_harms_no_file(rown, model, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for line, message in [
+        ("query zoo mamal", "Did you mean '2' (Mammal)?"),
+        ("query zoo Twin", "2 nodes have the label 'Twin'"),
+        ("query zoo", "Give either a NAME"),
+        ("query zoo --pairs missing.csv", "missing.csv"),
+        ("export zoo -o zoo --format csv", "would overwrite the input"),
+        ("embed zoo.csv -o ./zoo.csv", "would overwrite the input"),
+        ("extend zoo zoo.csv -o more", "nothing to add"),
+        ("evaluate zoo --task link", "--task must be one of"),
+        ("evaluate zoo --given 0.1", "add --task links"),
+        ("evaluate zoo --task links", "Use a deeper one"),
+    ]:
+        result = rown(line)
+        assert (result.exit_code, len(result.stderr.splitlines())) == (1, 1)
+        assert message in result.stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
