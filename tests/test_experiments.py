@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from experiments import adagrad, hierarchies, root_placement, wordnet
+from experiments import adagrad, hierarchies, links, queries, root_placement, wordnet
 
 
 @pytest.fixture
@@ -42,3 +42,15 @@ def test_the_authors_optimiser_learns(run):
     records = run(adagrad, "--root cat.n.01 --epochs 15")
     assert [record["method"] for record in records] == ["adagrad", "margin", "ranking"]
     assert records[0]["map"] > 0.6
+
+
+def test_link_prediction_beats_its_start(run):
+    arguments = "--root mammal.n.01 --families rown --given 0.25 --seeds 1"
+    run(links, arguments + " --untrained")
+    start, trained = run(links, arguments)
+    assert start["f1"] + 0.05 < trained["f1"]
+
+
+def test_answers_are_checked_against_the_graph(run):
+    (record,) = run(queries, "--root cat.n.01 --nodes 20")
+    assert min(record["parent"], record["descendants"], record["added_map"]) > 0.6

@@ -1,0 +1,91 @@
+"""How often a model's answers agree with its hierarchy, how long they take, and adding nodes."""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+
+import rown_geoopt as rg
+
+from .records import Record, print_table, run_all
+
+QUESTIONS = ["ancestors", "descendants", "parent", "neighbors", "generality", "spread"]
+
+
+def accuracy(model: rg.HierarchyEmbedding, n_nodes: int, random: np.random.Generator) -> Record:
+    """Descendants are asked for in their true number, up to 100."""
+    h, graph = model.hierarchy_, model.hierarchy_.to_networkx()
+    children = random.permutation(np.flatnonzero(h.depth))[:n_nodes]
+    is_parent = [graph.has_edge(h.names[i], model.parent(h.names[i])) for i in children]
+    counts, precisions = h.n_descendants, []
+    for node in random.permutation(np.flatnonzero(counts))[:n_nodes]:
+        found = model.descendants(h.names[node], top=min(int(counts[node]), 100))
+        hits = sum(node in h.closure.row(h.index(name)) for name, _ in found)
+        precisions.append(hits / min(counts[node], 100))
+    generality = model.generality(h.names)[h.edges]
+    return {
+        "parent": float(np.mean(is_parent)),
+        "descendants": float(np.mean(precisions)),
+        "generality": float(np.mean(generality[:, 0] < generality[:, 1])),
+    }
+
+
+def added_leaves(h: rg.Hierarchy, family: str, seed: int, random: np.random.Generator) -> Record:
+    """Fit without one leaf in twenty, and add those."""
+    leaves = [h.names[i] for i in random.permutation(np.flatnonzero(h.n_descendants == 0))[::20]]
+    graph = h.to_networkx()
+    graph.remove_nodes_from(leaves)
+    model = rg.HierarchyEmbedding(family=family, random_state=seed)
+    before = model.fit(rg.Hierarchy.from_networkx(graph)).evaluate().mean_average_precision
+    model.extend(h)
+    return {
+        "added_map": model.evaluate(leaves).mean_average_precision,
+        "old_map_before": before,
+        "old_map_after": model.evaluate(graph).mean_average_precision,
+    }
+
+
+def run(file: str | None, root: str | None, family: str, nodes: int, seed: int) -> Record:
+    h = rg.Hierarchy.read(file) if file else rg.datasets.wordnet(root)
+    model = rg.HierarchyEmbedding(family=family, random_state=seed).fit(h)
+    random = np.random.default_rng(seed)
+    return accuracy(model, nodes, random) | added_leaves(h, family, seed, random)
+
+
+def print_times(model: rg.HierarchyEmbedding, n_nodes: int) -> None:
+    random, names = np.random.default_rng(0), model.names_
+    chosen = [names[i] for i in random.integers(len(names), size=n_nodes)]
+    pairs = [(names[i], names[j]) for i, j in random.integers(len(names), size=(1000, 2))]
+    calls = [(question, chosen) for question in QUESTIONS] + [("is_a", [pairs] * 20)]
+    for question, arguments in calls:
+        ask, times = getattr(model, question), []
+        for argument in [arguments[0], *arguments]:  # the first call loads the kernels
+            started = time.perf_counter()
+            ask(argument)
+            times.append(1000 * (time.perf_counter() - started))
+        median, worst = np.median(times[1:]), max(times[1:])
+        print(f"{question}: median {median:.1f} ms, at most {worst:.1f}, first {times[0]:.0f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", default=[None], help="by default, WordNet's nouns")
+    parser.add_argument("--root", help="use only this subtree of the nouns")
+    parser.add_argument("--family", default="rown")
+    parser.add_argument("--nodes", type=int, default=500, help="how many to ask about")
+    parser.add_argument("--seed", type=int, default=1, help="0 served to choose parent's weights")
+    parser.add_argument("--time", metavar="MODEL", help="only time the answers of this model file")
+    parser.add_argument("--out", type=Path, default=Path("results/queries.json"))
+    args = parser.parse_args()
+    if args.time:
+        print_times(rg.HierarchyEmbedding.load(args.time), args.nodes)
+        return
+    shared = {key: getattr(args, key) for key in ("root", "family", "nodes", "seed")}
+    records = run_all(({"file": file, **shared} for file in args.files), run, args.out)
+    columns = "parent descendants generality added_map old_map_before old_map_after".split()  # noqa: SIM905
+    print_table(records, ["file"], columns)
+
+
+if __name__ == "__main__":
+    main()
