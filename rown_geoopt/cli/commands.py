@@ -35,7 +35,10 @@ def embed(
     family: Annotated[str, Option(help="rown, diagonal, isotropic, full or euclidean.")] = "rown",
     objective: Annotated[
         str,
-        Option(help="ranking; margin, the RoWN paper's Equation 5; or links, for link prediction."),
+        Option(
+            help="ranking; compact, for many unrelated parents; margin, the RoWN paper's "
+            "Equation 5; or links, for link prediction."
+        ),
     ] = "ranking",
     epochs: Annotated[
         int | None, Option(min=1, help="Passes over the data.", show_default="the objective's")

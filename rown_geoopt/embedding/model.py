@@ -40,8 +40,9 @@ class HierarchyEmbedding(Queries, Exports):
     family
         ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"`` or ``"euclidean"``.
     objective
-        ``"ranking"``; ``"margin"`` for Equation 5 of the RoWN paper with its start and warm-up; or
-        ``"links"``, which learns from the edges without taking their closure.
+        ``"ranking"``; ``"compact"``, the same from a start that suits many unrelated parents;
+        ``"margin"`` for Equation 5 of the RoWN paper with its start and warm-up; or ``"links"``,
+        which learns from the edges without taking their closure.
     epochs
         Passes over the nodes (80; ``"links"``: 30), or for ``"margin"`` over the pairs (1,000).
     learning_rate

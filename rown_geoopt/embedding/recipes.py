@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -45,7 +46,7 @@ class RankingRecipe:
     relative_shear_rate = 0.5
     betas = (0.6, 0.99)
     pins_root = True
-    start = staticmethod(start_from_graph)
+    start: Callable[..., None] = staticmethod(start_from_graph)
 
     def rate_factor(self, progress: float) -> float:
         return min(1.0, progress / 0.05) * (1 + math.cos(math.pi * progress)) / 2
@@ -53,6 +54,15 @@ class RankingRecipe:
     def objective(self, progress: float, batch: Batch) -> Objective:
         temperature = 300.0 * 30.0**-progress
         return Ranking(temperature, margin=2.0, least_weight=3e-3 / temperature)
+
+
+class CompactRecipe(RankingRecipe):
+    """For graphs with many unrelated parents: the default, but started close to the origin.
+
+    Far out, the branches lie too far apart for a node to reach its other parents.
+    """
+
+    start = staticmethod(partial(start_from_graph, shell_spacing=0.2, step=0.4))
 
 
 class LinksRecipe(RankingRecipe):
@@ -103,6 +113,7 @@ class MarginRecipe:
 
 RECIPES: dict[str, Recipe] = {
     "ranking": RankingRecipe(),
+    "compact": CompactRecipe(),
     "margin": MarginRecipe(),
     "links": LinksRecipe(),
 }

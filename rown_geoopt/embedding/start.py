@@ -15,7 +15,6 @@ from ..hierarchy.arrays import Ragged
 from ..nn import DistributionEmbedding
 
 _K = torch.ones((), dtype=torch.float64)
-_SHELL_SPACING = 1.4
 _STEP = 1.2
 _ROOT_SCALE = math.exp(-3.3)
 _SIZE_EXPONENT = 0.25
@@ -25,7 +24,11 @@ _ADDED_STEP = 5.0
 
 @torch.no_grad()
 def start_from_graph(
-    table: DistributionEmbedding, hierarchy: Hierarchy, random: np.random.Generator
+    table: DistributionEmbedding,
+    hierarchy: Hierarchy,
+    random: np.random.Generator,
+    shell_spacing: float = 1.4,
+    step: float = _STEP,
 ) -> None:
     """Lay the hierarchy out as nested clusters on concentric shells.
 
@@ -37,12 +40,12 @@ def start_from_graph(
     # The spare last row, which the parent -1 selects, is that common parent.
     extent = torch.from_numpy(np.append((1 + hierarchy.n_descendants) / size, 1) ** _SIZE_EXPONENT)
     means = torch.zeros(size + 1, table.dim, dtype=torch.float64)
-    radius = _SHELL_SPACING * np.log1p(hierarchy.n_ancestors + is_forest)
+    radius = shell_spacing * np.log1p(hierarchy.n_ancestors + is_forest)
     # NumPy's sinh, since the last digit of torch's depends on the number of threads.
     norm = torch.from_numpy(np.sinh(radius) if table.family.hyperbolic else radius)
     directions = torch.from_numpy(random.standard_normal((size, table.dim)))
     for nodes, parents in _levels(hierarchy):
-        origin, length = means[parents], _STEP * extent[parents, None]
+        origin, length = means[parents], step * extent[parents, None]
         reached = _walk(table, origin, length * _sideways(directions[nodes], origin))
         means[nodes] = normalize(reached, dim=-1) * norm[nodes, None]
     _set_rows(table, means[:-1], extent[:-1])
@@ -77,12 +80,13 @@ def start_beside_parents(
     so, lest it be taken for an ancestor of its siblings. A new root stays near the origin.
     """
     shrink = torch.from_numpy(np.where(hierarchy.n_descendants > 0, 1.0, 2.5))[:, None]
+    # Noise for every row, so that a later addition with the same seed starts elsewhere.
+    noise = torch.from_numpy(random.standard_normal((len(hierarchy), table.dim)))
     for nodes, parents in _levels(hierarchy):
         chosen = (nodes >= n_old) & (parents >= 0)
         nodes, parents = nodes[chosen], parents[chosen]
         if len(nodes):
-            noise = torch.from_numpy(random.standard_normal((len(nodes), table.dim)))
-            table.loc[nodes] = from_noise(table(parents), _ADDED_STEP * noise)
+            table.loc[nodes] = from_noise(table(parents), _ADDED_STEP * noise[nodes])
             table.log_scale[nodes] = table.log_scale[parents].mean(1, keepdim=True) - shrink[nodes]
 
 

@@ -33,7 +33,7 @@ def test_a_new_subtree_and_new_leaves_are_reconstructed(mammals):
     new = {*leaves, *mammals.subtree("bear.n.01")}
     graph = mammals.to_networkx()
     graph.remove_nodes_from(new)
-    model = rg.HierarchyEmbedding(random_state=0).fit(rg.Hierarchy.from_networkx(graph))
+    model = rg.HierarchyEmbedding(epochs=30, random_state=0).fit(rg.Hierarchy.from_networkx(graph))
     before = model.evaluate().mean_average_precision
     model.extend(mammals)
     assert model.evaluate(new).mean_average_precision > 0.98
@@ -42,6 +42,13 @@ def test_a_new_subtree_and_new_leaves_are_reconstructed(mammals):
 
 def test_a_node_can_go_between_old_ones_or_above_them(model):
     model.extend([("dog", "canine"), ("canine", "mammal"), ("animal", "life")])
+    assert model.evaluate().mean_average_precision == 1
+
+
+def test_siblings_that_come_one_by_one_lie_apart(model):
+    for name in "fox", "elk", "yak":
+        model.extend([(name, "mammal")])
+    assert model.neighbors("yak", top=1)[0][1] > model.spread("yak")
     assert model.evaluate().mean_average_precision == 1
 
 

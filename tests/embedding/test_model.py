@@ -47,6 +47,16 @@ def test_the_defaults_suit_any_shape(shape):
     assert model.evaluate().mean_average_precision >= 0.98
 
 
+def test_the_compact_start_suits_unrelated_parents():
+    random = np.random.default_rng(1)
+    h = rg.Hierarchy.from_edges((i, p) for i in range(1, 300) for p in random.integers(i, size=2))
+    default, compact = (
+        rg.HierarchyEmbedding(objective=name, epochs=15, random_state=0).fit(h).evaluate()
+        for name in ("ranking", "compact")
+    )
+    assert compact.mean_average_precision > default.mean_average_precision + 0.02
+
+
 def test_the_papers_objective_learns(dag):
     model = rg.HierarchyEmbedding(objective="margin", random_state=0).fit(dag)
     assert model.evaluate().mean_average_precision > 0.8
