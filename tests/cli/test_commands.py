@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -8,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import rown_geoopt as rg
+from rown_geoopt.cli import commands
 
 
 def test_embed_saves_a_model_that_evaluate_scores_alike(rown):
@@ -22,9 +22,7 @@ def test_embed_saves_a_model_that_evaluate_scores_alike(rown):
     assert "Nodes scored  20 of the 189 " in rown("evaluate dogs --sample 20").stdout
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it needs signals")
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
-def test_a_stopped_process_resumes_and_saves_the_same_bytes(rown, tmp_path, how):
+def test_a_killed_process_resumes_and_saves_the_same_bytes(rown, tmp_path):
     (tmp_path / "edges.csv").write_text("".join(f"{i},{i // 3}\n" for i in range(1, 100)))
     line = "embed edges.csv --dim 3 --epochs 40 --checkpoint-every 0.001 -o"
     rown(f"{line} unbroken")
@@ -32,19 +30,26 @@ def test_a_stopped_process_resumes_and_saves_the_same_bytes(rown, tmp_path, how)
     with subprocess.Popen(
         [sys.executable, "-m", "rown_geoopt", *line.split(), "model"],
         env=os.environ | {"PYTHONPATH": str(Path(rg.__file__).parent.parent)},
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # if ours is ignored
     ) as process:
         while process.poll() is None and not checkpoint.exists():
             time.sleep(0.002)
-        process.send_signal(getattr(signal, how))
-        said = process.stderr.read()
-    assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[how]
-    assert (b"goes on from model.checkpoint" in said) == (how == "SIGINT")
+        process.kill()
+    assert not (tmp_path / "model").exists()
     assert "checkpoint of another fit" in rown(f"{line} model --seed 1").stderr
     assert "Resuming from model.checkpoint" in rown(f"{line} model").stderr
     assert (tmp_path / "model").read_bytes() == (tmp_path / "unbroken").read_bytes()
     assert not checkpoint.exists()
+
+
+def test_ctrl_c_says_how_to_go_on(rown, tmp_path, monkeypatch):
+    def press(update, epoch):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(commands, "_report", press)
+    (tmp_path / "edges.csv").write_text("cat,animal\ndog,animal\n")
+    result = rown("embed edges.csv -o model --checkpoint-every 1e-9")
+    assert result.exit_code == 130
+    assert "The same command goes on from model.checkpoint" in result.stderr
 
 
 def test_link_prediction_fits_anew(rown, dag):
