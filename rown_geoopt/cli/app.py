@@ -22,7 +22,7 @@ def rown(
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Embed hierarchies as distributions in hyperbolic space."""
+    """Embed hierarchies as distributions in hyperbolic space, and draw hyperbolic data."""
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_choice
-from . import reading
+from . import pictures, reading
 from .app import app
 from .console import COMPILING, plain_errors, progress, require_output
 
@@ -51,13 +51,14 @@ def embed(
     checkpoint_every: Annotated[
         float, Option(metavar="SECONDS", help="How often to write OUTPUT.checkpoint.")
     ] = 10.0,
+    picture: Annotated[bool, Option(help="Also draw the model, as OUTPUT.png.")] = True,
     file_format: reading.Format = None,
     child_column: reading.ChildColumn = None,
     parent_column: reading.ParentColumn = None,
     label_column: reading.LabelColumn = None,
     tree: reading.Tree = None,
 ) -> None:
-    """Embed a hierarchy, save the model and print its scores.
+    """Embed a hierarchy, save the model, print its scores and draw it.
 
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
     """
@@ -87,6 +88,9 @@ def embed(
         checkpoint.unlink(missing_ok=True)
         typer.echo(f"Saved {output}")
         _score(model, model.names_, sample)
+        if picture:
+            typer.echo("Drawing it, which --no-picture skips", err=True)
+            pictures.draw_model(model, output.name, Path(f"{output}.png"), seed)
 
 
 @app.command()

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .app import app
-from .console import plain_errors, progress
+from .console import COMPILING, plain_errors, progress
 from .reading import plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
@@ -48,7 +48,7 @@ TrueDisk = Annotated[
 ]
 
 
-@app.command()
+@app.command(rich_help_panel="Pictures")
 def plot(
     source: Input,
     output: Picture,
@@ -92,7 +92,7 @@ def plot(
         _save(figure, output)
 
 
-@app.command()
+@app.command(rich_help_panel="Pictures")
 def compare(
     source: Input,
     output: Picture,
@@ -173,7 +173,7 @@ def lay_out(
 ) -> "rg.reduction.Result":
     """Run one method under a progress bar."""
     title = rg.reduction.METHODS.get(method or "", "Layout")
-    with progress(title, "starting (the first run compiles)") as update:
+    with progress(title, COMPILING) as update:
         return scene.lay_out(
             method,
             random_state=seed,

@@ -91,7 +91,7 @@ class Scene:
         colorings = {
             "branch": [titles.get(top) for top in branch],
             "depth": hierarchy.depth.astype(float),
-            "spread": table.log_scale.detach().mean(1).exp().numpy(),
+            "spread": model.spread(hierarchy.names),
         }
         roots = np.flatnonzero(hierarchy.depth == 0)
         return cls(

@@ -10,21 +10,23 @@ import rown_geoopt as rg
 from rown_geoopt.cli import commands
 
 
-def test_embed_saves_a_model_that_evaluate_scores_alike(rown):
+def test_embed_saves_a_model_that_evaluate_scores_alike_and_a_picture(rown, tmp_path):
     embedded = rown("embed --root dog.n.01 --dim 3 --family diagonal --epochs 10 --seed 4 -o dogs")
     model = rg.HierarchyEmbedding.load("dogs")
     assert repr(model) == "HierarchyEmbedding(dim=3, family='diagonal', epochs=10, random_state=4)"
     assert embedded.exit_code == 0
     assert "Training 10/10 loss" in embedded.stderr
     assert f"{model.evaluate().mean_average_precision:.4f}" in embedded.stdout
-    assert rown("evaluate dogs").stdout.endswith(embedded.stdout.partition("Saved dogs")[2])
+    _, scores, _ = embedded.stdout.split("Saved dogs")
+    assert rown("evaluate dogs").stdout.endswith(scores)
+    assert (tmp_path / "dogs.png").read_bytes().startswith(b"\x89PNG")
     assert "Nodes scored  189 of the 189 " in embedded.stdout
     assert "Nodes scored  20 of the 189 " in rown("evaluate dogs --sample 20").stdout
 
 
 def test_a_killed_process_resumes_and_saves_the_same_bytes(rown, tmp_path):
     (tmp_path / "edges.csv").write_text("".join(f"{i},{i // 3}\n" for i in range(1, 100)))
-    line = "embed edges.csv --dim 3 --epochs 40 --checkpoint-every 0.001 -o"
+    line = "embed edges.csv --dim 3 --epochs 40 --checkpoint-every 0.001 --no-picture -o"
     rown(f"{line} unbroken")
     checkpoint = tmp_path / "model.checkpoint"
     with subprocess.Popen(
@@ -38,7 +40,14 @@ def test_a_killed_process_resumes_and_saves_the_same_bytes(rown, tmp_path):
     assert "checkpoint of another fit" in rown(f"{line} model --seed 1").stderr
     assert "Resuming from model.checkpoint" in rown(f"{line} model").stderr
     assert (tmp_path / "model").read_bytes() == (tmp_path / "unbroken").read_bytes()
-    assert not checkpoint.exists()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["edges.csv", "model", "unbroken"]
+
+
+@pytest.mark.parametrize("options", ["", "--dim 2", "--dim 2 --family euclidean"])
+def test_the_smallest_hierarchy_gets_a_picture(rown, tmp_path, options):
+    (tmp_path / "edges.csv").write_text("child,parent\ncat,animal\n")
+    assert rown(f"embed edges.csv -o model --epochs 2 {options}").exit_code == 0
+    assert (tmp_path / "model.png").exists()
 
 
 def test_ctrl_c_says_how_to_go_on(rown, tmp_path, monkeypatch):

@@ -1,21 +1,17 @@
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import rown_geoopt as rg
-from rown_geoopt.cli.app import app
 from tests.points import branching_points
 
 X = branching_points(40)
 
 
-@pytest.fixture
-def rown(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    np.save("x.npy", X)
+@pytest.fixture(autouse=True)
+def _files(tmp_path):
+    np.save(tmp_path / "x.npy", X)
     rows = [[f"p{i}", *map(str, row), f"kind{i % 6}"] for i, row in enumerate(10 * X)]
     (tmp_path / "x.csv").write_text("name,a,b,c,d,e,label\n" + "\n".join(map(",".join, rows)))
-    return lambda line: CliRunner().invoke(app, line, catch_exceptions=False)
 
 
 def test_plot_prints_the_librarys_scores(rown, tmp_path):
