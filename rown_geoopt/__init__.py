@@ -1,4 +1,4 @@
-"""Hyperbolic distributions and probabilistic hierarchy embeddings, on geoopt.
+"""Hyperbolic distributions, probabilistic hierarchy embeddings and their pictures, on geoopt.
 
 Names load when first used, so that no one pays for the imports of a part they leave alone.
 """
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         DiagonalWrappedNormal,
         FullWrappedNormal,
         IsotropicWrappedNormal,
+        RiemannianNormal,
         RotatedWrappedNormal,
         RoWN,
     )
@@ -43,6 +44,7 @@ __all__ = [
     "HoroPCA",
     "IsotropicWrappedNormal",
     "Lorentz",
+    "RiemannianNormal",
     "RoWN",
     "RotatedWrappedNormal",
     "datasets",
@@ -68,6 +70,7 @@ _ROOMS = {
     "HoroPCA": "reduction",
     "IsotropicWrappedNormal": "distributions",
     "Lorentz": "geometry",
+    "RiemannianNormal": "distributions",
     "RoWN": "distributions",
     "RotatedWrappedNormal": "distributions",
     "frechet_mean": "geometry",

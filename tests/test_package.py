@@ -32,8 +32,9 @@ def state():
             torch.distributions.Distribution._validate_args)
 before = state()
 rg.RoWN, rg.nn, rg.datasets
-assert not {"numba", "nltk", "networkx", "safetensors"} & set(sys.modules)
-rg.HierarchyEmbedding
+assert not {"numba", "nltk", "networkx", "safetensors", "sklearn", "matplotlib"} & set(sys.modules)
+rg.HierarchyEmbedding, rg.COSNE, rg.plot
+assert not {"umap", "matplotlib.pyplot"} & set(sys.modules)
 assert state() == before
 """)
 
@@ -44,6 +45,7 @@ import rown_geoopt as rg
 from numba.core import event
 with event.install_recorder("numba:compile") as compilations:
     rg.HierarchyEmbedding(epochs=1).fit(rg.Hierarchy.from_edges([(1, 0), (2, 0)])).evaluate()
+    rg.COSNE(max_iter=1).fit(rg.datasets.hyperbolic_mixture(120)[0])
 print(len(compilations.buffer))
 """
     python(code)

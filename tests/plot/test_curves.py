@@ -9,10 +9,14 @@ from rown_geoopt.plot import curves
 from tests.points import KINDS, at_radius, ball_distances, build, lift, random_scale
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "riemannian"])
 @pytest.mark.parametrize("k", [1.0, 0.3])
 def test_contours_are_level_and_enclose_their_mass(kind, k):
-    q = build(kind, at_radius(1.0, 3, 2, k=k), random_scale(kind, 3, 2), rg.Lorentz(k))
+    loc, manifold = at_radius(1.0, 3, 2, k=k), rg.Lorentz(k)
+    if kind == "riemannian":
+        q = rg.RiemannianNormal(loc, random_scale("isotropic", 3, 2), manifold)
+    else:
+        q = build(kind, loc, random_scale(kind, 3, 2), manifold)
     lines = curves.contours(q, [0.5, 0.9])
     levels = q.log_prob(lift(lines.points * k**0.5, k).movedim(0, 2))
     assert (levels.amax(1) - levels.amin(1)).max() < 0.01
