@@ -13,6 +13,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox, ScaledTranslation
 
 _LONGEST = 32
+_USUAL = 16  # characters; a longer label counts for more than one
 _FALLBACKS = (
     *("Noto Sans CJK JP", "Noto Sans CJK SC", "Noto Sans", "WenQuanYi Zen Hei"),
     *("Arial Unicode MS", "PingFang SC", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI"),
@@ -71,13 +72,13 @@ class Labels(Artist):
         # Spread the labels over the picture, where importance alone would fill its middle.
         # Each must keep a greater distance from the others than the one before.
         spacings = np.linspace(0.15, 0.7, self._most) * frame.width / max(self._most, 1) ** 0.5
-        clearance = np.full(len(pixels), np.inf)
+        clearance, spent = np.full(len(pixels), np.inf), 0.0
         taken = [text.get_window_extent(renderer) for text in self.axes.texts]
         dots: list[Bbox] = []
         for row, text in enumerate(self._texts):
-            if len(self.shown) == self._most:
+            if spent >= self._most:
                 break
-            if clearance[row] < spacings[len(self.shown)] or not text:
+            if clearance[row] < spacings[int(spent)] or not text:
                 continue
             dot = Bbox([pixels[row], pixels[row]]).padded(margin / 2)
             if dot.count_overlaps(taken):
@@ -87,6 +88,7 @@ class Labels(Artist):
                 is_inside = frame.contains(box.x0, box.y0) and frame.contains(box.x1, box.y1)
                 if is_inside and not box.count_overlaps(taken + dots):
                     self.shown.append(label)
+                    spent += max(1, len(label.get_text()) / _USUAL)
                     taken.append(box.padded(margin))
                     dots.append(dot)
                     clearance = np.minimum(clearance, np.hypot(*(pixels - pixels[row]).T))
