@@ -1,14 +1,17 @@
 """Pictures of hyperbolic data, with matplotlib."""
 
+from .explorer import Explorer, explore
 from .figures import comparison, picture, require_picture_path, save
 from .panels import densities, disk, plane
 from .scene import Scene
 
 __all__ = [
+    "Explorer",
     "Scene",
     "comparison",
     "densities",
     "disk",
+    "explore",
     "picture",
     "plane",
     "require_picture_path",

@@ -1,0 +1,69 @@
+"""What the page knows of one layout."""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...reduction import METHODS, Result
+from ...reduction.cloud import Cloud
+from ...reduction.neighbours import nearest_others
+from .. import curves
+from ..panels import _as_layout
+from ..radial import ReadableDisk
+from ..scene import Scene
+from . import packing
+
+_BITS = 20  # places are kept to a millionth of a unit, or of the layout's extent if that is less
+_SAMPLE_FOR_SPACING = 200
+
+
+def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
+    cloud = _as_layout(result.layout, result.space)
+    if len(cloud) != len(scene):
+        raise ValueError(
+            f"The layout {result.method!r} has {len(cloud):,} points and the scene has "
+            f"{len(scene):,}; give layouts of this scene."
+        )
+    if not cloud.hyperbolic:
+        cloud = cloud.centred_on((cloud.points.amin(0) + cloud.points.amax(0)) / 2)
+    radii = cloud.radii.numpy()
+    farthest = float(radii.max()) or 1.0
+    typical = float(np.median(radii)) or farthest
+    # No step in these coordinates is longer in the plane, however far out. In the ball it would be.
+    step = 2.0 ** (min(0, np.floor(np.log2(typical))) - _BITS)
+    is_own = result.method == "none" and scene.model is not None
+    return {
+        "title": "As given" if result.method == "none" else METHODS.get(result.method, result.method),
+        "hyperbolic": cloud.hyperbolic,
+        "places": packing.floats((cloud.points.numpy().T / step).round() * step),
+        "farthest": farthest,
+        "typical": typical,
+        "spacing": _spacing(cloud) or typical / len(cloud) ** 0.5,
+        "stretch": _stretch(radii, farthest) if cloud.hyperbolic else None,
+        "axes": packing.floats(_principal_axes(scene)) if is_own else None,
+        "recall": None if result.quality is None else float(result.quality.recall),
+    }
+
+
+def _spacing(cloud: Cloud) -> float:
+    """The usual distance from a point to the next."""
+    rows = torch.arange(0, len(cloud), 1 + len(cloud) // _SAMPLE_FOR_SPACING)
+    return float(nearest_others(cloud, 1, rows).distances.median())
+
+
+def _stretch(radii: np.ndarray, farthest: float) -> dict[str, Any]:
+    """The radial scale of the still pictures, as a table."""
+    distances = np.linspace(0, 1.5 * farthest, 385)
+    return {"step": distances[1], "drawn": packing.floats(ReadableDisk(radii)(distances))}
+
+
+@torch.no_grad()
+def _principal_axes(scene: Scene) -> np.ndarray:
+    """For each node of a 2-d model, two vectors of one standard deviation in its frame."""
+    assert scene.model is not None
+    batch = scene.model.distribution(scene.model.names_)
+    if scene.input_space == "euclidean":
+        return batch.stddev.diag_embed().float().numpy()
+    rays = curves._rays(batch)
+    return rays[:, [0, rays.shape[1] // 4]].float().numpy()

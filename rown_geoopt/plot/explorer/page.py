@@ -1,0 +1,151 @@
+"""The page: put together, shown in a notebook, and saved."""
+
+import html
+import os
+import re
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from ..._arguments import require_choice
+from ...io import require_writable, write_atomically
+from ...reduction import METHODS, Result, guess_space
+from ..scene import Scene
+from . import packing
+from .layouts import describe_layout
+from .nodes import describe_nodes
+
+_ALL_METHODS_UP_TO = 5000  # points; t-SNE and UMAP take minutes on many more
+_IMPORT = re.compile(r'^import [^;]+ from "\./\w+\.js";\n', re.MULTILINE)
+
+
+class Explorer:
+    """A page made by `explore`. A notebook shows it inline; ``html`` is its whole text."""
+
+    def __init__(self, html: str) -> None:
+        self.html = html
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {len(self.html) / 1e6:.1f} MB; save it, or show it in a notebook>"
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe srcdoc="{html.escape(self.html)}" title="Explorer" '
+            'sandbox="allow-scripts allow-downloads" '
+            'style="width: 100%; height: 680px; border: 1px solid #ddd"></iframe>'
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page, whole or not at all."""
+        require_page_path(path)
+        write_atomically(path, self.html.encode())
+
+
+def explore(
+    source: Any,
+    layouts: Sequence[str | Result] | str | Result | None = None,
+    *,
+    color: str | None = None,
+    scale: str = "readable",
+    title: str = "",
+    random_state: int = 0,
+) -> Explorer:
+    """Make one self-contained page on which to move through a model or a set of points.
+
+    Parameters
+    ----------
+    source
+        A fitted `HierarchyEmbedding`, a `Scene`, a file that `Scene.read` takes, or an array of
+        points, whose space is guessed.
+    layouts
+        Names of methods to run, as for `Scene.lay_out`, or their results. The page opens on the
+        first. By default CO-SNE and HoroPCA, with t-SNE and UMAP for up to 5,000 points; points in
+        two dimensions are shown as they are.
+    color
+        The colouring to open with: one of the scene's, or ``"depth"``.
+    scale
+        ``"readable"`` opens with radii stretched to fill the disk, and ``"true"`` without.
+    title
+        The page's heading.
+    random_state
+        The seed of the methods that are run.
+
+    Examples
+    --------
+    >>> explore([[0.0, 0.0], [0.5, 0.1], [0.6, 0.2]]).html[:15]
+    '<!doctype html>'
+    """
+    require_choice("scale", scale, ["readable", "true"])
+    scene = _as_scene(source)
+    require_page_content(scene, color)
+    wanted = _as_list(default_methods(scene) if layouts is None else layouts)
+    content = describe_nodes(scene) | {"title": str(title), "color": color, "scale": scale}
+    results = (
+        one if isinstance(one, Result) else scene.lay_out(one, random_state=random_state)
+        for one in wanted
+    )
+    content["layouts"] = [describe_layout(scene, result) for result in results]
+    return Explorer(_assemble(packing.as_json(content)))
+
+
+def default_methods(scene: Scene) -> list[str]:
+    """The methods that are quick on this scene."""
+    if scene.is_planar:
+        return ["none"]
+    return ["cosne", "horopca"] + ["tsne", "umap"] * (len(scene) <= _ALL_METHODS_UP_TO)
+
+
+def require_page_content(scene: Scene, color: str | None) -> None:
+    """Raise the error that `explore` would, before long work depends on it."""
+    if len(scene) < 2:
+        raise ValueError("There is only one point; a page needs at least two.")
+    if color != "depth":
+        scene.coloring(color)
+
+
+def require_page_path(path: str | os.PathLike[str]) -> None:
+    """Raise the error that `Explorer.save` would, before long work depends on it."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"A browser would not open {path} as a page; end it in .html.")
+    require_writable(path)
+
+
+def _as_scene(source: Any) -> Scene:
+    if isinstance(source, Scene):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return Scene.read(source)
+    if hasattr(source, "fit"):
+        return Scene.from_model(source)
+    return Scene(source, guess_space(source))
+
+
+def _as_list(layouts: Any) -> list[str | Result]:
+    wanted = [layouts] if isinstance(layouts, str | Result) else list(layouts)
+    if not wanted or not all(isinstance(one, str | Result) for one in wanted):
+        raise ValueError(
+            "layouts must hold at least one method's name or result, and nothing else. For an "
+            "array, give rown_geoopt.reduction.Result(title, array, 'poincare', 0, None)."
+        )
+    for one in wanted:
+        if isinstance(one, str):
+            require_choice("A layout's method", one, [*METHODS, "none"])
+    return wanted
+
+
+def _assemble(content: str) -> str:
+    """The script's modules become one, without their imports and with ``main.js`` last."""
+    files = {
+        file.name: file.read_text(encoding="utf-8")
+        for file in (resources.files(__package__) / "web").iterdir()
+        if file.name.endswith((".html", ".css", ".js"))
+    }
+    markup, style, main = (files.pop(name) for name in ("page.html", "style.css", "main.js"))
+    script = _IMPORT.sub("", "\n".join([*(files[name] for name in sorted(files)), main]))
+    return Template(markup).substitute(
+        style=f"<style>\n{style}</style>",
+        content=f'<script id="content" type="application/json">{content}</script>',
+        script=f'<script type="module">\n{script}</script>',
+    )

@@ -1,0 +1,80 @@
+// Draws every point, straight into pixels. Without a GPU this is several times as fast as the
+// canvas's own shapes or WebGL.
+
+import { clamp } from "./numbers.js";
+
+const WHITE = 0xffffffff;
+const LARGEST = 3.4; // pixels of radius
+const PARTS = 4; // of a pixel, to which places and radii are rounded
+
+export class Dots {
+  constructor() {
+    this.image = null;
+    this.stamps = [];
+  }
+
+  /** Replaces the whole canvas, which has `ratio` pixels to each of the view's. */
+  draw(context, ratio, view, coloring, opacity) {
+    const { width, height } = context.canvas;
+    if (this.image?.width !== width || this.image?.height !== height) {
+      this.image = context.createImageData(width, height);
+    }
+    const pixels = new Uint32Array(this.image.data.buffer).fill(WHITE);
+    const colors = Uint32Array.from(coloring.palette, (color) => asPixel(color, opacity));
+    const { xs, ys, rooms } = view;
+    const least = clamp(22 / xs.length ** 0.31, 0.6, LARGEST);
+    // A prime step mixes the rows, so that the last class hides no other.
+    const stride = xs.length % 7919 ? 7919 : 1;
+    for (let i = 0, row = 0; i < xs.length; i++, row = (row + stride) % xs.length) {
+      if (!view.shows(row)) continue;
+      const x = Math.floor(xs[row] * ratio * PARTS);
+      const y = Math.floor(ys[row] * ratio * PARTS);
+      const radius = Math.round(clamp(0.5 * rooms[row], least, LARGEST) * ratio * PARTS);
+      const stamp = this.stamp(radius, x % PARTS, y % PARTS);
+      const color = colors[coloring.shades[row]];
+      press(pixels, width, height, (x / PARTS) | 0, (y / PARTS) | 0, stamp, color);
+    }
+    context.putImageData(this.image, 0, 0);
+  }
+
+  stamp(radius, x, y) {
+    const key = (radius * PARTS + x) * PARTS + y;
+    this.stamps[key] ??= makeStamp(radius / PARTS, (x + 0.5) / PARTS, (y + 0.5) / PARTS);
+    return this.stamps[key];
+  }
+}
+
+/** For each pixel that a dot touches: its column, its line, and how much is covered, of 256. */
+function makeStamp(radius, x, y) {
+  const stamp = [];
+  const reach = Math.ceil(radius);
+  for (let line = -reach; line <= reach; line++) {
+    for (let column = -reach; column <= reach; column++) {
+      const cover = radius + 0.5 - Math.hypot(column + 0.5 - x, line + 0.5 - y);
+      if (cover > 0.05) stamp.push(column, line, 256 * Math.min(1, cover));
+    }
+  }
+  return Int32Array.from(stamp);
+}
+
+function press(pixels, width, height, x, y, stamp, color) {
+  for (let i = 0; i < stamp.length; i += 3) {
+    const column = x + stamp[i];
+    const line = y + stamp[i + 1];
+    if (column < 0 || line < 0 || column >= width || line >= height) continue;
+    const place = line * width + column;
+    pixels[place] = blend(pixels[place], color, stamp[i + 2]);
+  }
+}
+
+/** Red and blue pass through one product together. */
+function blend(under, over, cover) {
+  const redAndBlue = Math.imul(over & 0xff00ff, cover) + Math.imul(under & 0xff00ff, 256 - cover);
+  const green = (over & 0xff00) * cover + (under & 0xff00) * (256 - cover);
+  return 0xff000000 | ((redAndBlue >>> 8) & 0xff00ff) | ((green >>> 8) & 0xff00);
+}
+
+function asPixel(color, opacity) {
+  const [red, green, blue] = color.match(/\w\w/g).map((part) => Number.parseInt(part, 16));
+  return blend(WHITE, red | (green << 8) | (blue << 16), Math.round(256 * opacity));
+}

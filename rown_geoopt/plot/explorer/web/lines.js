@@ -1,0 +1,66 @@
+// Geodesics on the screen, and the edges of the hierarchy.
+
+import { clamp } from "./numbers.js";
+
+const TOLERANCE = 0.6; // pixels
+const MOST_HALVINGS = 12;
+const MOST_EDGES = 600; // for their importance, and as many again for their room
+
+/** Adds to the context's path the geodesics that join some points in turn. */
+export function trace(context, view, points) {
+  const pixels = points.map((point) => view.locate(point));
+  context.moveTo(pixels[0].x, pixels[0].y);
+  for (let i = 1; i < points.length; i++) {
+    halve(context, view, points[i - 1], points[i], pixels[i - 1], pixels[i], 0);
+  }
+}
+
+function halve(context, view, a, b, from, to, depth) {
+  const middle = view.plane.midpoint(a, b);
+  const via = view.locate(middle);
+  const isDone = strays(via, from, to) < TOLERANCE || isOutside(view, from, via, to);
+  if (isDone || depth === MOST_HALVINGS) {
+    context.lineTo(via.x, via.y);
+    context.lineTo(to.x, to.y);
+  } else {
+    halve(context, view, a, middle, from, via, depth + 1);
+    halve(context, view, middle, b, via, to, depth + 1);
+  }
+}
+
+/** The distance of `via` from the middle half of a straight line; at its ends a bend could hide. */
+function strays(via, from, to) {
+  const dx = to.x - from.x;
+  const dy = to.y - from.y;
+  const along = ((via.x - from.x) * dx + (via.y - from.y) * dy) / (dx * dx + dy * dy || 1);
+  const share = clamp(along, 0.25, 0.75);
+  return Math.sqrt((from.x + share * dx - via.x) ** 2 + (from.y + share * dy - via.y) ** 2);
+}
+
+function isOutside({ width, height }, a, b, c) {
+  return (
+    Math.max(a.x, b.x, c.x) < -width ||
+    Math.max(a.y, b.y, c.y) < -height ||
+    Math.min(a.x, b.x, c.x) > 2 * width ||
+    Math.min(a.y, b.y, c.y) > 2 * height
+  );
+}
+
+/** Faint lines to their parents, from the most important nodes and from those with room. */
+export function drawEdges(context, view, nodes, coloring, opacity) {
+  const { layout, rooms } = view;
+  let roomy = 0;
+  context.lineWidth = 0.5;
+  for (let rank = 0; rank < nodes.size && roomy < MOST_EDGES; rank++) {
+    const row = nodes.order[rank];
+    const strength = rank < MOST_EDGES ? 1 : Math.min(1, rooms[row] / 2 - 1);
+    if (strength <= 0 || nodes.parents[row] < 0 || !view.shows(row)) continue;
+    if (rank >= MOST_EDGES) roomy++;
+    context.globalAlpha = 0.5 * opacity * strength;
+    context.strokeStyle = coloring.palette[coloring.shades[row]];
+    context.beginPath();
+    trace(context, view, [layout.point(row), layout.point(nodes.parents[row])]);
+    context.stroke();
+  }
+  context.globalAlpha = 1;
+}

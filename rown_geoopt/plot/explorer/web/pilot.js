@@ -1,0 +1,119 @@
+// Moves a view over time: drags, zooms, glides, and the lens that follows them.
+
+import { ORIGIN } from "./geometry.js";
+import { Lens, OPEN } from "./lens.js";
+import { clamp, kthLeast, mix, smoothStep } from "./numbers.js";
+
+const N_NEAR = 25; // so many points around the middle are opened up
+const MOST_ZOOM = 1e5;
+const LENS_MILLISECONDS = 110;
+
+export class Pilot {
+  constructor(view) {
+    this.view = view;
+    /** The rows to open up, besides those that are nearest to the middle. */
+    this.children = [];
+    this.hold = null;
+    this.flight = null;
+  }
+
+  /** Until `release`, what `pixel` shows now follows `drag`. */
+  grab(pixel) {
+    this.flight = null;
+    this.hold = { grip: this.view.grab(pixel), pixel, isReleased: false };
+  }
+
+  drag(pixel) {
+    if (!this.hold) return;
+    this.hold.pixel = pixel;
+    this.view.carry(this.hold.grip, pixel);
+  }
+
+  /** The held point stays in place until the lens is at rest. */
+  release() {
+    if (this.hold) this.hold.isReleased = true;
+  }
+
+  magnify(factor) {
+    this.view.zoom = clamp(this.view.zoom * factor, 1, MOST_ZOOM);
+  }
+
+  /** Zooms, and keeps in place what `pixel` shows. */
+  zoomAt(pixel, factor) {
+    const isHeld = this.hold?.pixel.x === pixel.x && this.hold?.pixel.y === pixel.y;
+    if (!isHeld) this.grab(pixel);
+    this.magnify(factor);
+    this.drag(pixel);
+    this.release();
+  }
+
+  /** Moves the middle to what is drawn (dx, dy) pixels from it. */
+  step(dx, dy) {
+    const { middle } = this.view;
+    this.grab({ x: middle.x + dx, y: middle.y + dy });
+    this.drag(middle);
+    this.release();
+  }
+
+  goHome(isAnimated) {
+    this.fly(ORIGIN, 1, isAnimated);
+  }
+
+  /** Glides to a point, and zooms if the lens alone would leave its surroundings cramped. */
+  visit(point, isAnimated) {
+    const { layout, lens: current } = this.view;
+    const lens = new Lens(layout, current.stretched);
+    const near = this.near(layout.distancesFrom(point));
+    lens.adapt(layout.plane.distance(ORIGIN, point), near, 1);
+    const zoom = clamp(OPEN / lens.drawn(near), 1, MOST_ZOOM);
+    this.fly(point, lens.stretched && zoom < 4 ? 1 : zoom, isAnimated);
+  }
+
+  fly(target, targetZoom, isAnimated) {
+    const { centre, turn, zoom, plane, lens } = this.view;
+    const span = lens.drawn(plane.distance(centre, target));
+    const duration = isAnimated ? mix(450, 1000, Math.min(1, span)) : 0;
+    const shortTurn = Math.atan2(Math.sin(turn), Math.cos(turn));
+    this.hold = null;
+    this.flight = { centre, turn: shortTurn, zoom, target, targetZoom, span, duration, time: 0 };
+  }
+
+  /** Moves on by some milliseconds, and projects the points. Says whether all is at rest. */
+  advance(milliseconds) {
+    const { view } = this;
+    const isJump = this.flight?.duration === 0;
+    if (this.flight) this.glide(milliseconds);
+    if (isJump) view.project();
+    // Larger steps would make a held point and the lens chase each other.
+    const share = isJump ? 1 : Math.min(0.3, milliseconds / LENS_MILLISECONDS);
+    const fromHome = view.plane.distance(ORIGIN, view.centre);
+    const near = this.near(view.distances);
+    const isSettled = view.lens.adapt(fromHome, near, share);
+    if (this.hold) view.carry(this.hold.grip, this.hold.pixel);
+    view.project();
+    const isStill = isSettled && !this.flight && Math.abs(this.near(view.distances) / near - 1) < 0.01;
+    if (isStill && this.hold?.isReleased) this.hold = null;
+    return isStill;
+  }
+
+  glide(milliseconds) {
+    const { view, flight } = this;
+    flight.time += milliseconds;
+    const isOver = flight.time >= flight.duration;
+    const t = isOver ? 1 : smoothStep(flight.time / flight.duration);
+    const centre = isOver ? flight.target : view.plane.between(flight.centre, flight.target, t);
+    view.place(centre, flight.turn * (1 - t));
+    // On a long way, draw back so far that both ends come into sight.
+    const width = mix(1 / flight.zoom, 1 / flight.targetZoom, t) + 2 * t * (1 - t) * flight.span;
+    view.zoom = Math.max(1, 1 / width);
+    if (isOver) this.flight = null;
+  }
+
+  /** The distance to open up: that of the nearest points, or of most children if that is less. */
+  near(distances) {
+    const ofChildren = Float64Array.from(this.children, (row) => distances[row]).sort();
+    const child = ofChildren[Math.floor(0.6 * ofChildren.length)] || Infinity;
+    const count = clamp(Math.round(distances.length / 5), 2, N_NEAR);
+    return Math.min(kthLeast(distances, count) || this.view.layout.spacing, child);
+  }
+}

@@ -1,0 +1,96 @@
+// The canvas: what it shows, and when it is drawn.
+
+import { Dots } from "./dots.js";
+import { Labels } from "./labels.js";
+import { drawEdges } from "./lines.js";
+import { drawSelection } from "./marks.js";
+import { Pilot } from "./pilot.js";
+import { drawRings, ringsOf } from "./rings.js";
+import { View } from "./view.js";
+
+const MOST_RATIO = 2; // of the screen's pixels to the view's; more would cost time unseen
+
+export class Stage {
+  /** Labels keep clear of the elements `overlays`. `onDraw` is called after each frame. */
+  constructor(canvas, overlays, nodes, onDraw) {
+    Object.assign(this, { canvas, overlays, nodes, onDraw });
+    this.context = canvas.getContext("2d", { alpha: false });
+    this.dots = new Dots();
+    this.labels = new Labels(nodes);
+    this.coloring = nodes.colorings[0];
+    this.selection = null;
+    this.isWaiting = false;
+    new ResizeObserver(() => this.redraw()).observe(canvas);
+  }
+
+  show(layout, readable) {
+    this.view = new View(layout, readable);
+    this.pilot = new Pilot(this.view);
+  }
+
+  select(selection) {
+    this.selection = selection;
+    this.pilot.children = selection?.drawnChildren ?? [];
+    this.redraw();
+  }
+
+  /** Draws frames until nothing moves. */
+  redraw() {
+    if (this.isWaiting) return;
+    this.isWaiting = true;
+    this.canvas.setAttribute("aria-busy", true);
+    const asked = performance.now();
+    requestAnimationFrame(() => this.frame(asked));
+  }
+
+  frame(before) {
+    const now = performance.now();
+    this.fit();
+    this.isWaiting = !this.pilot.advance(Math.max(16, now - before));
+    this.draw();
+    this.onDraw();
+    if (this.isWaiting) requestAnimationFrame(() => this.frame(now));
+    else this.canvas.setAttribute("aria-busy", false);
+  }
+
+  fit() {
+    const { canvas } = this;
+    this.ratio = Math.min(devicePixelRatio, MOST_RATIO);
+    this.view.resize(canvas.clientWidth, canvas.clientHeight);
+    const width = Math.max(1, Math.round(this.ratio * canvas.clientWidth));
+    const height = Math.max(1, Math.round(this.ratio * canvas.clientHeight));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  }
+
+  draw() {
+    const { context, ratio, view, coloring, selection } = this;
+    const opacity = selection ? 0.55 : 1;
+    const rings = ringsOf(view);
+    const covered = this.overlays.map((overlay) => this.boxOf(overlay));
+    this.dots.draw(context, ratio, view, coloring, opacity);
+    context.setTransform(ratio, 0, 0, ratio, 0, 0);
+    drawRings(context, view, rings);
+    drawEdges(context, view, this.nodes, coloring, opacity);
+    if (selection) drawSelection(context, view, selection, (row) => this.colorOf(row));
+    this.labels.place(context, view, { selection, rings, covered });
+    this.labels.draw(context, view);
+  }
+
+  colorOf(row) {
+    return this.coloring.palette[this.coloring.shades[row]];
+  }
+
+  boxOf(overlay) {
+    const { x, y, width, height } = overlay.getBoundingClientRect();
+    const own = this.canvas.getBoundingClientRect();
+    return { x: x - own.x, y: y - own.y, width, height };
+  }
+
+  /** The row at a pixel: by its label, else a labelled or marked point, else any within `reach`. */
+  pick(pixel, reach) {
+    const { view, labels } = this;
+    const named = labels.shown.map(({ row }) => row).filter((row) => row !== null);
+    const prominent = [...named, ...(this.selection?.marked ?? [])];
+    return labels.at(pixel) ?? view.nearest(pixel, reach / 2, prominent) ?? view.nearest(pixel, reach);
+  }
+}
