@@ -4,6 +4,7 @@ import html
 import os
 import re
 from collections.abc import Sequence
+from graphlib import TopologicalSorter
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -18,7 +19,7 @@ from .layouts import describe_layout
 from .nodes import describe_nodes
 
 _ALL_METHODS_UP_TO = 5000  # points; t-SNE and UMAP take minutes on many more
-_IMPORT = re.compile(r'^import [^;]+ from "\./\w+\.js";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^import [^;]+ from "\./(\w+\.js)";\n', re.MULTILINE)
 
 
 class Explorer:
@@ -136,14 +137,16 @@ def _as_list(layouts: Any) -> list[str | Result]:
 
 
 def _assemble(content: str) -> str:
-    """The script's modules become one, without their imports and with ``main.js`` last."""
+    """The script's modules become one: each after those that it imports, and without imports."""
+    folder = resources.files(__package__) / "web"
     files = {
         file.name: file.read_text(encoding="utf-8")
-        for file in (resources.files(__package__) / "web").iterdir()
+        for file in sorted(folder.iterdir(), key=str)
         if file.name.endswith((".html", ".css", ".js"))
     }
-    markup, style, main = (files.pop(name) for name in ("page.html", "style.css", "main.js"))
-    script = _IMPORT.sub("", "\n".join([*(files[name] for name in sorted(files)), main]))
+    markup, style = files.pop("page.html"), files.pop("style.css")
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in files.items()})
+    script = _IMPORT.sub("", "\n".join(files[name] for name in order.static_order()))
     return Template(markup).substitute(
         style=f"<style>\n{style}</style>",
         content=f'<script id="content" type="application/json">{content}</script>',

@@ -16,8 +16,7 @@ export class App {
     this.title = content.title || "Explorer";
     this.nodes = new Nodes(content);
     this.layouts = content.layouts.map((described) => new Layout(described));
-    const overlays = [byId("tools")];
-    this.stage = new Stage(byId("disk"), overlays, this.nodes, () => this.afterFrame());
+    this.stage = new Stage(byId("disk"), byId("tools"), this.nodes, () => this.afterFrame());
     this.fillControls(content);
     this.listen();
     this.recolor();
@@ -77,7 +76,8 @@ export class App {
     stage.pilot.goHome(false);
     this.select(stage.selection?.row ?? null, false);
     byId("true-disk").disabled = !layout.hyperbolic;
-    const kept = layout.recall === null ? "" : ` · ${Math.round(100 * layout.recall)}% of neighbours kept`;
+    const kept =
+      layout.recall === null ? "" : ` · ${Math.round(100 * layout.recall)}% of neighbours kept`;
     byId("summary").textContent = `${counted(layout.size)} points${kept}`;
   }
 

@@ -30,7 +30,11 @@ export function showDetails(nodes, selection, select) {
   const links = (rows) => rows.map((other) => link(other));
   const rank = (place) => element("span", { className: "note" }, counted(layoutRanks[place]));
   const kept = layoutRanks.filter((place) => place <= neighbours.length).length;
-  const clear = { className: "clear", ariaLabel: "Clear the selection", onclick: () => select(null) };
+  const clear = {
+    className: "clear",
+    ariaLabel: "Clear the selection",
+    onclick: () => select(null),
+  };
   const titles = nodes.colorings.map(({ title }) => title);
   panel.replaceChildren(
     element("button", clear, "×"),
@@ -56,7 +60,8 @@ export function showDetails(nodes, selection, select) {
 
 function facts(nodes, row, titles) {
   const known = titles.filter((title) => nodes.value(title, row));
-  const fact = (title) => element("span", {}, isolated(title), " ", isolated(nodes.value(title, row), "value"));
+  const fact = (title) =>
+    element("span", {}, isolated(title), " ", isolated(nodes.value(title, row), "value"));
   return element("p", { className: "facts" }, ...known.map(fact));
 }
 
@@ -78,6 +83,10 @@ function foldedLinks(rows, links, count = FIRST_CHILDREN) {
     more.replaceWith(...rest);
     rest[0].focus();
   };
-  const more = element("button", { className: "more", onclick }, `${counted(rows.length - count)} more`);
+  const more = element(
+    "button",
+    { className: "more", onclick },
+    `${counted(rows.length - count)} more`,
+  );
   return [...links(rows.slice(0, count)), more];
 }

@@ -3,14 +3,16 @@
 
 import { clamp } from "./numbers.js";
 
-const WHITE = 0xffffffff;
+const WHITE = -1;
 const LARGEST = 3.4; // pixels of radius
+const N_RUNS = 2048;
+const MIXER = 1265; // odd, so that every run has its turn
 const PARTS = 4; // of a pixel, to which places and radii are rounded
 
 export class Dots {
   constructor() {
     this.image = null;
-    this.stamps = [];
+    this.stamps = new Array(1024).fill(null);
   }
 
   /** Replaces the whole canvas, which has `ratio` pixels to each of the view's. */
@@ -19,20 +21,25 @@ export class Dots {
     if (this.image?.width !== width || this.image?.height !== height) {
       this.image = context.createImageData(width, height);
     }
-    const pixels = new Uint32Array(this.image.data.buffer).fill(WHITE);
-    const colors = Uint32Array.from(coloring.palette, (color) => asPixel(color, opacity));
+    const pixels = new Int32Array(this.image.data.buffer).fill(WHITE);
+    const colors = Int32Array.from(coloring.palette, (color) => asPixel(color, opacity));
     const { xs, ys, rooms } = view;
-    const least = clamp(22 / xs.length ** 0.31, 0.6, LARGEST);
-    // A prime step mixes the rows, so that the last class hides no other.
-    const stride = xs.length % 7919 ? 7919 : 1;
-    for (let i = 0, row = 0; i < xs.length; i++, row = (row + stride) % xs.length) {
-      if (!view.shows(row)) continue;
-      const x = Math.floor(xs[row] * ratio * PARTS);
-      const y = Math.floor(ys[row] * ratio * PARTS);
-      const radius = Math.round(clamp(0.5 * rooms[row], least, LARGEST) * ratio * PARTS);
-      const stamp = this.stamp(radius, x % PARTS, y % PARTS);
-      const color = colors[coloring.shades[row]];
-      press(pixels, width, height, (x / PARTS) | 0, (y / PARTS) | 0, stamp, color);
+    const side = Math.min(view.width, view.height);
+    const least = clamp((0.75 * Math.sqrt(side)) / xs.length ** 0.31, 0.45, LARGEST);
+    const { shades } = coloring;
+    const length = Math.ceil(xs.length / N_RUNS);
+    // Runs of rows in a mixed order: no class hides the others, and memory is still read in turn.
+    for (let run = 0; run < N_RUNS; run++) {
+      const start = length * ((run * MIXER) % N_RUNS);
+      const end = Math.min(start + length, xs.length);
+      for (let row = start; row < end; row++) {
+        if (!view.shows(row)) continue;
+        const x = (xs[row] * ratio * PARTS) | 0;
+        const y = (ys[row] * ratio * PARTS) | 0;
+        const radius = (clamp(0.5 * rooms[row], least, LARGEST) * ratio * PARTS + 0.5) | 0;
+        const stamp = this.stamp(radius, x % PARTS, y % PARTS);
+        press(pixels, width, height, (x / PARTS) | 0, (y / PARTS) | 0, stamp, colors[shades[row]]);
+      }
     }
     context.putImageData(this.image, 0, 0);
   }
@@ -51,7 +58,7 @@ function makeStamp(radius, x, y) {
   for (let line = -reach; line <= reach; line++) {
     for (let column = -reach; column <= reach; column++) {
       const cover = radius + 0.5 - Math.hypot(column + 0.5 - x, line + 0.5 - y);
-      if (cover > 0.05) stamp.push(column, line, 256 * Math.min(1, cover));
+      if (cover > 0.1) stamp.push(column, line, 256 * Math.min(1, cover));
     }
   }
   return Int32Array.from(stamp);
@@ -70,7 +77,7 @@ function press(pixels, width, height, x, y, stamp, color) {
 /** Red and blue pass through one product together. */
 function blend(under, over, cover) {
   const redAndBlue = Math.imul(over & 0xff00ff, cover) + Math.imul(under & 0xff00ff, 256 - cover);
-  const green = (over & 0xff00) * cover + (under & 0xff00) * (256 - cover);
+  const green = Math.imul(over & 0xff00, cover) + Math.imul(under & 0xff00, 256 - cover);
   return 0xff000000 | ((redAndBlue >>> 8) & 0xff00ff) | ((green >>> 8) & 0xff00);
 }
 

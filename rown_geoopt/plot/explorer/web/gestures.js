@@ -40,7 +40,8 @@ export function listenToPointers(stage, actions) {
     if (!down.delete(event.pointerId)) return;
     if (down.size) stage.pilot.grab(pinchOf(down));
     else stage.pilot.release();
-    if (start && event.type === "pointerup") actions.select(stage.pick(start, REACH[kindOf(event)]));
+    if (start && event.type === "pointerup")
+      actions.select(stage.pick(start, REACH[kindOf(event)]));
     start = null;
     stage.redraw();
   };
@@ -82,7 +83,9 @@ export function listenToKeys(stage, actions) {
   }
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    const isTaken = target.matches(key === "Enter" ? "input, select, button, summary" : "#query, select");
+    const isTaken = target.matches(
+      key === "Enter" ? "input, select, button, summary" : "#query, select",
+    );
     if (isTaken || !commands[key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     commands[key]();

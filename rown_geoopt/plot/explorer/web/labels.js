@@ -17,8 +17,11 @@ const SIDES = [
   [-1, 0],
 ];
 const PADDING = 2;
-const SPREAD = 34; // pixels between labelled points; importance alone would fill the middle
-const MOST_LABELS = 140;
+const SPREAD = 30; // pixels between labelled points; importance alone would fill the middle
+const ROOMY = 6; // pixels from point to point
+const PIXELS_A_CROWDED_LABEL = 14; // of the view's shorter side
+const MOST_KEPT_CLEAR = 60; // marks that no label may cover
+const MOST_LABELS = 160;
 
 export class Labels {
   constructor(nodes) {
@@ -28,27 +31,35 @@ export class Labels {
     this.shown = [];
   }
 
-  /** Chooses the labels of a frame. None enters one of the boxes `covered`. */
+  /** Chooses the labels of a frame. None enters the box `covered`. */
   place(context, view, { selection, rings, covered }) {
-    const { nodes } = this;
     this.lastSides = new Map(this.shown.map(({ row, side }) => [row, side]));
     this.shown = [];
     this.taken = new Grid(view.width, view.height);
     this.near = new Grid(view.width, view.height);
-    for (const box of covered) this.taken.take(box);
+    this.taken.take(covered);
     const marked = (selection?.marked ?? []).filter((row) => view.shows(row));
-    if (marked[0] === selection?.row && selection) this.name(context, view, marked[0], "selected");
-    for (const row of marked.slice(0, 60)) this.taken.takeAround(view.xs[row], view.ys[row], 2);
-    for (const ring of rings) this.number(context, view, ring);
+    for (const row of marked.slice(0, MOST_KEPT_CLEAR)) {
+      if (row === selection.row) this.name(context, view, row, "selected");
+      this.taken.takeAround(view.xs[row], view.ys[row], 2);
+    }
     for (const row of marked) if (row !== selection.row) this.name(context, view, row, "marked");
-    if (!nodes.names) return;
-    const done = new Set(marked);
-    for (let rank = 0; rank < nodes.size && this.shown.length < MOST_LABELS; rank++) {
-      const row = nodes.order[rank];
+    for (const ring of rings) this.number(context, view, ring);
+    if (this.nodes.names) this.fill(context, view, new Set(marked), selection ? "faint" : "plain");
+  }
+
+  /** Names the other points. Of those in a crowd only some, or the names would hide them all. */
+  fill(context, view, done, kind) {
+    const { order } = this.nodes;
+    let allowance = Math.min(view.width, view.height) / PIXELS_A_CROWDED_LABEL;
+    for (let rank = 0; rank < order.length && this.shown.length < MOST_LABELS; rank++) {
+      const row = order[rank];
+      const isCrowded = view.rooms[row] < ROOMY;
+      if ((isCrowded && allowance <= 0) || !view.shows(row)) continue;
       const x = view.xs[row];
       const y = view.ys[row];
-      if (!view.shows(row) || this.near.has(x, y) || this.taken.has(x, y)) continue;
-      if (!done.has(row)) this.name(context, view, row, selection ? "faint" : "plain");
+      if (this.near.has(x, y) || this.taken.has(x, y) || done.has(row)) continue;
+      if (this.name(context, view, row, kind) && isCrowded) allowance--;
     }
   }
 
@@ -64,11 +75,12 @@ export class Labels {
       const top = y + side[1] * (gap + height / 2) - height / 2;
       if (this.add({ row, side, kind, text, box: { x: left, y: top, width, height } })) {
         this.taken.takeAround(x, y, 2);
-        this.near.takeAround(x, y, view.rooms[row] > 8 && kind === "plain" ? 8 : SPREAD);
-        return;
+        this.near.takeAround(x, y, view.rooms[row] >= ROOMY && kind === "plain" ? 10 : SPREAD);
+        return true;
       }
     }
     this.near.takeAround(x, y, 6);
+    return false;
   }
 
   /** Writes a ring's distance on it, below the middle if there is room. */

@@ -6,7 +6,7 @@
 import { mix, smoothStep, solve } from "./numbers.js";
 
 /** Where the points near the middle should be drawn. */
-export const OPEN = 0.38;
+export const OPEN = 0.33;
 const RIM = 0.97;
 
 export class Lens {
@@ -41,9 +41,10 @@ export class Lens {
   drawn(distance) {
     if (!this.layout.hyperbolic) return (RIM * distance) / this.layout.farthest;
     if (!this.stretched) return Math.tanh(distance / 2);
+    if (!this.away) return this.atHome(distance);
     const u = distance * this.sharpness;
     const logarithmic = Math.min(1, this.gain * Math.log(u + Math.sqrt(1 + u * u)));
-    return mix(this.atHome(distance), logarithmic, this.away);
+    return this.away === 1 ? logarithmic : mix(this.atHome(distance), logarithmic, this.away);
   }
 
   atHome(distance) {
@@ -62,7 +63,8 @@ export class Lens {
   }
 
   get caption() {
-    if (!this.layout.hyperbolic) return "The Euclidean plane. Rings mark distances from the middle.";
+    if (!this.layout.hyperbolic)
+      return "The Euclidean plane. Rings mark distances from the middle.";
     const kind = this.stretched ? "Radii are stretched to fill the disk" : "The true Poincaré disk";
     return `${kind}. Rings mark hyperbolic distances from the middle.`;
   }

@@ -53,10 +53,10 @@ export function drawEdges(context, view, nodes, coloring, opacity) {
   context.lineWidth = 0.5;
   for (let rank = 0; rank < nodes.size && roomy < MOST_EDGES; rank++) {
     const row = nodes.order[rank];
-    const strength = rank < MOST_EDGES ? 1 : Math.min(1, rooms[row] / 2 - 1);
+    const strength = rank < MOST_EDGES ? 1 : Math.min(1, rooms[row] / 4 - 1.5);
     if (strength <= 0 || nodes.parents[row] < 0 || !view.shows(row)) continue;
     if (rank >= MOST_EDGES) roomy++;
-    context.globalAlpha = 0.5 * opacity * strength;
+    context.globalAlpha = 0.7 * opacity * strength;
     context.strokeStyle = coloring.palette[coloring.shades[row]];
     context.beginPath();
     trace(context, view, [layout.point(row), layout.point(nodes.parents[row])]);

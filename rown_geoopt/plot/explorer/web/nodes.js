@@ -36,7 +36,9 @@ export class Nodes {
   }
 
   otherParents(row) {
-    return [...this.above.filter((up, edge) => this.below[edge] === row && up !== this.parents[row])];
+    return [
+      ...this.above.filter((up, edge) => this.below[edge] === row && up !== this.parents[row]),
+    ];
   }
 
   /** The most important first. */

@@ -91,7 +91,8 @@ export class Pilot {
     const isSettled = view.lens.adapt(fromHome, near, share);
     if (this.hold) view.carry(this.hold.grip, this.hold.pixel);
     view.project();
-    const isStill = isSettled && !this.flight && Math.abs(this.near(view.distances) / near - 1) < 0.01;
+    const isStill =
+      isSettled && !this.flight && Math.abs(this.near(view.distances) / near - 1) < 0.01;
     if (isStill && this.hold?.isReleased) this.hold = null;
     return isStill;
   }

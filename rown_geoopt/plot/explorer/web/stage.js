@@ -11,9 +11,9 @@ import { View } from "./view.js";
 const MOST_RATIO = 2; // of the screen's pixels to the view's; more would cost time unseen
 
 export class Stage {
-  /** Labels keep clear of the elements `overlays`. `onDraw` is called after each frame. */
-  constructor(canvas, overlays, nodes, onDraw) {
-    Object.assign(this, { canvas, overlays, nodes, onDraw });
+  /** Labels keep clear of the element `overlay`. `onDraw` is called after each frame. */
+  constructor(canvas, overlay, nodes, onDraw) {
+    Object.assign(this, { canvas, overlay, nodes, onDraw });
     this.context = canvas.getContext("2d", { alpha: false });
     this.dots = new Dots();
     this.labels = new Labels(nodes);
@@ -59,14 +59,15 @@ export class Stage {
     this.view.resize(canvas.clientWidth, canvas.clientHeight);
     const width = Math.max(1, Math.round(this.ratio * canvas.clientWidth));
     const height = Math.max(1, Math.round(this.ratio * canvas.clientHeight));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
   }
 
   draw() {
     const { context, ratio, view, coloring, selection } = this;
-    const opacity = selection ? 0.55 : 1;
+    const opacity = selection ? 0.7 : 1;
     const rings = ringsOf(view);
-    const covered = this.overlays.map((overlay) => this.boxOf(overlay));
+    const covered = this.boxOf(this.overlay);
     this.dots.draw(context, ratio, view, coloring, opacity);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     drawRings(context, view, rings);
@@ -91,6 +92,8 @@ export class Stage {
     const { view, labels } = this;
     const named = labels.shown.map(({ row }) => row).filter((row) => row !== null);
     const prominent = [...named, ...(this.selection?.marked ?? [])];
-    return labels.at(pixel) ?? view.nearest(pixel, reach / 2, prominent) ?? view.nearest(pixel, reach);
+    return (
+      labels.at(pixel) ?? view.nearest(pixel, reach / 2, prominent) ?? view.nearest(pixel, reach)
+    );
   }
 }

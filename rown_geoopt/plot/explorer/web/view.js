@@ -5,6 +5,15 @@ import { Lens } from "./lens.js";
 
 const MARGIN = 12; // pixels around the disk
 
+/**
+ * Of each point: its pixel, its distance from the middle, and its room, which is the length in
+ * pixels of the usual step from one point to the next, taken around the middle.
+ */
+function columns(size) {
+  const [xs, ys, distances, rooms] = Array.from({ length: 4 }, () => new Float64Array(size));
+  return { xs, ys, distances, rooms };
+}
+
 export class View {
   constructor(layout, readable) {
     this.layout = layout;
@@ -13,11 +22,8 @@ export class View {
     this.zoom = 1;
     this.place(ORIGIN, 0);
     this.resize(1, 1);
-    /** Of each point, after `project`: its pixels, its distance, and the room that it has. */
-    this.xs = new Float64Array(layout.size);
-    this.ys = new Float64Array(layout.size);
-    this.distances = new Float64Array(layout.size);
-    this.rooms = new Float64Array(layout.size);
+    Object.assign(this, columns(layout.size));
+    this.one = { table: new Float64Array(3), ...columns(1) };
   }
 
   /** Puts `centre` in the middle, and turns the picture about it. */
@@ -34,40 +40,44 @@ export class View {
     return this.zoom * Math.max(1, Math.min(this.width, this.height) / 2 - MARGIN);
   }
 
-  /**
-   * A point's pixels and its distance from the middle. Its `room` is the length in pixels, around
-   * the middle, of the usual step from one point to the next.
-   */
-  locate(point) {
-    const { centre, plane } = this;
-    // The direction of plane.shift(opposite(centre), point), which needs no division.
-    const dx = point.x - centre.x;
-    const dy = point.y - centre.y;
-    const re = centre.gap - plane.bend * (centre.x * dx + centre.y * dy);
-    const im = plane.bend * (centre.y * dx - centre.x * dy);
-    const x = dx * re + dy * im;
-    const y = dy * re - dx * im;
-    const chord = plane.chord(centre, point);
-    const distance = plane.lengthOf(chord);
-    const pixels = this.radius * this.lens.drawn(distance);
-    const factor = pixels / (Math.sqrt(x * x + y * y) || 1);
-    const arc = plane.bend ? 2 * chord * Math.sqrt(1 + chord * chord) : chord;
-    return {
-      x: this.width / 2 + factor * (x * this.cos - y * this.sin),
-      y: this.height / 2 - factor * (x * this.sin + y * this.cos),
-      distance,
-      room: pixels < 1e-3 ? Infinity : (this.layout.spacing * pixels) / arc,
-    };
+  /** Fills in this view's `columns`. */
+  project() {
+    this.fill(this.layout.table, this);
   }
 
-  project() {
-    const { layout, xs, ys, distances, rooms } = this;
-    for (let row = 0; row < layout.size; row++) {
-      const { x, y, distance, room } = this.locate(layout.point(row));
-      xs[row] = x;
-      ys[row] = y;
+  /** The pixel of any point. */
+  locate({ x, y, gap }) {
+    const { one } = this;
+    one.table[0] = x;
+    one.table[1] = y;
+    one.table[2] = gap;
+    this.fill(one.table, one);
+    return { x: one.xs[0], y: one.ys[0] };
+  }
+
+  /** This loop is much of a frame's time, so it makes no objects. */
+  fill(table, { xs, ys, distances, rooms }) {
+    const { plane, lens, radius, cos, sin, width, height } = this;
+    const { x: cx, y: cy, gap } = this.centre;
+    const { bend } = plane;
+    const { spacing } = this.layout;
+    for (let row = 0; row < xs.length; row++) {
+      const dx = table[3 * row] - cx;
+      const dy = table[3 * row + 1] - cy;
+      const chord = Math.sqrt((dx * dx + dy * dy) / (gap * table[3 * row + 2]));
+      const distance = plane.lengthOf(chord);
+      const pixels = radius * lens.drawn(distance);
+      // The direction of plane.shift(opposite(centre), point).
+      const re = gap - bend * (cx * dx + cy * dy);
+      const im = bend * (cy * dx - cx * dy);
+      const x = dx * re + dy * im;
+      const y = dy * re - dx * im;
+      const factor = pixels / (Math.sqrt(x * x + y * y) || 1);
+      const arc = bend ? 2 * chord * Math.sqrt(1 + chord * chord) : chord;
+      xs[row] = width / 2 + factor * (x * cos - y * sin);
+      ys[row] = height / 2 - factor * (x * sin + y * cos);
       distances[row] = distance;
-      rooms[row] = room;
+      rooms[row] = arc ? (spacing * pixels) / arc : Infinity;
     }
   }
 
