@@ -1,5 +1,6 @@
 """Colours for classes and for numbers, with their key."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, to_rgba_array
+from matplotlib.colors import LogNorm, Normalize, to_rgba_array
 from matplotlib.lines import Line2D
 
 from .text import font, shorten
@@ -29,8 +30,8 @@ class Classes(NamedTuple):
 
 
 def classify(values: Sequence[Any]) -> Classes:
-    """Give the most frequent values a colour each. None and empty text are in no class."""
-    texts = ["" if value is None else str(value) for value in values]
+    """Give the most frequent values a colour each. None, NaN and empty text are in no class."""
+    texts = ["" if value is None or _is_nan(value) else str(value) for value in values]
     counts = Counter(filter(None, texts))
     names = [name for name, _ in counts.most_common(len(PALETTE))]
     try:
@@ -41,13 +42,19 @@ def classify(values: Sequence[Any]) -> Classes:
     return Classes(names, np.array([places.get(text, -1) for text in texts]))
 
 
+def _is_nan(value: Any) -> bool:
+    return isinstance(value, float) and math.isnan(value)
+
+
 def as_quantities(values: Sequence[Any]) -> np.ndarray | None:
-    """The values as floats, if they are numbers with more levels than there are colours."""
+    """The values as floats, if they are floats, or numbers too many to be classes."""
     try:
         numbers = np.array(list(values), dtype=float)
     except (TypeError, ValueError):
         return None
-    return numbers if len(np.unique(numbers[np.isfinite(numbers)])) > len(PALETTE) else None
+    n_levels = len(np.unique(numbers[np.isfinite(numbers)]))
+    are_floats = np.asarray(values).dtype.kind == "f"
+    return numbers if n_levels > (0 if are_floats else len(PALETTE)) else None
 
 
 class Coloring:
@@ -60,7 +67,9 @@ class Coloring:
         elif (numbers := as_quantities(values)) is not None:
             finite = np.ma.masked_invalid(numbers)
             viridis = colormaps["viridis"].with_extremes(bad=OTHER)
-            self._scale = ScalarMappable(Normalize(finite.min(), finite.max()), viridis)
+            low, high = finite.min(), finite.max()
+            is_skewed = low > 0 and high > 8 * np.ma.median(finite)
+            self._scale = ScalarMappable((LogNorm if is_skewed else Normalize)(low, high), viridis)
             self.rgba = self._scale.to_rgba(finite)
         else:
             self._classes = classify(values)
