@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import math
 import os
 import shutil
@@ -73,7 +74,7 @@ def drag(page: Page, seconds: float) -> str:
         page.mouse.move(x + radius * math.cos(3 * elapsed), y + radius * math.sin(3 * elapsed))
     times = page.evaluate("frameTimes")
     page.mouse.up()
-    gaps = sorted(later - earlier for earlier, later in zip(times, times[1:], strict=False))
+    gaps = sorted(later - earlier for earlier, later in itertools.pairwise(times))
     return f"{1000 / statistics.mean(gaps):.0f} ({gaps[int(0.95 * len(gaps))]:.0f} ms)"
 
 

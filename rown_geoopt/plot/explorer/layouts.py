@@ -9,17 +9,18 @@ from ...reduction import METHODS, Result
 from ...reduction.cloud import Cloud
 from ...reduction.neighbours import nearest_others
 from .. import curves
-from ..panels import _as_layout
+from ..panels import as_layout
 from ..radial import ReadableDisk
 from ..scene import Scene
 from . import packing
 
 _BITS = 20  # places are kept to a millionth of a unit, or of the layout's extent if that is less
 _SAMPLE_FOR_SPACING = 200
+_TITLES = METHODS | {"none": "As given"}
 
 
 def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
-    cloud = _as_layout(result.layout, result.space)
+    cloud = as_layout(result.layout, result.space)
     if len(cloud) != len(scene):
         raise ValueError(
             f"The layout {result.method!r} has {len(cloud):,} points and the scene has "
@@ -34,7 +35,7 @@ def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
     step = 2.0 ** (min(0, np.floor(np.log2(typical))) - _BITS)
     is_own = result.method == "none" and scene.model is not None
     return {
-        "title": "As given" if result.method == "none" else METHODS.get(result.method, result.method),
+        "title": _TITLES.get(result.method, result.method),
         "hyperbolic": cloud.hyperbolic,
         "places": packing.floats((cloud.points.numpy().T / step).round() * step),
         "farthest": farthest,
@@ -65,5 +66,5 @@ def _principal_axes(scene: Scene) -> np.ndarray:
     batch = scene.model.distribution(scene.model.names_)
     if scene.input_space == "euclidean":
         return batch.stddev.diag_embed().float().numpy()
-    rays = curves._rays(batch)
+    rays = curves.principal_rays(batch)
     return rays[:, [0, rays.shape[1] // 4]].float().numpy()

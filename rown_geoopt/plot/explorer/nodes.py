@@ -9,7 +9,7 @@ from ...reduction.base import root_of
 from ...reduction.neighbours import nearest_others
 from ...reduction.spaces import as_cloud
 from ..colors import OTHER, PALETTE, Coloring, as_quantities, classify
-from ..panels import _one_a_point
+from ..panels import one_a_point
 from ..scene import Scene
 from . import packing
 
@@ -19,11 +19,11 @@ _N_STOPS = 32
 
 def describe_nodes(scene: Scene) -> dict[str, Any]:
     size, cloud = len(scene), as_cloud(scene.points, scene.input_space, scene.k)
-    names = _one_a_point("names", scene.names, size)
-    importance = _one_a_point("importance", scene.importance, size) or np.zeros(size)
+    names = one_a_point("names", scene.names, size)
+    importance = one_a_point("importance", scene.importance, size) or np.zeros(size)
     centred = cloud if scene.root is None else cloud.centred_on(root_of(cloud, scene.root))
     radii = centred.radii.numpy()
-    colorings = scene.colorings | {"depth": scene.colorings.get("depth", _significant(radii))}
+    colorings = scene.colorings | {"depth": scene.colorings.get("depth", radii)}
     count = min(_N_NEIGHBOURS, size - 1)
     return {
         "size": size,
@@ -34,15 +34,10 @@ def describe_nodes(scene: Scene) -> dict[str, Any]:
         "edges": packing.integers(_edges(scene).T),
         "neighbours": packing.integers(nearest_others(cloud, count).rows.numpy()),
         "colorings": [
-            _coloring(title, _one_a_point(f"The colouring {title!r}", values, size) or [])
+            _coloring(title, one_a_point(f"The colouring {title!r}", values, size) or [])
             for title, values in colorings.items()
         ],
     }
-
-
-def _significant(numbers: np.ndarray) -> list[float]:
-    """Rounded as they are shown, so that a few of them make a readable key."""
-    return [float(_text(number)) for number in numbers]
 
 
 def _edges(scene: Scene) -> np.ndarray:
@@ -58,25 +53,31 @@ def _edges(scene: Scene) -> np.ndarray:
 
 def _coloring(title: str, values: list[Any]) -> dict[str, Any]:
     """The colours of the still pictures, each point's value as text, and a key."""
-    palette, shades = np.unique(Coloring(values, len(values)).rgba, axis=0, return_inverse=True)
+    rgba = Coloring(values, len(values)).rgba
+    palette, shades = np.unique(rgba, axis=0, return_inverse=True)
+    numbers = as_quantities(values)
     return {
         "title": str(title),
-        "palette": [to_hex(rgba) for rgba in palette],
+        "palette": [to_hex(color) for color in palette],
         "shades": packing.integers(shades),
         "values": packing.texts(list(map(_text, values))),
-    } | _key(values)
+    } | (_class_key(values) if numbers is None else _ramp_key(numbers, rgba))
 
 
-def _key(values: list[Any]) -> dict[str, Any]:
-    if (numbers := as_quantities(values)) is None:
-        classes = classify(values)
-        entries = list(zip(classes.names, PALETTE, strict=False))
-        return {"classes": entries + [("other", OTHER)] * bool((classes.numbers < 0).any())}
-    finite = numbers[np.isfinite(numbers)]
-    ramp = Coloring(list(range(_N_STOPS)), _N_STOPS).rgba
+def _class_key(values: list[Any]) -> dict[str, Any]:
+    classes = classify(values)
+    entries = list(zip(classes.names, PALETTE, strict=False))
+    return {"classes": entries + [("other", OTHER)] * bool((classes.numbers < 0).any())}
+
+
+def _ramp_key(numbers: np.ndarray, rgba: np.ndarray) -> dict[str, Any]:
+    """At even steps from the least value to the greatest, the colour of the nearest one."""
+    is_finite = np.isfinite(numbers)
+    finite, colors = numbers[is_finite], rgba[is_finite]
+    stops = np.linspace(finite.min(), finite.max(), _N_STOPS)
     return {
-        "ramp": [to_hex(rgba) for rgba in ramp],
-        "ends": [_text(float(finite.min())), _text(float(finite.max()))],
+        "ramp": [to_hex(colors[np.abs(finite - stop).argmin()]) for stop in stops],
+        "ends": [_text(stops[0]), _text(stops[-1])],
     }
 
 

@@ -1,5 +1,5 @@
-// Draws every point, straight into pixels. Without a GPU this is several times as fast as the
-// canvas's own shapes or WebGL.
+// Draws every point, straight into pixels. Without a GPU this is faster than the canvas's own
+// shapes; experiments/explorer_benchmark.py compares them.
 
 import { clamp } from "./numbers.js";
 

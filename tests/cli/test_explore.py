@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import rown_geoopt as rg
+from rown_geoopt.cli.app import app
+from tests.points import branching_points
+
+X = branching_points(40)
+
+
+@pytest.fixture
+def explore(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("x.npy", X)
+    return lambda line: CliRunner().invoke(app, f"explore {line}", catch_exceptions=False)
+
+
+def test_it_writes_the_librarys_page(explore, tmp_path):
+    result = explore(
+        "x.npy -o x.html --methods horopca,pca --seed 3 --root 5 --true-disk --color depth"
+    )
+    assert "Saved x.html (0.1 MB)" in result.stdout
+    options = {"color": "depth", "scale": "true", "title": "x.npy", "random_state": 3}
+    page = rg.plot.explore(rg.plot.Scene(X, root=5), ["horopca", "pca"], **options)
+    assert (tmp_path / "x.html").read_text(encoding="utf-8") == page.html
+
+
+def test_it_says_when_it_leaves_out_the_slow_methods(explore, monkeypatch):
+    monkeypatch.setattr(rg.plot.explorer.page, "_ALL_METHODS_UP_TO", 39)
+    result = explore("x.npy -o x.html")
+    assert "--methods cosne,horopca,tsne,umap adds them" in result.stdout
+    assert [line.split()[0] for line in result.stderr.splitlines() if "took" in line] == [
+        "CO-SNE",
+        "HoroPCA",
+        "The",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("x.npy -o x.png", "end it in .html"),
+        ("x.npy -o missing/x.html", "does not exist"),
+        ("y.npy -o x.html", "y.npy"),
+        ("x.npy -o x.html --methods cosne,sne", "--methods takes"),
+        ("x.npy -o x.html --color branch", "have no labels"),
+    ],
+)
+def test_a_mistake_is_named_before_any_work(explore, tmp_path, line, message):
+    result = explore(line)
+    assert result.exit_code == 1
+    assert result.stderr.startswith("Error: ")
+    assert message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["x.npy"]

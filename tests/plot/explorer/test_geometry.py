@@ -1,0 +1,96 @@
+"""What the page draws, against mpmath and the still pictures."""
+
+import mpmath
+import numpy as np
+import pytest
+import torch
+
+import rown_geoopt as rg
+from rown_geoopt.plot import curves
+from rown_geoopt.plot.radial import ReadableDisk
+
+
+def move(centre, point):
+    return (point + centre) / (1 + mpmath.conj(centre) * point)
+
+
+def distance(a, b):
+    return float(2 * mpmath.atanh(abs(move(-a, b))))
+
+
+@pytest.fixture(autouse=True)
+def _precise():
+    with mpmath.workdps(60):
+        yield
+
+
+@pytest.mark.parametrize("depth", [0.5, 12, 20])
+def test_drags_keep_all_distances_at_any_depth(visit, depth):
+    hub = mpmath.tanh(depth / 2) * mpmath.expj(1)
+    near = np.random.default_rng(0).uniform(-0.2, 0.2, (8, 2)) @ [1, 1j]
+    points = np.array([0, *(complex(move(hub, mpmath.mpc(z))) for z in near)])
+    exact = [mpmath.mpc(point) for point in points]
+    scene = rg.plot.Scene(np.column_stack([points.real, points.imag]), root=0)
+    seen = visit(rg.plot.explore(scene, scale="true"))
+    for _ in range(2):  # errors must not add up over a journey home and back
+        seen.page.click("#home")
+        seen.search("row 1")
+    for start, end in ([10, 20], [-60, 5]), ([0, -70], [50, 40]), ([30, 30], [-20, 60]):
+        seen.drag(seen.middle() + start, seen.middle() + end)
+    drawn = (seen.pixels() - seen.middle()) @ [1, -1j] / seen.state("stage.view.radius")
+    assert abs(drawn[1]) > 0.01
+    for row in range(1, len(points)):
+        assert distance(drawn[1], drawn[row]) == pytest.approx(
+            distance(exact[1], exact[row]), abs=1e-5
+        )
+        assert distance(drawn[2], drawn[row]) == pytest.approx(
+            distance(exact[2], exact[row]), abs=1e-5
+        )
+    # A glide's way to the far side, which is a geodesic as the lines are.
+    far = seen.state("""layout.plane.between(
+        layout.point(1), layout.plane.point(-1e8, 3e7), 0.3)""")
+    end = mpmath.mpc(-1e8, 3e7) / (1 + mpmath.sqrt(1 + mpmath.mpf(1e8) ** 2 + 9e14))
+    between, whole = mpmath.mpc(far["x"], far["y"]), distance(exact[1], end)
+    assert distance(exact[1], between) == pytest.approx(0.3 * whole, abs=1e-5)
+    assert distance(between, end) == pytest.approx(0.7 * whole, abs=1e-5)
+
+
+def test_it_opens_as_the_still_picture_and_its_rings_tell_the_truth(visit, explorer, carnivores):
+    seen = visit(explorer)
+    layout = rg.plot.Scene.from_model(carnivores).lay_out("horopca", random_state=0).layout
+    points = layout @ [1, 1j]
+    radii = 2 * np.arctanh(abs(points))
+    drawn = (seen.pixels() - seen.middle()) @ [1, -1j] / seen.state("stage.view.radius")
+    assert drawn == pytest.approx(ReadableDisk(radii)(radii) * points / abs(points), abs=1e-3)
+
+    seen.search("terrier")
+    centre = points[seen.state("stage.selection.row")]
+    distances = np.array([distance(centre, point) for point in points])
+    reaches = np.hypot(*(seen.pixels() - seen.middle()).T)
+    numbers = seen.state("stage.labels.shown.filter(({ row }) => row === null)")
+    assert len(numbers) >= 2
+    width, height = seen.state("[stage.view.width, stage.view.height]")
+    for number in numbers:
+        x, y, across, up = number["box"].values()
+        ring = np.hypot(x + (across - width) / 2, y + (up - height) / 2)
+        assert ((reaches < ring) == (distances < float(number["text"][1:-1]))).all()
+
+
+@pytest.mark.parametrize("family", ["rown", "full", "euclidean"])
+def test_a_2d_model_shows_the_contours_of_its_density(visit, family):
+    hierarchy = rg.Hierarchy.from_edges([("b", "a"), ("c", "a"), ("d", "b")])
+    model = rg.HierarchyEmbedding(dim=2, family=family, epochs=5, random_state=0).fit(hierarchy)
+    with torch.no_grad():
+        model.table_.log_scale[:] = torch.tensor([0.9, 0.3]).log()
+    seen = visit(rg.plot.explore(model))
+    seen.search("d")
+    lines = np.array(seen.state("stage.selection.contours.map((l) => l.map((p) => [p.x, p.y]))"))
+    if family == "euclidean":
+        offsets = (lines - lines.mean(1, keepdims=True)) / model.distribution(
+            "d"
+        ).stddev.detach().numpy()
+        masses = 1 - np.exp(-(offsets**2).sum(-1) / 2)
+        assert masses == pytest.approx(np.repeat([[0.5], [0.9]], 96, 1), abs=1e-5)
+    else:
+        expected = curves.contours(model.distribution(["d"]), [0.5, 0.9]).to_array()[0]
+        assert lines == pytest.approx(expected, abs=3e-3)
