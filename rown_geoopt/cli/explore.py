@@ -46,7 +46,7 @@ def explore(
         )
         if methods is None and not scene.is_planar and "tsne" not in names:
             typer.echo(
-                "t-SNE and UMAP are slow on so many; --methods cosne,horopca,tsne,umap adds them."
+                f"Leaving out t-SNE and UMAP; --methods {','.join(names)},tsne,umap adds them."
             )
         results = [pictures.lay_out(scene, name, seed, perplexity) for name in names]
         with progress("The page", "finding neighbours"):

@@ -92,10 +92,10 @@ def explore(
 
 
 def default_methods(scene: Scene) -> list[str]:
-    """The methods that are quick on this scene."""
+    """The methods that are quick on this scene; UMAP cannot lay out three points or fewer."""
     if scene.is_planar:
         return ["none"]
-    return ["cosne", "horopca"] + ["tsne", "umap"] * (len(scene) <= _ALL_METHODS_UP_TO)
+    return ["cosne", "horopca"] + ["tsne", "umap"] * (3 < len(scene) <= _ALL_METHODS_UP_TO)
 
 
 def require_page_content(scene: Scene, color: str | None) -> None:

@@ -40,6 +40,18 @@ def test_a_dragged_point_follows_the_pointer_and_home_brings_all_back(visit, exp
     assert seen.pixels() == pytest.approx(home)
 
 
+def test_the_picture_comes_to_rest_after_any_drag(visit, explorer):
+    drags = np.random.default_rng(0).uniform(0, 620, (300, 4)).tolist()
+    frames = visit(explorer).state(f"""{drags}.map(([a, b, x, y]) => {{
+      stage.pilot.grab({{ x: a, y: b }});
+      stage.pilot.drag({{ x, y }});
+      let frames = 1;
+      while (!stage.pilot.advance(60) && frames < 100) frames++;
+      return stage.view.xs.every(Number.isFinite) ? frames : 100;
+    }})""")
+    assert max(frames) < 30
+
+
 def test_the_wheel_zooms_about_the_pointer(visit, explorer):
     seen = visit(explorer)
     row = a_labelled_row(seen)

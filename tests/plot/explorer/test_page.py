@@ -31,7 +31,7 @@ def test_slow_methods_are_left_out_of_the_default_on_many_points():
         return default_methods(rg.plot.Scene(np.zeros(shape)))
 
     assert methods((5000, 3)) == ["cosne", "horopca", "tsne", "umap"]
-    assert methods((5001, 3)) == ["cosne", "horopca"]
+    assert methods((5001, 3)) == methods((3, 3)) == ["cosne", "horopca"]
     assert methods((5001, 2)) == ["none"]
 
 

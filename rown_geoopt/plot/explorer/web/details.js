@@ -7,12 +7,14 @@ const FIRST_CHILDREN = 24;
 /** Shows a node's name, depth and colouring beside it; hides the tip if `row` is null. */
 export function showTip({ nodes, view, coloring, canvas }, row) {
   const tip = byId("tip");
-  tip.hidden = row === null;
+  const halo = byId("halo");
+  for (const part of [tip, halo]) part.hidden = row === null;
   canvas.classList.toggle("pointing", row !== null);
   if (row === null) return;
   const titles = new Set(["depth", coloring.title]);
   tip.replaceChildren(isolated(nodes.name(row), "name"), facts(nodes, row, [...titles]));
   const [x, y] = [view.xs[row], view.ys[row]];
+  Object.assign(halo.style, { left: `${x}px`, top: `${y}px` });
   const top = y - tip.offsetHeight - 12;
   tip.style.left = `${Math.max(0, Math.min(x + 12, view.width - tip.offsetWidth - 4))}px`;
   tip.style.top = `${top < 0 ? y + 16 : top}px`;

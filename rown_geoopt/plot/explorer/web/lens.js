@@ -32,9 +32,15 @@ export class Lens {
     const away = smoothStep(fromHome / (0.8 * this.layout.typical));
     const drawn = (log) => Math.asinh(near * Math.exp(log)) / Math.asinh(reach * Math.exp(log));
     const logFocus = -solve(drawn, OPEN, -Math.log(reach), 14 - Math.log(reach));
-    const left = Math.abs(away - this.away) + away * Math.abs(logFocus - this.logFocus);
-    const step = !this.stretched || left < 0.004 ? 1 : share;
-    this.set(mix(this.away, away, step), mix(this.logFocus, logFocus, step), reach);
+    const change = Math.abs(logFocus - this.logFocus) + Math.abs(reach / this.reach - 1);
+    const left = Math.abs(away - this.away) + away * change;
+    const step = !this.stretched || left < 0.01 ? 1 : share;
+    const towards = (from, to) => mix(from, to, step);
+    this.set(
+      towards(this.away, away),
+      towards(this.logFocus, logFocus),
+      towards(this.reach, reach),
+    );
     return step === 1;
   }
 

@@ -20,12 +20,12 @@ export class Pilot {
   /** Until `release`, what `pixel` shows now follows `drag`. */
   grab(pixel) {
     this.flight = null;
-    this.hold = { grip: this.view.grab(pixel), pixel, isReleased: false };
+    this.hold = { grip: this.view.grab(pixel), pixel, isReleased: false, slack: 1 };
   }
 
   drag(pixel) {
     if (!this.hold) return;
-    this.hold.pixel = pixel;
+    Object.assign(this.hold, { pixel, slack: 1 });
     this.view.carry(this.hold.grip, pixel);
   }
 
@@ -80,20 +80,23 @@ export class Pilot {
 
   /** Moves on by some milliseconds, and projects the points. Says whether all is at rest. */
   advance(milliseconds) {
-    const { view } = this;
+    const { view, hold } = this;
     const isJump = this.flight?.duration === 0;
     if (this.flight) this.glide(milliseconds);
     if (isJump) view.project();
-    // Larger steps would make a held point and the lens chase each other.
     const share = isJump ? 1 : Math.min(0.3, milliseconds / LENS_MILLISECONDS);
     const fromHome = view.plane.distance(ORIGIN, view.centre);
     const near = this.near(view.distances);
-    const isSettled = view.lens.adapt(fromHome, near, share);
-    if (this.hold) view.carry(this.hold.grip, this.hold.pixel);
+    const isSettled = view.lens.adapt(fromHome, near, share * (hold?.slack ?? 1));
+    if (hold) {
+      view.carry(hold.grip, hold.pixel);
+      // The lens moves the held point, and that moves the lens. Stiffening it ends the chase.
+      hold.slack = Math.max(0, hold.slack - share / 8);
+    }
     view.project();
-    const isStill =
-      isSettled && !this.flight && Math.abs(this.near(view.distances) / near - 1) < 0.01;
-    if (isStill && this.hold?.isReleased) this.hold = null;
+    const isSteady = Math.abs(this.near(view.distances) / near - 1) < 0.01;
+    const isStill = hold?.slack === 0 || (isSettled && isSteady && !this.flight);
+    if (isStill && hold?.isReleased) this.hold = null;
     return isStill;
   }
 

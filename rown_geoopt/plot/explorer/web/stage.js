@@ -9,6 +9,7 @@ import { drawRings, ringsOf } from "./rings.js";
 import { View } from "./view.js";
 
 const MOST_RATIO = 2; // of the screen's pixels to the view's; more would cost time unseen
+const SLOW_MILLISECONDS = 14;
 
 export class Stage {
   /** Labels keep clear of the element `overlay`. `onDraw` is called after each frame. */
@@ -20,6 +21,7 @@ export class Stage {
     this.coloring = nodes.colorings[0];
     this.selection = null;
     this.isWaiting = false;
+    this.isSlow = false;
     new ResizeObserver(() => this.redraw()).observe(canvas);
   }
 
@@ -44,23 +46,27 @@ export class Stage {
   }
 
   frame(before) {
+    const { canvas, pilot } = this;
     const now = performance.now();
-    this.fit();
-    this.isWaiting = !this.pilot.advance(Math.max(16, now - before));
+    this.view.resize(canvas.clientWidth, canvas.clientHeight);
+    this.isWaiting = !pilot.advance(Math.max(16, now - before));
+    // Where sharp frames are slow, those in motion make do with fewer pixels.
+    const isCoarse = this.isSlow && (this.isWaiting || pilot.hold);
+    this.setRatio(Math.min(devicePixelRatio, isCoarse ? 1 : MOST_RATIO));
     this.draw();
+    if (!isCoarse) this.isSlow = performance.now() - now > SLOW_MILLISECONDS;
     this.onDraw();
     if (this.isWaiting) requestAnimationFrame(() => this.frame(now));
-    else this.canvas.setAttribute("aria-busy", false);
+    else canvas.setAttribute("aria-busy", false);
   }
 
-  fit() {
-    const { canvas } = this;
-    this.ratio = Math.min(devicePixelRatio, MOST_RATIO);
-    this.view.resize(canvas.clientWidth, canvas.clientHeight);
-    const width = Math.max(1, Math.round(this.ratio * canvas.clientWidth));
-    const height = Math.max(1, Math.round(this.ratio * canvas.clientHeight));
-    if (canvas.width !== width || canvas.height !== height)
-      Object.assign(canvas, { width, height });
+  setRatio(ratio) {
+    const { canvas, view } = this;
+    const width = Math.max(1, Math.round(ratio * view.width));
+    const height = Math.max(1, Math.round(ratio * view.height));
+    if (canvas.width !== width) canvas.width = width;
+    if (canvas.height !== height) canvas.height = height;
+    this.ratio = ratio;
   }
 
   draw() {
