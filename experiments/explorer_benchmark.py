@@ -70,8 +70,10 @@ def drag(page: Page, seconds: float) -> str:
     page.mouse.down()
     page.evaluate(COUNT_FRAMES)
     started = time.perf_counter()
-    while (elapsed := time.perf_counter() - started) < seconds:
-        page.mouse.move(x + radius * math.cos(3 * elapsed), y + radius * math.sin(3 * elapsed))
+    for move in itertools.count(1):
+        page.mouse.move(x + radius * math.cos(move / 10), y + radius * math.sin(move / 10))
+        if move > 5 and time.perf_counter() - started > seconds:
+            break
     times = page.evaluate("frameTimes")
     page.mouse.up()
     gaps = sorted(later - earlier for earlier, later in itertools.pairwise(times))

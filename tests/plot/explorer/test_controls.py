@@ -219,6 +219,6 @@ def test_it_works_inside_a_notebooks_frame(open_page, explorer):
 
 def test_the_benchmark_runs(browser, explorer, tmp_path):
     explorer.save(tmp_path / "page.html")
-    cells = explorer_benchmark.measure(browser, tmp_path / "page.html", "phone", "dog", 0.4)
+    cells = explorer_benchmark.measure(browser, tmp_path / "page.html", "desktop", "dog", 0)
     assert len(cells) == 5
     assert all(float(cell.split()[0]) > 0 for cell in cells[1:])

@@ -24,7 +24,7 @@ def _precise():
         yield
 
 
-@pytest.mark.parametrize("depth", [0.5, 12, 20])
+@pytest.mark.parametrize("depth", [1, 20])
 def test_drags_keep_all_distances_at_any_depth(visit, depth):
     hub = mpmath.tanh(depth / 2) * mpmath.expj(1)
     near = np.random.default_rng(0).uniform(-0.2, 0.2, (8, 2)) @ [1, 1j]

@@ -58,23 +58,18 @@ export class App {
     return this.layouts[byId("layout").selectedIndex];
   }
 
-  get mayAnimate() {
-    return !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  }
-
   /** Selects a row and goes there; null clears the selection and stays. */
-  select(row, isAnimated = this.mayAnimate) {
+  select(row) {
     const { stage, nodes, layout } = this;
     stage.select(row === null ? null : selectionOf(row, nodes, layout));
     showDetails(nodes, stage.selection, (other) => this.select(other));
-    if (row !== null) stage.pilot.visit(layout.point(row), isAnimated);
+    if (row !== null) stage.pilot.visit(layout.point(row));
   }
 
   switchLayout() {
     const { stage, layout } = this;
     stage.show(layout, !byId("true-disk").checked);
-    stage.pilot.goHome(false);
-    this.select(stage.selection?.row ?? null, false);
+    this.select(stage.selection?.row ?? null);
     byId("true-disk").disabled = !layout.hyperbolic;
     const kept =
       layout.recall === null ? "" : ` · ${Math.round(100 * layout.recall)}% of neighbours kept`;
@@ -85,7 +80,7 @@ export class App {
   switchScale() {
     const { centre } = this.stage.view;
     this.switchLayout();
-    if (centre.x || centre.y) this.stage.pilot.visit(centre, false);
+    if (centre.x || centre.y) this.stage.pilot.visit(centre);
   }
 
   recolor() {
@@ -95,7 +90,7 @@ export class App {
   }
 
   goHome() {
-    this.stage.pilot.goHome(this.mayAnimate);
+    this.stage.pilot.goHome();
     this.stage.redraw();
   }
 

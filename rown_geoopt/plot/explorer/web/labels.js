@@ -5,8 +5,8 @@ import { drawMark, INK } from "./marks.js";
 import { FONT, forCanvas } from "./text.js";
 
 const STYLES = {
-  selected: { font: `700 14px ${FONT}`, height: 18, gap: 12, color: INK },
-  marked: { font: `12px ${FONT}`, height: 15, gap: 8, color: INK },
+  selected: { font: `700 14px ${FONT}`, height: 18, gap: 12, color: INK, isMarked: true },
+  marked: { font: `12px ${FONT}`, height: 15, gap: 8, color: INK, isMarked: true },
   plain: { font: `12px ${FONT}`, height: 15, gap: 6, color: INK },
   faint: { font: `11px ${FONT}`, height: 14, gap: 6, color: "#69717d" },
 };
@@ -87,7 +87,7 @@ export class Labels {
   number(context, { middle }, { distance, pixels }) {
     const { text, width } = this.measure(context, String(distance), "faint");
     const { height } = STYLES.faint;
-    for (const angle of [2.2, 2.5, 2.8, 1.9]) {
+    for (const angle of [2.5, 2.8, 2.2, 3.1]) {
       const x = middle.x + pixels * Math.cos(angle) - width / 2;
       const y = middle.y + pixels * Math.sin(angle) - height / 2;
       if (this.add({ row: null, kind: "faint", text, box: { x, y, width, height } })) return;
@@ -111,16 +111,15 @@ export class Labels {
     return this.measured.get(key);
   }
 
-  draw(context, view) {
-    context.fillStyle = "#ffffffd0";
-    for (const { box } of this.shown) context.fillRect(box.x, box.y, box.width, box.height);
-    Object.assign(context, { textAlign: "left", textBaseline: "middle" });
+  /** Draws the labels of the selection, or all the others. */
+  draw(context, view, areMarked) {
     for (const { row, kind, text, box } of this.shown) {
-      const { font, color } = STYLES[kind];
-      if (row !== null && (kind === "plain" || kind === "faint")) {
-        drawMark(context, view, row, 2.4, color, "#fff");
-      }
-      Object.assign(context, { font, fillStyle: color });
+      const { font, color, isMarked = false } = STYLES[kind];
+      if (isMarked !== areMarked) continue;
+      if (row !== null && !isMarked) drawMark(context, view, row, 2.4, color, "#fff");
+      context.fillStyle = "#ffffffd0";
+      context.fillRect(box.x, box.y, box.width, box.height);
+      Object.assign(context, { font, fillStyle: color, textBaseline: "middle" });
       context.fillText(text, box.x + PADDING, box.y + box.height / 2 + 0.5);
     }
   }

@@ -6,6 +6,7 @@ import { clamp, kthLeast, mix, smoothStep } from "./numbers.js";
 
 const N_NEAR = 25; // so many points around the middle are opened up
 const MOST_ZOOM = 1e5;
+const LONGEST_FLIGHT = 1000; // milliseconds
 const LENS_MILLISECONDS = 110;
 
 export class Pilot {
@@ -55,24 +56,24 @@ export class Pilot {
     this.release();
   }
 
-  goHome(isAnimated) {
-    this.fly(ORIGIN, 1, isAnimated);
+  goHome() {
+    this.fly(ORIGIN, 1);
   }
 
   /** Glides to a point, and zooms if the lens alone would leave its surroundings cramped. */
-  visit(point, isAnimated) {
+  visit(point) {
     const { layout, lens: current } = this.view;
     const lens = new Lens(layout, current.stretched);
     const near = this.near(layout.distancesFrom(point));
     lens.adapt(layout.plane.distance(ORIGIN, point), near, 1);
     const zoom = clamp(OPEN / lens.drawn(near), 1, MOST_ZOOM);
-    this.fly(point, lens.stretched && zoom < 4 ? 1 : zoom, isAnimated);
+    this.fly(point, lens.stretched && zoom < 4 ? 1 : zoom);
   }
 
-  fly(target, targetZoom, isAnimated) {
+  fly(target, targetZoom) {
     const { centre, turn, zoom, plane, lens } = this.view;
     const span = lens.drawn(plane.distance(centre, target));
-    const duration = isAnimated ? mix(450, 1000, Math.min(1, span)) : 0;
+    const duration = LONGEST_FLIGHT * mix(0.45, 1, Math.min(1, span));
     const shortTurn = Math.atan2(Math.sin(turn), Math.cos(turn));
     this.hold = null;
     this.flight = { centre, turn: shortTurn, zoom, target, targetZoom, span, duration, time: 0 };
@@ -81,10 +82,8 @@ export class Pilot {
   /** Moves on by some milliseconds, and projects the points. Says whether all is at rest. */
   advance(milliseconds) {
     const { view, hold } = this;
-    const isJump = this.flight?.duration === 0;
     if (this.flight) this.glide(milliseconds);
-    if (isJump) view.project();
-    const share = isJump ? 1 : Math.min(0.3, milliseconds / LENS_MILLISECONDS);
+    const share = Math.min(0.3, milliseconds / LENS_MILLISECONDS);
     const fromHome = view.plane.distance(ORIGIN, view.centre);
     const near = this.near(view.distances);
     const isSettled = view.lens.adapt(fromHome, near, share * (hold?.slack ?? 1));
@@ -98,6 +97,16 @@ export class Pilot {
     const isStill = hold?.slack === 0 || (isSettled && isSteady && !this.flight);
     if (isStill && hold?.isReleased) this.hold = null;
     return isStill;
+  }
+
+  /** Goes at once to where all would come to rest. Says whether it has. */
+  finish() {
+    for (let i = 0; i < 100; i++) if (this.advance(LONGEST_FLIGHT)) return true;
+    return false;
+  }
+
+  get isDragging() {
+    return this.hold?.isReleased === false;
   }
 
   glide(milliseconds) {

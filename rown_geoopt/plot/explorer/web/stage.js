@@ -10,6 +10,7 @@ import { View } from "./view.js";
 
 const MOST_RATIO = 2; // of the screen's pixels to the view's; more would cost time unseen
 const SLOW_MILLISECONDS = 14;
+const STILLNESS = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Stage {
   /** Labels keep clear of the element `overlay`. `onDraw` is called after each frame. */
@@ -28,6 +29,7 @@ export class Stage {
   show(layout, readable) {
     this.view = new View(layout, readable);
     this.pilot = new Pilot(this.view);
+    this.isNew = true;
   }
 
   select(selection) {
@@ -49,9 +51,11 @@ export class Stage {
     const { canvas, pilot } = this;
     const now = performance.now();
     this.view.resize(canvas.clientWidth, canvas.clientHeight);
-    this.isWaiting = !pilot.advance(Math.max(16, now - before));
+    const mustJump = this.isNew || (STILLNESS.matches && !pilot.isDragging);
+    this.isNew = false;
+    this.isWaiting = !(mustJump ? pilot.finish() : pilot.advance(Math.max(16, now - before)));
     // Where sharp frames are slow, those in motion make do with fewer pixels.
-    const isCoarse = this.isSlow && (this.isWaiting || pilot.hold);
+    const isCoarse = this.isSlow && (this.isWaiting || pilot.isDragging);
     this.setRatio(Math.min(devicePixelRatio, isCoarse ? 1 : MOST_RATIO));
     this.draw();
     if (!isCoarse) this.isSlow = performance.now() - now > SLOW_MILLISECONDS;
@@ -78,9 +82,10 @@ export class Stage {
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     drawRings(context, view, rings);
     drawEdges(context, view, this.nodes, coloring, opacity);
-    if (selection) drawSelection(context, view, selection, (row) => this.colorOf(row));
     this.labels.place(context, view, { selection, rings, covered });
-    this.labels.draw(context, view);
+    this.labels.draw(context, view, false);
+    if (selection) drawSelection(context, view, selection, (row) => this.colorOf(row));
+    this.labels.draw(context, view, true);
   }
 
   colorOf(row) {
