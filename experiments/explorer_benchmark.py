@@ -56,8 +56,11 @@ def chromium() -> Iterator[Browser]:
 def rest(page: Page) -> None:
     """Wait until the picture is drawn and nothing moves."""
     page.evaluate("""async () => {
-      do await new Promise(requestAnimationFrame);
-      while (document.querySelector("canvas").ariaBusy === "true");
+      const deadline = performance.now() + 20_000;
+      do {
+        await new Promise(requestAnimationFrame);
+        if (performance.now() > deadline) throw new Error("The picture did not come to rest.");
+      } while (document.querySelector("canvas").ariaBusy === "true");
     }""")
 
 

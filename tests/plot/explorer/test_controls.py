@@ -29,9 +29,10 @@ def test_a_dragged_point_follows_the_pointer_and_home_brings_all_back(visit, exp
     for layout in "HoroPCA", "PCA":
         seen.page.select_option("#layout", layout)
         seen.rest()
-        before, target = seen.pixels(), seen.middle() + np.array([30, -50])
-        seen.drag(before[row], target)
-        assert seen.pixels()[row] == pytest.approx(target, abs=0.5)
+        for offset in [30, -50], [-70, 10]:  # the second drag, away from home, turns the frame
+            before, target = seen.pixels(), seen.middle() + offset
+            seen.drag(before[row], target)
+            assert seen.pixels()[row] == pytest.approx(target, abs=0.5)
     assert np.ptp(seen.pixels() - before, axis=0).max() < 1e-6  # a flat layout only pans
     seen.page.select_option("#layout", "HoroPCA")
     seen.drag(home[row], target)
