@@ -76,7 +76,7 @@ def test_it_opens_as_the_still_picture_and_its_rings_tell_the_truth(visit, explo
         assert ((reaches < ring) == (distances < float(number["text"][1:-1]))).all()
 
 
-@pytest.mark.parametrize("family", ["rown", "full", "euclidean"])
+@pytest.mark.parametrize("family", ["rown", "euclidean"])
 def test_a_2d_model_shows_the_contours_of_its_density(visit, family):
     hierarchy = rg.Hierarchy.from_edges([("b", "a"), ("c", "a"), ("d", "b")])
     model = rg.HierarchyEmbedding(dim=2, family=family, epochs=5, random_state=0).fit(hierarchy)

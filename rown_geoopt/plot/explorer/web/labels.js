@@ -21,6 +21,7 @@ const SPREAD = 30; // pixels between labelled points; importance alone would fil
 const ROOMY = 6; // pixels from point to point
 const PIXELS_A_CROWDED_LABEL = 14; // of the view's shorter side
 const MOST_KEPT_CLEAR = 60; // marks that no label may cover
+const MOST_CROWDED_TRIED = 4000;
 const MOST_LABELS = 160;
 
 export class Labels {
@@ -55,7 +56,8 @@ export class Labels {
     for (let rank = 0; rank < order.length && this.shown.length < MOST_LABELS; rank++) {
       const row = order[rank];
       const isCrowded = view.rooms[row] < ROOMY;
-      if ((isCrowded && allowance <= 0) || !view.shows(row)) continue;
+      if (isCrowded && (allowance <= 0 || rank >= MOST_CROWDED_TRIED)) continue;
+      if (!view.shows(row)) continue;
       const x = view.xs[row];
       const y = view.ys[row];
       if (this.near.has(x, y) || this.taken.has(x, y) || done.has(row)) continue;

@@ -28,12 +28,12 @@ function halve(context, view, a, b, from, to, depth) {
   }
 }
 
-/** The distance of `via` from the middle half of a straight line; at its ends a bend could hide. */
+/** The distance of `via` from the middle part of a straight line; at its ends a bend could hide. */
 function strays(via, from, to) {
   const dx = to.x - from.x;
   const dy = to.y - from.y;
   const along = ((via.x - from.x) * dx + (via.y - from.y) * dy) / (dx * dx + dy * dy || 1);
-  const share = clamp(along, 0.25, 0.75);
+  const share = clamp(along, 0.15, 0.85);
   return Math.sqrt((from.x + share * dx - via.x) ** 2 + (from.y + share * dy - via.y) ** 2);
 }
 
@@ -46,17 +46,18 @@ function isOutside({ width, height }, a, b, c) {
   );
 }
 
-/** Faint lines to their parents, from the most important nodes and from those with room. */
-export function drawEdges(context, view, nodes, coloring, opacity) {
+/** Faint lines to their parents, from the nodes with room, and if asked from the most important. */
+export function drawEdges(context, view, nodes, coloring, hasImportant) {
   const { layout, rooms } = view;
+  const nImportant = hasImportant ? MOST_EDGES : 0;
   let roomy = 0;
   context.lineWidth = 0.5;
   for (let rank = 0; rank < nodes.size && roomy < MOST_EDGES; rank++) {
     const row = nodes.order[rank];
-    const strength = rank < MOST_EDGES ? 1 : Math.min(1, rooms[row] / 4 - 1.5);
+    const strength = rank < nImportant ? 1 : Math.min(1, rooms[row] / 4 - 1.5);
     if (strength <= 0 || nodes.parents[row] < 0 || !view.shows(row)) continue;
-    if (rank >= MOST_EDGES) roomy++;
-    context.globalAlpha = 0.7 * opacity * strength;
+    if (rank >= nImportant) roomy++;
+    context.globalAlpha = 0.7 * strength;
     context.strokeStyle = coloring.palette[coloring.shades[row]];
     context.beginPath();
     trace(context, view, [layout.point(row), layout.point(nodes.parents[row])]);

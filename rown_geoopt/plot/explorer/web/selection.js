@@ -9,6 +9,7 @@ export function selectionOf(row, nodes, layout) {
   const otherParents = nodes.otherParents(row);
   const children = nodes.children(row);
   const drawnChildren = children.slice(0, MOST_DRAWN);
+  const firstChildren = children.slice(0, 30);
   const neighbours = nodes.nearest(row);
   const distances = layout.distancesFrom(layout.point(row));
   distances[row] = Infinity;
@@ -24,6 +25,15 @@ export function selectionOf(row, nodes, layout) {
     layoutRanks: neighbours.map(rankOf),
     contours: layout.axes ? contours(layout, row) : [],
     /** All that are marked, in the order in which they get a label. */
-    marked: [...new Set([row, ...path, ...otherParents, ...drawnChildren, ...neighbours])],
+    marked: [
+      ...new Set([
+        row,
+        ...path,
+        ...otherParents,
+        ...firstChildren,
+        ...neighbours,
+        ...drawnChildren,
+      ]),
+    ],
   };
 }

@@ -75,13 +75,12 @@ export class Stage {
 
   draw() {
     const { context, ratio, view, coloring, selection } = this;
-    const opacity = selection ? 0.7 : 1;
     const rings = ringsOf(view);
     const covered = this.boxOf(this.overlay);
-    this.dots.draw(context, ratio, view, coloring, opacity);
+    this.dots.draw(context, ratio, view, coloring, selection ? 0.7 : 1);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     drawRings(context, view, rings);
-    drawEdges(context, view, this.nodes, coloring, opacity);
+    drawEdges(context, view, this.nodes, coloring, !selection);
     this.labels.place(context, view, { selection, rings, covered });
     this.labels.draw(context, view, false);
     if (selection) drawSelection(context, view, selection, (row) => this.colorOf(row));
