@@ -24,6 +24,7 @@ _LABELS = ["label", "class", "cluster", "group", "category", "type", "celltype",
 
 _NUMBER = re.compile(rf"(?!0\d+$){NUMBER}|[-+]?(?:nan|inf)", re.IGNORECASE)
 _INTEGER = re.compile(r"[-+−]?\d+")
+_SCALE = re.compile(r"scale(_\d+){0,2}")  # what `rown export --scales` adds
 _SHAPE = "Give a row for each point, and a column for each coordinate."
 
 
@@ -67,7 +68,8 @@ def _assign_columns(
     """The coordinates' columns, and those of the name and the label where none was given."""
     free = [i for i, cells in enumerate(columns) if cells and i not in (name, label)]
     names, labels = (_with_role(roles, free, header, columns) for roles in (_NAMES, _LABELS))
-    free = [i for i in free if i not in names + labels]
+    scales = [i for i, title in enumerate(header) if _SCALE.fullmatch(title) and "x1" in header]
+    free = [i for i in free if i not in names + labels + scales]
     coordinates = [i for i in free if _is_numeric(columns[i])]
     texts = [i for i in free if i not in coordinates]
     if not coordinates:
@@ -133,7 +135,8 @@ def _is_point(row: Row, below: list[Row], width: int) -> bool:
     if _has_fraction(numbers):
         return len(row.cells) >= width or 2 * len(numbers) >= len(row.cells)
     expected = sum(bool(_NUMBER.fullmatch(cell)) for cell in (below or [row])[-1].cells)
-    if not numbers or 2 * len(numbers) < expected or row.cells[0].endswith(":"):
+    is_title = len(row.cells) != width and 2 * len(numbers) <= len(row.cells)
+    if not numbers or 2 * len(numbers) < expected or is_title or row.cells[0].endswith(":"):
         return False
     return not (below and _is_numbered_header(row, numbers, below))
 
@@ -178,7 +181,7 @@ def _is_distinct(cells: list[str]) -> bool:
 
 
 def _has_fraction(cells: list[str]) -> bool:
-    return any(_NUMBER.fullmatch(cell) and not _INTEGER.fullmatch(cell) for cell in cells)
+    return any(re.fullmatch(NUMBER, cell) and not _INTEGER.fullmatch(cell) for cell in cells)
 
 
 def _is_numeric(cells: list[str]) -> bool:

@@ -70,6 +70,7 @@ def test_a_table_reads_the_same_however_it_is_saved(read, content):
         BARE,
         "x,y\n" + BARE,
         "0,1\n" + BARE,
+        "Some 3 points\nx y\n" + BARE.replace(",", " ").replace(".", ","),
         "# two coordinates each\n" + BARE.replace(",", " "),
         beside("0,1\n" + BARE, before=["", "0", "1", "2"]),
     ],
@@ -86,7 +87,8 @@ def test_a_first_point_of_whole_numbers_is_no_header(read):
 
 @pytest.mark.parametrize("count_line", ["3 2\n", ""])
 @pytest.mark.parametrize(
-    "names", [NAMES, ["5", "1", "3"], [",", '"', "#"], ["word", "New York", "a\xa0b"]]
+    "names",
+    [NAMES, ["5", "1", "3"], [",", '"', "#"], ["nan", "inf", "a"], ["word", "New York", "a\xa0b"]],
 )
 def test_word_vectors(read, count_line, names):
     lines = [f"{name} {x} {y} \n" for name, (x, y) in zip(names, XY, strict=True)]
@@ -143,6 +145,27 @@ def test_npy_of_other_things_is_refused(tmp_path, values, message):
     np.save(tmp_path / "p.npy", values)
     with pytest.raises(ValueError, match=message):
         rg.io.read_points(tmp_path / "p.npy")
+
+
+def test_npz_holds_one_array_or_names_its_points(tmp_path):
+    def load(**arrays):
+        np.savez(tmp_path / "p.npz", **arrays)
+        coordinates, names, labels = rg.io.read_points(tmp_path / "p.npz")
+        return coordinates.tolist(), names, labels
+
+    assert load(embedding=XY) == (XY, None, None)
+    assert load(names=NAMES, labels=LABELS, points=XY, scales=XY) == (XY, NAMES, LABELS)
+    with pytest.raises(ValueError, match=r"arrays a, b\. Name one"):
+        load(a=XY, b=XY)
+    with pytest.raises(ValueError, match="one entry for each point"):
+        load(points=XY, names=["a"])
+    with pytest.raises(ValueError, match="never loaded"):
+        load(points=XY, names=np.array(NAMES, dtype=object))
+
+
+def test_an_exported_table_gives_its_means_and_its_true_names(read):
+    text = "name,label,x1,x2,scale_1,scale_2\n'=1+1,''a,0.1,0.2,0.5,0.5\n'tis,b,0.3,0.4,0.5,0.5"
+    assert read(text) == ([[0.1, 0.2], [0.3, 0.4]], ["=1+1", "'tis"], ["'a", "b"])
 
 
 def test_every_digit_survives_past_the_sampled_rows(read):
