@@ -14,7 +14,7 @@ from .console import plain_errors, progress
 from .reading import plain_warnings
 
 
-@app.command()
+@app.command(rich_help_panel="Pictures")
 def explore(
     source: pictures.Input,
     output: Annotated[Path, Option("--output", "-o", help="The .html file to write.")],

@@ -1,19 +1,16 @@
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import rown_geoopt as rg
-from rown_geoopt.cli.app import app
 from tests.points import branching_points
 
 X = branching_points(40)
 
 
 @pytest.fixture
-def explore(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def explore(rown):
     np.save("x.npy", X)
-    return lambda line: CliRunner().invoke(app, f"explore {line}", catch_exceptions=False)
+    return lambda line: rown(f"explore {line}")
 
 
 def test_it_writes_the_librarys_page(explore, tmp_path):
