@@ -1,8 +1,16 @@
+import os
+
 import numpy as np
 import pytest
 import torch
+from threadpoolctl import threadpool_limits
 
 import rown_geoopt as rg
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the cores, and idle OpenMP threads spin
+    os.environ["OMP_NUM_THREADS"] = "1"
+    threadpool_limits(1)
+    torch.set_num_threads(1)
 
 
 @pytest.fixture(params=["rown", "diagonal", "isotropic", "full", "euclidean"])

@@ -140,11 +140,7 @@ class _Marks:
             one_a_point("importance", importance, size) or [0] * size, float
         )
         self._crowd = np.full(size, size)  # the more points, the smaller each
-        pairs = np.asarray([] if edges is None else edges)
-        self.edges = pairs if pairs.size else np.zeros((0, 2), dtype=np.int64)
-        are_pairs = self.edges.shape[1:] == (2,) and self.edges.dtype.kind in "iu"
-        if not (are_pairs and ((self.edges >= 0) & (self.edges < size)).all()):
-            raise ValueError(f"edges must be pairs of row numbers from 0 to {size - 1:,}.")
+        self.edges = as_edges(edges, size)
 
     def focus(self, distances: np.ndarray) -> None:
         """Favour the points that are nearest, in size and in their claim to a label."""
@@ -192,6 +188,16 @@ def as_layout(points: Any, space: str) -> Cloud:
             "COSNE(n_components=2).fit_transform."
         )
     return as_cloud(points, space, name="points", advice="To draw a flat layout, use plot.plane.")
+
+
+def as_edges(edges: Any, size: int) -> np.ndarray:
+    pairs = np.asarray([] if edges is None else edges)
+    if not pairs.size:
+        return np.zeros((0, 2), dtype=np.int64)
+    are_pairs = pairs.shape[1:] == (2,) and pairs.dtype.kind in "iu"
+    if not (are_pairs and pairs.min() >= 0 and pairs.max() < size):
+        raise ValueError(f"edges must be pairs of row numbers from 0 to {size - 1:,}.")
+    return pairs
 
 
 def one_a_point(name: str, values: Any, size: int) -> list[Any] | None:

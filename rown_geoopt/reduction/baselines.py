@@ -159,9 +159,8 @@ class UMAP(_Baseline):
     def _lay_out(self, cloud: Cloud) -> Cloud:
         require_integer("n_neighbors", self.n_neighbors, least=2)
         if len(cloud) <= (most := max(self.n_neighbors, self.n_components + 1)):
-            raise ValueError(
-                f"UMAP needs more than {most} points here, got {len(cloud)}; lower n_neighbors."
-            )
+            fix = "lower n_neighbors" if len(cloud) > self.n_components + 1 else "leave it out"
+            raise ValueError(f"UMAP needs more than {most} points here, got {len(cloud)}; {fix}.")
         import umap  # slow to load
 
         rows, distances = self._neighbours(cloud, self.n_neighbors - 1)

@@ -9,7 +9,7 @@ from ...reduction.base import root_of
 from ...reduction.neighbours import nearest_others
 from ...reduction.spaces import as_cloud
 from ..colors import OTHER, PALETTE, Coloring, as_quantities, classify
-from ..panels import one_a_point
+from ..panels import as_edges, one_a_point
 from ..scene import Scene
 from . import packing
 
@@ -42,9 +42,7 @@ def describe_nodes(scene: Scene) -> dict[str, Any]:
 
 def _edges(scene: Scene) -> np.ndarray:
     """Each node's edges end with the one that its path to the root takes."""
-    edges = np.zeros((0, 2), dtype=int) if scene.edges is None else np.asarray(scene.edges)
-    if edges.shape[1:] != (2,) or not np.isin(edges, np.arange(len(scene))).all():
-        raise ValueError(f"edges must be pairs of row numbers from 0 to {len(scene) - 1:,}.")
+    edges = as_edges(scene.edges, len(scene))
     if scene.model is None:
         return edges
     child, parent = edges.T
