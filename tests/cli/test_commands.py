@@ -1,26 +1,74 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
 import pytest
-from typer.testing import CliRunner
 
 import rown_geoopt as rg
-from rown_geoopt.cli.app import app
+from rown_geoopt.cli import commands
 
 
-@pytest.fixture
-def rown(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda line: CliRunner().invoke(app, line, catch_exceptions=False)
-
-
-def test_embed_saves_a_model_that_evaluate_scores_alike(rown):
+def test_embed_saves_a_model_that_evaluate_scores_alike_and_a_picture(rown, tmp_path):
     embedded = rown("embed --root dog.n.01 --dim 3 --family diagonal --epochs 10 --seed 4 -o dogs")
     model = rg.HierarchyEmbedding.load("dogs")
     assert repr(model) == "HierarchyEmbedding(dim=3, family='diagonal', epochs=10, random_state=4)"
     assert embedded.exit_code == 0
     assert "Training 10/10 loss" in embedded.stderr
     assert f"{model.evaluate().mean_average_precision:.4f}" in embedded.stdout
-    assert rown("evaluate dogs").stdout == embedded.stdout.replace("Saved dogs\n", "")
+    _, scores, _ = embedded.stdout.split("Saved dogs")
+    assert rown("evaluate dogs").stdout.endswith(scores)
+    assert (tmp_path / "dogs.png").read_bytes().startswith(b"\x89PNG")
     assert "Nodes scored  189 of the 189 " in embedded.stdout
     assert "Nodes scored  20 of the 189 " in rown("evaluate dogs --sample 20").stdout
+
+
+def test_a_killed_process_resumes_and_saves_the_same_bytes(rown, tmp_path):
+    (tmp_path / "edges.csv").write_text("".join(f"{i},{i // 3}\n" for i in range(1, 100)))
+    line = "embed edges.csv --dim 3 --epochs 40 --checkpoint-every 0.001 --no-picture -o"
+    rown(f"{line} unbroken")
+    checkpoint = tmp_path / "model.checkpoint"
+    with subprocess.Popen(
+        [sys.executable, "-m", "rown_geoopt", *line.split(), "model"],
+        env=os.environ | {"PYTHONPATH": str(Path(rg.__file__).parent.parent)},
+    ) as process:
+        while process.poll() is None and not checkpoint.exists():
+            time.sleep(0.002)
+        process.kill()
+    assert not (tmp_path / "model").exists()
+    assert "checkpoint of another fit" in rown(f"{line} model --seed 1").stderr
+    assert "Resuming from model.checkpoint" in rown(f"{line} model").stderr
+    assert (tmp_path / "model").read_bytes() == (tmp_path / "unbroken").read_bytes()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["edges.csv", "model", "unbroken"]
+
+
+@pytest.mark.parametrize("options", ["", "--dim 2", "--dim 2 --family euclidean"])
+def test_the_smallest_hierarchy_gets_a_picture(rown, tmp_path, options):
+    (tmp_path / "edges.csv").write_text("child,parent\ncat,animal\n")
+    assert rown(f"embed edges.csv -o model --epochs 2 {options}").exit_code == 0
+    assert (tmp_path / "model.png").exists()
+
+
+def test_ctrl_c_says_how_to_go_on(rown, tmp_path, monkeypatch):
+    def press(update, epoch):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(commands, "_report", press)
+    (tmp_path / "edges.csv").write_text("cat,animal\ndog,animal\n")
+    result = rown("embed edges.csv -o model --checkpoint-every 1e-9")
+    assert result.exit_code == 130
+    assert "The same command goes on from model.checkpoint" in result.stderr
+
+
+def test_link_prediction_fits_anew(rown, dag):
+    rg.HierarchyEmbedding(4, "euclidean", epochs=1, random_state=2).fit(dag).save("model")
+    split = rg.embedding.LinkSplit(dag, given=0.5, random_state=2)
+    model = rg.HierarchyEmbedding(4, "euclidean", objective="links", random_state=2)
+    report = split.evaluate(model.fit(split.train))
+    text = rown("evaluate model --task links --given 0.5").stdout
+    assert f"F1            {report.f1:.4f}\n" in text
+    assert f"Threshold     {report.threshold:.1f}" in text
 
 
 @pytest.mark.parametrize(
