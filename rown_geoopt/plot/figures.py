@@ -1,9 +1,11 @@
 """Whole figures of a scene, and their files."""
 
+import contextlib
 import io
 import math
 import os
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +15,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..io import require_writable, write_atomically
+from ..io.source import warn
 from ..reduction import METHODS, Result
 from . import panels
 from .scene import Scene
-from .text import font
+from .text import font, shorten
 
 # Without dates, the same figure gives the same file.
 _METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_SAVING: Any = {"svg.hashsalt": "rown", "svg.fonttype": "none"}
 _MOST_EDGES = 7000
 _MOST_CONTOURS = 40
 
@@ -49,7 +53,9 @@ def picture(
         options["distributions"] = scene.model.distribution([scene.model.names_[i] for i in rows])
         details.append(f"50% and 90% contours of the top {len(rows)}")
     if (center := options.get("center")) is not None:
-        details.append(f"centred on {scene.names[center] if scene.names else f'row {center}'}")
+        details.append(
+            f"centred on {shorten(scene.names[center]) if scene.names else f'row {center}'}"
+        )
     _draw(ax, scene, result, color, **options)
     heading = ": ".join(filter(None, [title, METHODS.get(result.method)]))
     text = "\n".join(filter(None, [heading, ", ".join(details), _scores(result, ", ")]))
@@ -95,9 +101,24 @@ def save(figure: Figure | Axes, path: str | os.PathLike[str], *, dpi: float = 15
     """Write a figure, or that of some axes, as PNG, SVG or PDF: whole or not at all."""
     kind, content, whole = _format(path), io.BytesIO(), figure.get_figure(root=True)
     assert whole is not None
-    with matplotlib.rc_context({"svg.hashsalt": "rown", "svg.fonttype": "none"}):
+    with _one_font_warning(kind), matplotlib.rc_context(_SAVING):
         whole.savefig(content, format=kind, dpi=dpi, metadata=_METADATA[kind], bbox_inches="tight")
     write_atomically(path, content.getvalue())
+
+
+@contextlib.contextmanager
+def _one_font_warning(kind: str) -> Iterator[None]:
+    """matplotlib warns of each missing character each time that it meets it."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield
+    others = [one for one in caught if "missing from font" not in str(one.message)]
+    for one in others:
+        warnings.warn_explicit(one.message, one.category, one.filename, one.lineno)
+    if len(others) < len(caught) and kind != "svg":
+        warn(
+            "Some characters are drawn as boxes, since no font at hand has them. Save as .svg, or "
+            "install a font such as Noto Sans CJK."
+        )
 
 
 def _format(path: str | os.PathLike[str]) -> str:

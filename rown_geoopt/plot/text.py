@@ -1,6 +1,7 @@
 """Users' text in a figure: as plain text, in a font that has it, and without overlaps."""
 
 import functools
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from matplotlib.transforms import Bbox, ScaledTranslation
 
 _LONGEST = 32
 _USUAL = 16  # characters; a longer label counts for more than one
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _FALLBACKS = (
     *("Noto Sans CJK JP", "Noto Sans CJK SC", "Noto Sans", "WenQuanYi Zen Hei"),
     *("Arial Unicode MS", "PingFang SC", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI"),
@@ -39,8 +41,8 @@ def font(text: str) -> dict[str, Any]:
 
 
 def shorten(text: str) -> str:
-    """On one line, and cut if it is long."""
-    text = " ".join(text.split())
+    """On one line, cut if it is long, and without the control codes that an SVG forbids."""
+    text = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
     return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
 
 

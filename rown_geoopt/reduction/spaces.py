@@ -53,11 +53,13 @@ def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X", advice: str = ""
 def guess_space(X: Any, k: float = 1.0) -> str:
     """The space that holds most rows: ``"lorentz"``, ``"poincare"``, or else ``"euclidean"``.
 
+    Rows on a hyperboloid of another curvature count as ``"lorentz"``, whose check then names it.
+
     >>> guess_space([[0.5, 0.5], [0.0, 0.1]]), guess_space([[3.0, 2.0, 2.0]])
     ('poincare', 'lorentz')
     """
-    x = _as_tensor(X, "X") / as_k(k) ** 0.5
-    if _mostly(_on_hyperboloid(x)):
+    x = _as_tensor(X, "the points") / as_k(k) ** 0.5
+    if _mostly(_on_hyperboloid(x)) or _hyperboloid_of(x):
         return "lorentz"
     return "poincare" if _mostly(checks.in_ball(x, UNIT)) else "euclidean"
 
@@ -79,6 +81,14 @@ def _on_hyperboloid(x: Tensor) -> Tensor:
     return checks.on_hyperboloid(x, UNIT, rtol=1e-3) & (x.shape[1] > 1)
 
 
+def _hyperboloid_of(x: Tensor) -> float | None:
+    """The k at which all of several distinct rows lie on the hyperboloid, if there is one."""
+    innermost = x[x[:, 0].abs().argmin()]  # where the subtraction loses least
+    k = float(innermost[0] ** 2 - innermost[1:].square().sum())
+    is_spread = len(x) > 2 and x[:, 0].max() > 1.01 * innermost[0]  # a constant column would fit
+    return k if is_spread and k > 0 and _on_hyperboloid(x / k**0.5).all() else None
+
+
 def _mostly(fits: Tensor) -> bool:
     return 2 * int(fits.sum()) > len(fits)
 
@@ -92,14 +102,8 @@ def _rows(name: str, bad: Tensor) -> str:
 
 def _likely_cause(x: Tensor, space: str, k: float, bad: Tensor) -> str:
     norms = x.norm(dim=1)
-    for time, rest, advice in (
-        (x[:, 0], x[:, 1:], ""),
-        (x[:, -1], x[:, :-1], "move the time coordinate from the last column to the first, and "),
-    ):
-        innermost = time.abs().argmin()  # where the subtraction loses least
-        fitted_k = float(time[innermost] ** 2 - rest[innermost].square().sum())
-        points = torch.column_stack([time, rest])
-        if len(x) > 2 and fitted_k > 0 and _on_hyperboloid(points / fitted_k**0.5).all():
+    for shift, advice in (0, ""), (1, "move the last column to the front, and "):
+        if fitted_k := _hyperboloid_of(x.roll(shift, 1)):
             return (
                 f"The rows lie on a hyperboloid: {advice}use input_space='lorentz' with "
                 f"k={fitted_k:.4g}."

@@ -1,4 +1,5 @@
 import itertools
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
@@ -87,6 +88,15 @@ def test_users_text_stays_text(ax, tmp_path):
     content = (tmp_path / "a.svg").read_text(encoding="utf-8")
     for text in "$x^$", "_hidden", "&lt;b&gt;&amp;&lt;/b&gt;", "ü\\alpha":
         assert content.count(f">{text}</text>") == 2
+
+
+def test_control_codes_leave_an_svg_whole_and_missing_glyphs_warn_once(ax, tmp_path):
+    rg.plot.disk([[0.5, 0], [0, 0.5]], names=["a\x01b", "\U0010fff0\U0010fff1"], ax=ax)
+    rg.plot.save(ax, tmp_path / "a.svg")
+    assert "a\ufffdb" in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
+    with pytest.warns(UserWarning, match="drawn as boxes") as caught:
+        rg.plot.save(ax, tmp_path / "a.png", dpi=30)
+    assert len(caught) == 1
 
 
 def test_the_largest_classes_get_a_colour_each_and_numbers_a_scale(ax):

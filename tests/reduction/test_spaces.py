@@ -26,7 +26,7 @@ def spoiled(points, rows, value):
         (HYPERBOLOID, "poincare", "rows 0, 1, 2, 3, 4 and 15 more.*'lorentz' with k=1"),
         (BALL, "lorentz", "off the hyperboloid.*input_space='poincare'"),
         (2 * HYPERBOLOID, "lorentz", "'lorentz' with k=4"),
-        (np.roll(HYPERBOLOID, -1, axis=1), "lorentz", "from the last column to the first"),
+        (np.roll(HYPERBOLOID, -1, axis=1), "lorentz", "move the last column to the front"),
         (spoiled(HYPERBOLOID, [5], -HYPERBOLOID[5]), "lorentz", "row 5 .*must be the time"),
     ],
 )
@@ -41,3 +41,5 @@ def test_the_space_of_most_rows_is_guessed():
     cases = spoiled(BALL, [1], 2.0), HYPERBOLOID.round(4), far, 10 * BALL
     assert [guess_space(x) for x in cases] == ["poincare", "lorentz", "lorentz", "euclidean"]
     assert guess_space(10 * BALL, k=100) == "poincare"
+    assert guess_space(2 * HYPERBOLOID) == "lorentz"
+    assert guess_space(np.column_stack([np.full(20, 2020), BALL])) == "euclidean"
