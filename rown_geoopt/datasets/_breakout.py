@@ -128,5 +128,5 @@ def _import(name: str) -> Any:
         return importlib.import_module(name)
     except ImportError as error:
         raise ImportError(
-            f'Breakout data needs {name}: pip install ale-py h5py, or "rown_geoopt[breakout]"'
+            f'Breakout data needs {name}: pip install ale-py h5py, or ".[breakout]" in a clone'
         ) from error

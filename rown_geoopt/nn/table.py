@@ -9,7 +9,7 @@ from torch.distributions import Distribution
 
 from .._arguments import require_integer, require_positive
 from ..distributions.families import from_noise, get_family
-from ..geometry import Lorentz, spatial
+from ..geometry import Lorentz
 from .losses import Batch, Scores
 
 
@@ -63,29 +63,15 @@ class DistributionEmbedding(torch.nn.Module):
         require_positive("initial_scale", initial_scale)
         self.dim, self.family = dim, get_family(family)
         means = 0.01 * torch.randn(n_rows, dim, dtype=dtype, generator=generator)
-        self.manifold = self._choose_manifold(manifold, means.dtype)
-        self.loc = geoopt.ManifoldParameter(self._from_origin(means), manifold=self.manifold)
+        if manifold is None and self.family.hyperbolic:
+            manifold = Lorentz(max_radius=12.0 if means.dtype == torch.float64 else 8.0)
+        self.manifold = self.family.space(manifold)
+        points = self.family.from_origin(means, self.manifold).detach()
+        self.loc = geoopt.ManifoldParameter(points, manifold=self.manifold)
         scales = means.new_full((n_rows, self.family.n_scales(dim)), initial_scale)
         self.log_scale = torch.nn.Parameter(scales.log())
         self.shear = torch.nn.Parameter(means.new_zeros(n_rows, self.family.n_shears(dim)))
         self.register_load_state_dict_post_hook(_restore_manifold)
-
-    def _choose_manifold(self, manifold: Any, dtype: torch.dtype) -> geoopt.Manifold:
-        if not self.family.hyperbolic:
-            if manifold is not None:
-                raise ValueError("The Euclidean family takes no manifold; leave it out.")
-            return geoopt.Euclidean(ndim=1)
-        if manifold is None:
-            return Lorentz(max_radius=12.0 if dtype == torch.float64 else 8.0)
-        if not isinstance(manifold, geoopt.Lorentz):
-            raise TypeError(f"manifold must be a geoopt.Lorentz, got {manifold!r}.")
-        return manifold
-
-    def _from_origin(self, v: Tensor) -> Tensor:
-        if not self.family.hyperbolic:
-            return v
-        k = self.manifold.k.detach().to(v)
-        return spatial.lift(spatial.exp0(v, k), k)
 
     def extra_repr(self) -> str:
         return f"{len(self.loc)}, dim={self.dim}, family={self.family.name!r}"
