@@ -3,6 +3,7 @@
 from ._binary_tree import NoisyBinaryTree, noisy_binary_tree
 from ._breakout import BreakoutFrames, breakout, read_breakout
 from ._mixture import hyperbolic_mixture
+from ._random_hierarchy import random_hierarchy
 from ._wordnet import wordnet, wordnet_from_nltk
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "breakout",
     "hyperbolic_mixture",
     "noisy_binary_tree",
+    "random_hierarchy",
     "read_breakout",
     "wordnet",
     "wordnet_from_nltk",
