@@ -11,10 +11,9 @@ from torch.nn.functional import normalize
 from ..distributions.families import from_noise
 from ..geometry import spatial
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Ragged
+from ..hierarchy.arrays import levels
 from ..nn import DistributionEmbedding
 
-_K = torch.ones((), dtype=torch.float64)
 _STEP = 1.2
 _ROOT_SCALE = math.exp(-3.3)
 _SIZE_EXPONENT = 0.25
@@ -92,19 +91,17 @@ def start_beside_parents(
 
 def _levels(hierarchy: Hierarchy) -> Iterator[tuple[Tensor, Tensor]]:
     """The nodes of each depth and their deepest parents, from the roots down."""
-    parents, depth = torch.from_numpy(hierarchy.deepest_parent), hierarchy.depth
-    levels = Ragged.from_pairs(depth, np.arange(len(depth)), depth.max() + 1)
-    for level in range(len(levels.lengths)):
-        nodes = torch.from_numpy(levels.row(level))
+    parents = torch.from_numpy(hierarchy.deepest_parent)
+    for nodes in map(torch.from_numpy, levels(hierarchy.depth).rows()):
         yield nodes, parents[nodes]
 
 
 def _walk(table: DistributionEmbedding, origin: Tensor, step: Tensor) -> Tensor:
-    return spatial.exp(origin, step, _K) if table.family.hyperbolic else origin + step
+    return spatial.exp(origin, step, spatial.UNIT) if table.family.hyperbolic else origin + step
 
 
 def _set_rows(table: DistributionEmbedding, means: Tensor, extent: Tensor) -> None:
-    table.loc.copy_(spatial.lift(means, _K) if table.family.hyperbolic else means)
+    table.loc.copy_(spatial.lift(means, spatial.UNIT) if table.family.hyperbolic else means)
     table.log_scale.copy_((_ROOT_SCALE * extent[:, None]).log())
 
 

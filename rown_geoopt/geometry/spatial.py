@@ -11,6 +11,9 @@ the ordinary Euclidean inner product. Every function acts on the last axis.
 import torch
 from torch import Tensor
 
+UNIT = torch.ones((), dtype=torch.float64)
+"""k = 1, for tensors on any device."""
+
 _SERIES_BELOW = 1e-3  # of a squared argument; five terms are then exact in float64
 
 

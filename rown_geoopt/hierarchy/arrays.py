@@ -32,6 +32,9 @@ class Ragged(NamedTuple):
     def row(self, i: int) -> Indices:
         return self.values[self.offsets[i] : self.offsets[i + 1]]
 
+    def rows(self) -> list[Indices]:
+        return np.split(self.values, self.offsets[1:-1])
+
     def take(self, rows: Indices) -> "Ragged":
         """The given lists, in the given order."""
         starts = self.offsets[rows]
@@ -58,6 +61,11 @@ def longest_paths(parents: Ragged, children: Ragged) -> Indices:
                 depth[child] = depth[node] + 1
                 ready.append(child)
     return np.array(depth, dtype=np.int64)
+
+
+def levels(depth: Indices) -> Ragged:
+    """The nodes of each depth, from the roots down."""
+    return Ragged.from_pairs(depth, np.arange(len(depth)), depth.max() + 1)
 
 
 def find_cycle(parents: Ragged, depth: Indices) -> list[int]:
