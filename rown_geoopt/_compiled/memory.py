@@ -1,6 +1,6 @@
 """Move numbers between the rows of a table and lanes. Nothing here checks an index."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -33,7 +33,7 @@ def gather(typing: Any, table: Any, rows: Any, column: Any) -> Any:
     return LANES_TYPE(table, rows, types.int64), emit
 
 
-def _pick(builder: Any, a: Any, b: Any, places: range) -> Any:
+def _pick(builder: Any, a: Any, b: Any, places: Sequence[int]) -> Any:
     return builder.shuffle_vector(a, b, ir.VectorType(I32, len(places))(list(places)))
 
 
@@ -55,6 +55,49 @@ def gather_four(typing: Any, table: Any, rows: Any, column: Any) -> Any:
     return result(table, rows, types.int64), emit
 
 
+LINE = 8
+"""The float64 numbers in a cache line."""
+
+
+def _transpose(builder: Any, vectors: list[Any]) -> list[Any]:
+    """``LINE`` vectors of ``LINE`` numbers, by swapping ever larger blocks across the diagonal."""
+    vectors = list(vectors)
+    for bit in 1, 2, 4:
+        low = [j - bit + LINE if j & bit else j for j in range(LINE)]
+        for i in (i for i in range(LINE) if not i & bit):
+            pair, high = (vectors[i], vectors[i + bit]), [j + bit for j in low]
+            vectors[i], vectors[i + bit] = _pick(builder, *pair, low), _pick(builder, *pair, high)
+    return vectors
+
+
+def _move_lines(to_tile: bool) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        line = ir.VectorType(ir.DoubleType(), LINE).as_pointer()
+        lines = [builder.bitcast(a, line) for a in _addresses(context, builder, signature, args)]
+        tile = builder.bitcast(builder.gep(builder.extract_value(args[3], 0), [args[2]]), line)
+        n_blocks = LANES // LINE
+        for block in range(n_blocks):
+            in_table = lines[block * LINE : (block + 1) * LINE]
+            in_tile = [builder.gep(tile, [I64(i * n_blocks + block)]) for i in range(LINE)]
+            sources, targets = (in_table, in_tile) if to_tile else (in_tile, in_table)
+            vectors = _transpose(builder, [builder.load(source, align=8) for source in sources])
+            for vector, target in zip(vectors, targets, strict=True):
+                builder.store(vector, target, align=8)
+        return context.get_dummy_value()
+
+    def typer(typing: Any, table: Any, rows: Any, column: Any, tile: Any) -> Any:
+        return types.none(table, rows, types.int64, tile), emit
+
+    return intrinsic(typer)
+
+
+gather_line = _move_lines(to_tile=True)
+"""``gather_line(table, rows, column, tile)`` copies ``LINE`` columns to those places of a tile."""
+
+scatter_line = _move_lines(to_tile=False)
+"""The reverse of `gather_line`."""
+
+
 def _scatter(combine: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         for j, address in enumerate(_addresses(context, builder, signature, args)):
@@ -73,6 +116,18 @@ scatter = _scatter(lambda builder, address, value: value)
 
 scatter_add = _scatter(lambda builder, address, value: builder.fadd(builder.load(address), value))
 """`scatter` that adds, lane after lane, so that a repeated row gets all its values."""
+
+
+@intrinsic
+def store(typing: Any, array: Any, start: Any, values: Any) -> Any:
+    """Set ``array[start : start + LANES]`` of a contiguous float64 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        builder.store(args[2], builder.bitcast(address, FLOATS.as_pointer()), align=8)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, LANES_TYPE), emit
 
 
 @intrinsic

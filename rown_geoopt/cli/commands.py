@@ -15,6 +15,7 @@ from .._arguments import require_choice
 from . import pictures, reading
 from .app import app
 from .console import COMPILING, plain_errors, progress, require_output
+from .launch import Device, Place, launched
 
 Sample = Annotated[
     int | None,
@@ -57,13 +58,19 @@ def embed(
     parent_column: reading.ParentColumn = None,
     label_column: reading.LabelColumn = None,
     tree: reading.Tree = None,
+    batch_size: Annotated[
+        int | None, Option(min=1, help="Nodes in a step.", show_default="a tenth")
+    ] = None,
+    device: Device = "cpu",
 ) -> None:
     """Embed a hierarchy, save the model, print its scores and draw it.
 
-    After Ctrl-C or a kill, the same command goes on from its last checkpoint.
+    After Ctrl-C or a kill, the same command goes on from its last checkpoint. Under torchrun, the
+    ranks share the work.
     """
-    with plain_errors():
-        require_output(output, file)
+    with plain_errors(), launched(device) as place:
+        if place.writes:
+            require_output(output, file)
         columns = _columns(child_column, parent_column, label_column)
         hierarchy = reading.read_hierarchy(file, root, format=file_format, tree=tree, **columns)
         model = rg.HierarchyEmbedding(
@@ -72,23 +79,26 @@ def embed(
             objective=objective,
             epochs=epochs,
             learning_rate=learning_rate,
+            batch_size=batch_size,
             random_state=seed,
+            device=place.device,
         )
         typer.echo(f"Embedding with family {family} in {dim} dimensions")
         checkpoint = Path(f"{output}.checkpoint").expanduser()
         if checkpoint.exists():
             typer.echo(f"Resuming from {checkpoint}", err=True)
         try:
-            _fit(model, hierarchy, checkpoint=checkpoint, checkpoint_every=checkpoint_every)
+            _fit(model, hierarchy, place, checkpoint=checkpoint, checkpoint_every=checkpoint_every)
         except KeyboardInterrupt:
             if checkpoint.exists():
                 typer.echo(f"Stopped. The same command goes on from {checkpoint}.", err=True)
             raise
-        model.save(output)
-        checkpoint.unlink(missing_ok=True)
+        if place.writes:
+            model.save(output)
+            checkpoint.unlink(missing_ok=True)
         typer.echo(f"Saved {output}")
-        _score(model, model.names_, sample)
-        if picture:
+        _score(model, model.names_, sample, place)
+        if picture and place.writes:
             typer.echo("Drawing it, which --no-picture skips", err=True)
             pictures.draw_model(model, output.name, Path(f"{output}.png"), seed)
 
@@ -106,18 +116,21 @@ def extend(
     parent_column: reading.ParentColumn = None,
     label_column: reading.LabelColumn = None,
     tree: reading.Tree = None,
+    device: Device = "cpu",
 ) -> None:
     """Add nodes to a saved model, without moving the old ones."""
-    with plain_errors(), reading.plain_warnings():
-        require_output(output, file)
-        loaded = rg.HierarchyEmbedding.load(model)
+    with plain_errors(), launched(device) as place, reading.plain_warnings():
+        if place.writes:
+            require_output(output, file)
+        loaded = rg.HierarchyEmbedding.load(model, device=place.device)
         columns, n_old = _columns(child_column, parent_column, label_column), len(loaded.names_)
         more = reading.read_hierarchy(file, format=file_format, tree=tree, **columns)
         with progress("Training", COMPILING) as update:
-            loaded.extend(more, callback=partial(_report, update))
-        loaded.save(output)
+            loaded.extend(more, callback=partial(_report, update), process_group=place.group)
+        if place.writes:
+            loaded.save(output)
         typer.echo(f"Saved {output}: {n_old:,} nodes and {len(loaded.names_) - n_old:,} new")
-        _score(loaded, loaded.names_[n_old:], sample)
+        _score(loaded, loaded.names_[n_old:], sample, place)
 
 
 @app.command()
@@ -135,20 +148,21 @@ def evaluate(
         float | None,
         Option(help="For links: the share of the implied pairs to train on.", show_default="0.1"),
     ] = None,
+    device: Device = "cpu",
 ) -> None:
     """Score a saved model again, or see how well its kind predicts hidden links."""
-    with plain_errors():
+    with plain_errors(), launched(device) as place:
         require_choice("--task", task, ["reconstruction", "links"])
         if task == "links" and sample is not None:
             raise ValueError("--sample belongs to --task reconstruction; leave it out.")
         if task != "links" and given is not None:
             raise ValueError("--given belongs to link prediction; add --task links.")
-        loaded = rg.HierarchyEmbedding.load(model)
+        loaded = rg.HierarchyEmbedding.load(model, device=place.device)
         _describe(loaded)
         if task == "links":
-            _predict_links(loaded, 0.1 if given is None else given)
+            _predict_links(loaded, 0.1 if given is None else given, place)
         else:
-            _score(loaded, loaded.names_, sample)
+            _score(loaded, loaded.names_, sample, place)
 
 
 def _columns(child: str | None, parent: str | None, label: str | None) -> dict[str, Any]:
@@ -159,9 +173,13 @@ def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
     update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
 
 
-def _fit(model: "rg.HierarchyEmbedding", hierarchy: "rg.Hierarchy", **options: Any) -> None:
+def _fit(
+    model: "rg.HierarchyEmbedding", hierarchy: "rg.Hierarchy", place: Place, **options: Any
+) -> None:
     with progress("Training", COMPILING) as update:
-        model.fit(hierarchy, callback=partial(_report, update), **options)
+        model.fit(
+            hierarchy, callback=partial(_report, update), process_group=place.group, **options
+        )
 
 
 def _describe(model: "rg.HierarchyEmbedding") -> None:
@@ -171,14 +189,16 @@ def _describe(model: "rg.HierarchyEmbedding") -> None:
     )
 
 
-def _score(model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int | None) -> None:
+def _score(
+    model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int | None, place: Place
+) -> None:
     roots = set(model.hierarchy_.roots)
     names = [name for name in nodes if name not in roots]
     if not names:  # only roots were added
         return
     chosen = random.Random(0).sample(names, min(sample or len(names), len(names)))
     with progress("Scoring", COMPILING) as update:
-        report = model.evaluate(chosen, callback=update)
+        report = model.evaluate(chosen, callback=update, process_group=place.group)
     typer.echo(f"Mean rank     {report.mean_rank:.3f}")
     typer.echo(f"mAP           {report.mean_average_precision:.4f}")
     typer.echo(
@@ -186,7 +206,7 @@ def _score(model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int
     )
 
 
-def _predict_links(saved: "rg.HierarchyEmbedding", given: float) -> None:
+def _predict_links(saved: "rg.HierarchyEmbedding", given: float, place: Place) -> None:
     """The saved model has seen every pair, so only its settings serve."""
     seed = saved.random_state or 0
     split = rg.embedding.LinkSplit(saved.hierarchy_, given, seed)
@@ -194,8 +214,10 @@ def _predict_links(saved: "rg.HierarchyEmbedding", given: float) -> None:
         f"Fitting anew to {len(split.train.edges):,} pairs: the edges that no others imply, and "
         f"{100 * given:g}% of the rest"
     )
-    model = rg.HierarchyEmbedding(saved.dim, saved.family, objective="links", random_state=seed)
-    _fit(model, split.train)
+    model = rg.HierarchyEmbedding(
+        saved.dim, saved.family, objective="links", random_state=seed, device=place.device
+    )
+    _fit(model, split.train, place)
     report = split.evaluate(model)
     typer.echo(f"F1            {report.f1:.4f}")
     typer.echo(f"Precision     {report.precision:.4f}")

@@ -77,5 +77,5 @@ def digest(arrays: dict[str, Array]) -> str:
     result = hashlib.sha256()
     for name, array in sorted(arrays.items()):
         result.update(f"{name} {array.dtype.name} {list(array.shape)}\n".encode())
-        result.update(array.tobytes())
+        result.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
     return result.hexdigest()

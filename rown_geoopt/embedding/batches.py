@@ -3,35 +3,60 @@
 import math
 import sys
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from .._arguments import require_integer
-from .._compiled.lanes import LANES
-from .._compiled.threads import in_parallel
+from .._devices import Device, as_device
 from ..hierarchy import Hierarchy
 from ..hierarchy.arrays import Indices, Ragged
 from ..nn import Batch, Scores
-from .kernels import negatives as kernels
-
-_NODES_PER_THREAD = 500
+from .compiled_sampler import CompiledSampler
+from .kernels.negatives import N_HARD, N_NEGATIVES
+from .team import ALONE, Team
+from .torch_sampler import TorchSampler
 
 Seed = int | np.random.Generator | None
 
 
+class Share(NamedTuple):
+    """One rank's part of a batch."""
+
+    batch: Batch
+    part: slice
+    """Where its nodes lie among `all_nodes`."""
+    all_nodes: Tensor
+    n_pairs: int
+    """The number of ancestors in the whole batch."""
+
+
 class Batches:
-    """Deal out the entries of ``nodes``, in a new order each epoch."""
+    """Deal out entries, each a node and a row of ancestors, in a new order each epoch."""
 
     _largest_default = sys.maxsize
 
-    def __init__(self, nodes: Indices, batch_size: int | None, random_state: Seed) -> None:
+    def __init__(
+        self,
+        hierarchy: Hierarchy,
+        batch_size: int | None = None,
+        random_state: Seed = None,
+        *,
+        device: Device = "cpu",
+    ) -> None:
         if batch_size is not None:
             require_integer("batch_size", batch_size)
-        self._nodes, self._batch_size = nodes, batch_size
-        self._places = np.arange(len(nodes))
+        self._batch_size, self._device = batch_size, as_device(device)
         self._random = np.random.default_rng(random_state)
-        self._hard = np.empty((0, kernels.N_HARD), dtype=np.int32)
+        self._sampler = _sampler_for(self._device)(hierarchy, self._random, self._device)
+        self._entry_nodes, ancestors, self._places = self._entries(hierarchy)
+        self._lengths = ancestors.lengths
+        self._nodes, self._offsets, self._ancestors = map(
+            self._put, (self._entry_nodes, *ancestors)
+        )
+        self._hard = self._put(np.full((self._n_remembered(), N_HARD), -1, dtype=np.int32))
 
     def __len__(self) -> int:
         size = len(self._places)
@@ -39,20 +64,44 @@ class Batches:
         return math.ceil(size / (self._batch_size or default))
 
     def __iter__(self) -> Iterator[Batch]:
-        # Each batch ascends, which the processor's cache likes.
-        for places in np.array_split(self._random.permutation(self._places), len(self)):
-            yield Batch(*map(torch.from_numpy, self._batch(np.sort(places))))
-
-    def _batch(self, places: Indices) -> tuple[Indices, ...]:
-        """The arrays of a `Batch`, for these places in ``nodes``."""
-        raise NotImplementedError
-
-    def _restrict(self, wanted: Indices) -> None:
-        """From now on, deal out only the entries that are among ``wanted``."""
-        self._places = np.flatnonzero(np.isin(self._nodes, wanted))
+        return (share.batch for share in self._shares(ALONE))
 
     def remember(self, batch: Batch, scores: Scores) -> None:
         """Do nothing: these negatives do not depend on the past."""
+
+    def _entries(self, hierarchy: Hierarchy) -> tuple[Indices, Ragged, Indices]:
+        """The node and the ancestors of each entry, and the places of the entries to deal out."""
+        raise NotImplementedError
+
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, ancestors: Tensor, owners: Tensor
+    ) -> Tensor:
+        """Those of ``all_nodes[part]``. Every rank must use up the same random numbers."""
+        raise NotImplementedError
+
+    def _n_remembered(self) -> int:
+        return 0
+
+    def _put(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
+    def _shares(self, team: Team) -> Iterator[Share]:
+        order = self._random.permutation(self._places)
+        hands = np.array_split(order, len(self))
+        for places in hands:
+            places.sort()  # which the processor's cache likes
+        sent = self._put(order).tensor_split(len(hands))  # once an epoch
+        for places, on_device in zip(hands, sent, strict=True):
+            part, lengths = team.share(len(places)), self._lengths[places]
+            all_nodes, rows, size = self._nodes[on_device], on_device[part], lengths[part].sum()
+            ancestors, owners = self._sampler.take(self._offsets, self._ancestors, rows, int(size))
+            negatives = self._negatives(all_nodes, part, ancestors, owners)
+            batch = Batch(all_nodes[part], ancestors, owners, negatives)
+            yield Share(batch, part, all_nodes, int(lengths.sum()))
+
+
+def _sampler_for(device: torch.device) -> type[CompiledSampler | TorchSampler]:
+    return CompiledSampler if device.type == "cpu" else TorchSampler
 
 
 class NodeBatches(Batches):
@@ -70,6 +119,8 @@ class NodeBatches(Batches):
         Nodes in a batch; a tenth of them by default.
     random_state
         A seed or a NumPy generator.
+    device
+        Where the batches are drawn. The host only sends the order of the nodes, once an epoch.
 
     Examples
     --------
@@ -79,77 +130,49 @@ class NodeBatches(Batches):
     (torch.Size([3]), torch.Size([5]), torch.Size([3, 32]))
     """
 
-    def __init__(
-        self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
-    ) -> None:
-        super().__init__(np.flatnonzero(hierarchy.n_ancestors), batch_size, random_state)
-        self._graph, self._closure = _as_graph(hierarchy), hierarchy.closure
-        self._hard = np.full((len(hierarchy), kernels.N_HARD), -1, dtype=np.int32)
-
-    def _batch(self, places: Indices) -> tuple[Indices, ...]:
-        nodes = self._nodes[places]
-        ancestors = self._closure.take(nodes)
-        return nodes, ancestors.values, ancestors.owners, self._draw(nodes)
-
-    def _draw(self, nodes: Indices) -> Indices:
-        seed = int(self._random.integers(2**63))
-        out = np.empty((len(nodes), kernels.N_NEGATIVES), dtype=np.int64)
-
-        def work(start: int, stop: int) -> None:
-            out[start:stop] = -1
-            taken = np.full(len(self._hard) + 1, -1, dtype=np.int32)
-            kernels.draw_mixed(
-                self._graph, self._hard, nodes[start:stop], seed, taken, out[start:stop]
-            )
-
-        in_parallel(work, len(nodes), _NODES_PER_THREAD)
-        return out
-
     def remember(self, batch: Batch, scores: Scores) -> None:
         """Keep each node's best-scoring negatives, to offer them again."""
-        nodes, negatives = batch.nodes.cpu().numpy(), batch.negatives.cpu().numpy()
-        values = np.ascontiguousarray(scores.negatives.detach().cpu().double().numpy())
-        fits = values.shape == negatives.shape == (len(nodes), kernels.N_NEGATIVES)
-        size = len(self._hard)  # the kernels check no index
-        if not (fits and all(-1 <= a.min() <= a.max() < size for a in (nodes, negatives))):
+        tensors = batch.nodes, batch.negatives, scores.negatives.detach()
+        nodes, negatives, values = (tensor.to(self._device) for tensor in tensors)
+        fits = values.shape == negatives.shape == (len(nodes), N_NEGATIVES)
+        if fits and nodes.is_cpu:  # the kernels check no index
+            arrays = nodes.numpy(), negatives.numpy()
+            fits = all(-1 <= a.min() <= a.max() < len(self._hard) for a in arrays)
+        if not fits:
             raise ValueError("remember takes one of this object's batches, whole, and its scores.")
-        values = values.reshape(len(nodes), -1, LANES)
+        self._sampler.keep_hardest(self._hard, nodes, negatives, values)
 
-        def work(start: int, stop: int) -> None:
-            part = slice(start, stop)
-            kernels.keep_hardest(self._hard, nodes[part], negatives[part], values[part])
+    def _entries(self, hierarchy: Hierarchy) -> tuple[Indices, Ragged, Indices]:
+        return np.arange(len(hierarchy)), hierarchy.closure, np.flatnonzero(hierarchy.n_ancestors)
 
-        in_parallel(work, len(nodes), 4 * _NODES_PER_THREAD)
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, ancestors: Tensor, owners: Tensor
+    ) -> Tensor:
+        return self._sampler.mixed(all_nodes[part], self._hard)
+
+    def _n_remembered(self) -> int:
+        return len(self._nodes)
 
 
 class PairBatches(Batches):
     """Batches for `margin_loss`, as in the paper: pairs of the closure, with one uniform negative.
 
     Iterating is one epoch, which visits every pair once. A batch has at most ``batch_size`` pairs:
-    by default the paper's 50,000, or a tenth of the pairs if that is fewer.
+    by default the paper's 50,000, or a tenth of the pairs if that is fewer. The other arguments are
+    those of `NodeBatches`.
     """
 
     _largest_default = 50_000
 
-    def __init__(
-        self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
-    ) -> None:
-        super().__init__(hierarchy.closure.owners, batch_size, random_state)
-        self._graph = _as_graph(hierarchy)
+    def _entries(self, hierarchy: Hierarchy) -> tuple[Indices, Ragged, Indices]:
+        closure = hierarchy.closure
+        offsets = np.arange(len(closure.values) + 1)
+        return closure.owners, Ragged(offsets, closure.values), offsets[:-1]
 
-    def _batch(self, places: Indices) -> tuple[Indices, ...]:
-        nodes = self._nodes[places]
-        return nodes, self._graph.ancestors[places], np.arange(len(places)), self._draw(nodes)
-
-    def _draw(self, nodes: Indices) -> Indices:
-        seed = int(self._random.integers(2**63))
-        out = np.full((len(nodes), 1), -1, dtype=np.int64)
-
-        def work(start: int, stop: int) -> None:
-            kernels.draw_uniform(self._graph, nodes[start:stop], seed, start, out[start:stop])
-
-        in_parallel(work, len(nodes), 10 * _NODES_PER_THREAD)
-        return out
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, ancestors: Tensor, owners: Tensor
+    ) -> Tensor:
+        return self._sampler.uniform(all_nodes[part], part.start)
 
 
 class EdgeBatches(Batches):
@@ -159,28 +182,47 @@ class EdgeBatches(Batches):
     the node itself and its given parents are ruled out, so some negatives are true ancestors.
     """
 
-    def __init__(
-        self, hierarchy: Hierarchy, batch_size: int | None = None, random_state: Seed = None
-    ) -> None:
-        super().__init__(np.arange(len(hierarchy)), batch_size, random_state)
-        child, parent = hierarchy.edges.T
-        self._parents = Ragged.from_pairs(child, parent, len(hierarchy))
+    def _entries(self, hierarchy: Hierarchy) -> tuple[Indices, Ragged, Indices]:
+        nodes, (child, parent) = np.arange(len(hierarchy)), hierarchy.edges.T
+        return nodes, Ragged.from_pairs(child, parent, len(nodes)), nodes
 
-    def _batch(self, nodes: Indices) -> tuple[Indices, ...]:
-        uniform = self._random.integers(len(self._nodes), size=(len(nodes), 2))
-        general = self._random.choice(self._parents.values, size=(len(nodes), 6))
-        negatives, parents = np.hstack([uniform, general]), self._parents.take(nodes)
-        owners = parents.owners
-        edges, columns = np.nonzero(negatives[owners] == parents.values[:, None])
-        negatives[owners[edges], columns] = -1
-        negatives[negatives == nodes[:, None]] = -1
-        return nodes, parents.values, owners, negatives
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, ancestors: Tensor, owners: Tensor
+    ) -> Tensor:
+        uniform = self._sampler.below(len(self._nodes), len(all_nodes), 2)
+        edges = self._sampler.below(len(self._ancestors), len(all_nodes), 6)
+        negatives = torch.cat([uniform[part], self._ancestors[edges[part]]], 1)
+        clashes = (negatives == all_nodes[part, None]).int()
+        clashes.index_add_(0, owners, (negatives[owners] == ancestors[:, None]).int())
+        return negatives.masked_fill(clashes > 0, -1)
 
 
-def _as_graph(hierarchy: Hierarchy) -> kernels.Graph:
-    size, nodes = len(hierarchy), np.arange(len(hierarchy))
-    parent = hierarchy.deepest_parent
-    parent[parent < 0] = size
-    children = Ragged.from_pairs(parent, nodes, size + 1)
-    general = np.repeat(nodes, np.rint(np.sqrt(hierarchy.n_descendants)).astype(np.int64))
-    return kernels.Graph(*hierarchy.closure, parent, *children, general)
+class Feed:
+    """Batches as the training loop takes them: this rank's share of each, and noise for it."""
+
+    def __init__(self, batches: Batches, dim: int, team: Team) -> None:
+        self._batches, self._dim, self._team = batches, dim, team
+        self.hard = batches._hard
+        """Each node's hardest negatives, alike on all ranks; no rows, if none are kept."""
+
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    def __iter__(self) -> Iterator[tuple[Share, Tensor]]:
+        for share in self._batches._shares(self._team):
+            yield share, self._batches._sampler.normal(len(share.all_nodes), self._dim)[share.part]
+
+    def restrict(self, wanted: Indices) -> None:
+        """From now on, deal out only the entries of the ``wanted`` nodes."""
+        places = self._batches._places
+        self._batches._places = places[np.isin(self._batches._entry_nodes[places], wanted)]
+
+    def remember(self, share: Share, scores: Scores) -> None:
+        if not len(self.hard):
+            return
+        nodes, negatives = share.batch.nodes, share.batch.negatives
+        self._batches._sampler.keep_hardest(self.hard, nodes, negatives, scores.negatives.detach())
+        if self._team.size > 1:
+            rows = self.hard.new_zeros(len(share.all_nodes), N_HARD)
+            rows[share.part] = self.hard[nodes]
+            self.hard[share.all_nodes] = self._team.add(rows)

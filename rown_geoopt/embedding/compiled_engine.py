@@ -1,89 +1,96 @@
-"""The loss and its gradient by Numba kernels, on all cores."""
+"""The loss, its gradient and the step by Numba kernels, on all cores."""
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from .._compiled.lanes import new_tiles
 from .._compiled.threads import in_parallel
-from ..hierarchy.arrays import offsets_of
 from ..nn import Batch, DistributionEmbedding, Scores
-from .kernels import passes
+from .compiled_forward import Forward
+from .kernels import packed, passes
 from .kernels.nodes import Array, Table, as_arrays, new_scratch
 from .kernels.pairs import Pairs, group_by_target
 from .objectives import Objective
-from .torch_engine import set_row_gradients
+from .team import ALONE, Team
 
 _GRAIN = 1500  # nodes or pairs that are worth a thread
+
+
+class CompiledEngine:
+    """Gradients are sparse in their rows. Between its steps, nothing else may change the table."""
+
+    def __init__(self, embedding: DistributionEmbedding, team: Team) -> None:
+        self._embedding, self._team, self._table = embedding, team, as_arrays(embedding)
+        self._packed, self._stale = packed.new_rows(self._table), np.arange(len(embedding.loc))
+
+    def backward(self, batch: Batch, noise: Tensor, objective: Objective) -> tuple[Tensor, Scores]:
+        """Set the table's gradients, summed over the team; return this rank's loss and scores."""
+        table, nodes = self._table, batch.nodes.numpy()
+        self._pack(self._stale)
+        forward = Forward(table, self._packed, batch, noise.numpy(), objective)
+        touched = np.zeros(len(table.loc), dtype=bool)
+        touched[nodes] = touched[forward.active.targets] = True
+        self._team.add(torch.from_numpy(touched))
+        rows = self._stale = np.flatnonzero(touched)
+
+        pairs, slots = group_by_target(forward.active, rows, len(touched))
+        memory, gradient = _new_gradient(table, len(rows))
+        d_pairs = _score_backward(table, pairs, forward.points, gradient)
+        slots = slots[nodes].astype(np.int64)
+        _draw_backward(table, nodes, slots, noise.numpy(), pairs.owners, d_pairs, gradient)
+        self._team.add(torch.from_numpy(memory))
+
+        for name, parameter in self._embedding.named_parameters():
+            if parameter.numel():
+                _set_row_gradients(parameter, rows, getattr(gradient, name))
+        positive, negative = map(torch.from_numpy, (forward.positive, forward.negative))
+        return torch.tensor(forward.losses.sum()), Scores(positive, batch.owners, negative)
+
+    def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
+        """Move the rows that `backward` touched, but for those that a mask in ``held`` marks."""
+        for name, mask in held.items():
+            parameter = self._embedding.get_parameter(name)
+            if parameter.grad is not None:
+                kept = np.flatnonzero(~mask.numpy()[self._stale])
+                values = parameter.grad.values().numpy().take(kept, axis=0)
+                _set_row_gradients(parameter, self._stale[kept], values)
+        optimizer.step()
+
+    def _pack(self, rows: Array) -> None:
+        def work(start: int, stop: int) -> None:
+            scratch = new_tiles(self._packed.shape[1]), new_scratch(self._table)
+            packed.pack(self._table, rows[start:stop], self._packed, *scratch)
+
+        in_parallel(work, len(rows), _GRAIN)
 
 
 def backward(
     embedding: DistributionEmbedding, batch: Batch, noise: Array, objective: Objective
 ) -> tuple[float, Scores]:
-    """Set the table's gradients, which are sparse in their rows; return the loss and the scores."""
-    table = as_arrays(embedding)
-    nodes, ancestors, ancestor_owners, negatives = (tensor.numpy() for tensor in batch)
-    targets = np.concatenate([ancestors, negatives.ravel()])
-    owners = np.concatenate([ancestor_owners, np.arange(len(nodes)).repeat(negatives.shape[1])])
-
-    def split(values: Array) -> list[Array]:
-        return [values[: len(ancestors)], values[len(ancestors) :].reshape(negatives.shape)]
-
-    points = _draw(table, nodes, noise)
-    scores, weights = _score(table, targets, owners, points), np.zeros(len(targets))
-    loss = _weigh(objective, ancestor_owners, *split(scores), *split(weights))
-
-    pairs, rows, slots = group_by_target(targets, owners, weights, nodes, len(table.loc))
-    gradient = Table(*table[:2], *(np.zeros((len(rows), array.shape[1])) for array in table[2:]))
-    d_pairs = _score_backward(table, pairs, points, gradient)
-    _draw_backward(table, nodes, slots, noise, pairs.owners, d_pairs, gradient)
-
-    for name, parameter in embedding.named_parameters():
-        if parameter.numel():
-            set_row_gradients(parameter, *map(torch.from_numpy, (rows, getattr(gradient, name))))
-    positive, negative = map(torch.from_numpy, split(scores))
-    return loss, Scores(positive, batch.owners, negative)
+    """`CompiledEngine.backward` for a single batch."""
+    engine = CompiledEngine(embedding, ALONE)
+    loss, scores = engine.backward(batch, torch.from_numpy(noise), objective)
+    return loss.item(), scores
 
 
-def _draw(table: Table, nodes: Array, noise: Array) -> Array:
-    points = np.empty_like(noise)
-
-    def work(start: int, stop: int) -> None:
-        part = slice(start, stop)
-        passes.draw(table, nodes[part], noise[part], points[part], new_scratch(table))
-
-    in_parallel(work, len(nodes), _GRAIN)
-    return points
+def _new_gradient(table: Table, n_rows: int) -> tuple[Array, Table]:
+    """Zeros in one piece of memory, so that one message carries them."""
+    widths = [array.shape[1] for array in table[2:]]
+    memory = np.zeros(n_rows * sum(widths))
+    pieces = zip(np.split(memory, n_rows * np.cumsum(widths[:-1])), widths, strict=True)
+    return memory, Table(*table[:2], *(piece.reshape(n_rows, width) for piece, width in pieces))
 
 
-def _score(table: Table, targets: Array, owners: Array, points: Array) -> Array:
-    scores = np.empty(len(targets))
-
-    def work(start: int, stop: int) -> None:
-        part = slice(start, stop)
-        passes.score(table, targets[part], owners[part], points, scores[part], new_scratch(table))
-
-    in_parallel(work, len(targets), 3 * _GRAIN)
-    return scores
-
-
-def _weigh(
-    objective: Objective,
-    owners: Array,
-    positive: Array,
-    negative: Array,
-    d_positive: Array,
-    d_negative: Array,
-) -> float:
-    offsets = offsets_of(np.bincount(owners, minlength=len(negative)))
-    losses = np.zeros(len(negative))
-
-    def work(start: int, stop: int) -> None:
-        part, limits = slice(start, stop), offsets[start : stop + 1]
-        objective.compiled(
-            limits, positive, negative[part], d_positive, d_negative[part], losses[part]
-        )
-
-    in_parallel(work, len(negative), _GRAIN)
-    return float(losses.sum())
+def _set_row_gradients(parameter: Tensor, rows: Array, values: Array) -> None:
+    """Give ``parameter`` a gradient in the given rows alone, which ascend."""
+    parameter.grad = torch.sparse_coo_tensor(
+        torch.from_numpy(rows[None]),
+        torch.from_numpy(values),
+        parameter.shape,
+        is_coalesced=True,
+        check_invariants=False,
+    )
 
 
 def _whole_runs(values: Array, start: int, stop: int) -> slice:

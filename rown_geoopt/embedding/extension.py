@@ -85,8 +85,9 @@ def train_new_rows(
             parameter[:n_old] = values
     start_beside_parents(table, hierarchy, n_old, random)
     training = Training(table, hierarchy, plan, random)
-    training.held = {name: np.arange(len(hierarchy)) < n_old for name, _ in old.named_parameters()}
-    training.batches._restrict(_concerned(hierarchy, n_old))
+    for name, _ in old.named_parameters():
+        training.hold(name, np.arange(len(hierarchy)) < n_old)
+    training.feed.restrict(_concerned(hierarchy, n_old))
     return training
 
 

@@ -11,16 +11,18 @@ from torch import Tensor
 from torch.distributions import Distribution
 
 from .._arguments import require_choice, require_integer, require_positive
+from .._devices import Device, as_device
 from ..distributions.families import get_family
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
 from . import evaluation, extension, storage
-from .checkpoints import Checkpoint
+from .checkpoints import Checkpoint, State
 from .divergences import N_SAMPLES, draw_noise
 from .evaluation import Evaluation
 from .exports import Exports
 from .queries import Queries
 from .recipes import RECIPES
+from .team import Group, Team
 from .training import ENGINES, Epoch, Plan, Training
 
 _SETTINGS = "dim family objective epochs learning_rate batch_size engine random_state".split()  # noqa: SIM905
@@ -50,10 +52,12 @@ class HierarchyEmbedding(Queries, Exports):
     batch_size
         Nodes in a step (a tenth by default), or for ``"margin"`` pairs (a tenth, up to 50,000).
     engine
-        What computes the loss: ``"compiled"``, or ``"torch"``, the slow reference. ``"auto"``
-        takes the fastest.
+        What computes the loss: ``"compiled"``, for the CPU, or ``"torch"``, for any device.
+        ``"auto"`` takes the fastest.
     random_state
         A seed. With one, a fit repeats exactly; a compiled one on any number of threads.
+    device
+        Where `fit`, `extend` and `evaluate` compute. The fitted model is kept on the CPU.
 
     Attributes
     ----------
@@ -74,6 +78,8 @@ class HierarchyEmbedding(Queries, Exports):
     ['animal', 'mammal']
     """
 
+    device: Device = "cpu"  # for a model that was pickled before it had one
+
     def __init__(
         self,
         dim: int = 10,
@@ -85,6 +91,7 @@ class HierarchyEmbedding(Queries, Exports):
         batch_size: int | None = None,
         engine: str = "auto",
         random_state: int | None = None,
+        device: Device = "cpu",
     ) -> None:
         self.dim = dim
         self.family = family
@@ -94,13 +101,14 @@ class HierarchyEmbedding(Queries, Exports):
         self.batch_size = batch_size
         self.engine = engine
         self.random_state = random_state
+        self.device = device
 
     def _settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _SETTINGS}
 
     def __repr__(self) -> str:
-        defaults = HierarchyEmbedding()._settings() | {"dim": None, "family": None}
-        shown = (f"{k}={v!r}" for k, v in self._settings().items() if v != defaults[k])
+        defaults = vars(HierarchyEmbedding()) | {"dim": None, "family": None}
+        shown = (f"{k}={getattr(self, k)!r}" for k, v in defaults.items() if getattr(self, k) != v)
         return f"HierarchyEmbedding({', '.join(shown)})"
 
     def __getattr__(self, name: str) -> Any:
@@ -120,17 +128,24 @@ class HierarchyEmbedding(Queries, Exports):
             require_positive("learning_rate", self.learning_rate)
 
     def _filled_settings(self) -> dict[str, Any]:
-        recipe = RECIPES[self.objective]
+        recipe, on_cpu = RECIPES[self.objective], as_device(self.device).type == "cpu"
+        if self.engine == "compiled" and not on_cpu:
+            raise ValueError(
+                f"The compiled engine runs on the CPU, not on {self.device!r}; use engine='auto'."
+            )
         return self._settings() | {
-            "engine": "compiled" if self.engine == "auto" else self.engine,
+            "engine": ("compiled" if on_cpu else "torch") if self.engine == "auto" else self.engine,
             "epochs": self.epochs or recipe.epochs,
             "learning_rate": self.learning_rate or recipe.learning_rate,
         }
 
-    def _begin(self, n_rows: int) -> tuple[DistributionEmbedding, Plan, np.random.Generator]:
+    def _begin(
+        self, n_rows: int, group: Group
+    ) -> tuple[DistributionEmbedding, Plan, np.random.Generator]:
         filled, random = self._filled_settings(), np.random.default_rng(self.random_state)
         budget = filled["epochs"], filled["learning_rate"], self.batch_size
-        plan = Plan(RECIPES[self.objective], ENGINES[filled["engine"]], *budget)
+        recipe, device = RECIPES[self.objective], as_device(self.device)
+        plan = Plan(recipe, ENGINES[filled["engine"]], *budget, device, Team(group, device))
         return self._new_table(n_rows, int(random.integers(2**63))), plan, random
 
     def _new_table(self, n_rows: int, seed: int) -> DistributionEmbedding:
@@ -146,6 +161,7 @@ class HierarchyEmbedding(Queries, Exports):
         callback: Callable[[Epoch], object] | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
         checkpoint_every: float = 10.0,
+        process_group: Group = None,
     ) -> Self:
         """Train a new embedding. If that fails or is interrupted, the model stays as it was.
 
@@ -159,6 +175,9 @@ class HierarchyEmbedding(Queries, Exports):
         checkpoint_every
             The checkpoint is written after the first epoch that ends this many seconds after the
             last write.
+        process_group
+            The ranks of `torch.distributed` that split each batch. All make this call, and all get
+            the model. Only rank 0 reads and writes the checkpoint.
         """
         if not isinstance(hierarchy, Hierarchy):
             raise TypeError(
@@ -167,18 +186,21 @@ class HierarchyEmbedding(Queries, Exports):
             )
         self._validate()
         require_positive("checkpoint_every", checkpoint_every)
-        table, plan, random = self._begin(len(hierarchy))
+        table, plan, random = self._begin(len(hierarchy), process_group)
         plan.recipe.start(table, hierarchy, random)
         training, file = Training(table, hierarchy, plan, random), None
-        if checkpoint is not None:
-            file = Checkpoint(checkpoint, checkpoint_every, self._filled_settings(), hierarchy)
-            file.restore(training)
+        state = State(training, self._filled_settings(), hierarchy)
+        with plan.team.together():
+            if checkpoint is not None and plan.team.rank == 0:
+                file = Checkpoint(checkpoint, checkpoint_every, state)
+                file.restore()
+        state.spread()
         for epoch in training:
             if file is not None:
-                file.save_if_due(training)
+                file.save_if_due()
             if callback is not None:
                 callback(epoch)
-        self.hierarchy_, self.table_, self.loss_curve_ = hierarchy, table, training.losses
+        self.hierarchy_, self.table_, self.loss_curve_ = hierarchy, table.cpu(), training.losses
         self._fitted_with = self._settings()
         return self
 
@@ -187,19 +209,25 @@ class HierarchyEmbedding(Queries, Exports):
         edges: Hierarchy | Iterable[Sequence[Name]],
         *,
         callback: Callable[[Epoch], object] | None = None,
+        process_group: Group = None,
     ) -> Self:
         """Add the nodes that are new in ``edges``, and leave the old ones exactly as they are.
 
         ``edges`` are ``(child, parent)`` pairs of names, or a `Hierarchy`; they may repeat old
-        ones. The new nodes get the last rows, and are trained with the settings of the fit.
+        ones. The new nodes get the last rows, and are trained with the settings of the fit. The
+        other arguments are those of `fit`.
         """
         more = edges if isinstance(edges, Hierarchy) else Hierarchy.from_edges(edges)
         hierarchy = extension.merge(self.hierarchy_, more)
-        table, plan, random = HierarchyEmbedding(**self._fitted_with)._begin(len(hierarchy))
-        for epoch in extension.train_new_rows(table, self.table_, hierarchy, plan, random):
+        settings = self._fitted_with | ({} if self.device == "cpu" else {"engine": "auto"})
+        again = HierarchyEmbedding(**settings, device=self.device)
+        table, plan, random = again._begin(len(hierarchy), process_group)
+        training = extension.train_new_rows(table, self.table_, hierarchy, plan, random)
+        State(training, settings, hierarchy).spread()
+        for epoch in training:
             if callback is not None:
                 callback(epoch)
-        self.hierarchy_, self.table_ = hierarchy, table
+        self.hierarchy_, self.table_ = hierarchy, table.cpu()
         return self
 
     @property
@@ -231,6 +259,7 @@ class HierarchyEmbedding(Queries, Exports):
         n_samples: int = N_SAMPLES,
         random_state: int = 0,
         callback: Callable[[int, int], object] | None = None,
+        process_group: Group = None,
     ) -> Evaluation:
         """Rank all other nodes by KL divergence from each node, and see where its ancestors fall.
 
@@ -241,7 +270,10 @@ class HierarchyEmbedding(Queries, Exports):
         n_samples, random_state
             The size and the seed of the Monte Carlo estimate of each divergence.
         callback
-            Called now and then with the number of nodes done and their total.
+            Called now and then with the number of nodes done and their total, on this rank.
+        process_group
+            The ranks of `torch.distributed` that split the nodes. All make this call with the same
+            model and arguments, and all get the whole result.
         """
         require_integer("n_samples", n_samples)
         require_integer("random_state", random_state, least=0)
@@ -252,7 +284,9 @@ class HierarchyEmbedding(Queries, Exports):
             if not len(scored):
                 raise ValueError("None of the given nodes has an ancestor; name some that have.")
         noise = draw_noise(self.table_.dim, n_samples, random_state)
-        return evaluation.evaluate(self.table_, self.hierarchy_, scored, noise, callback)
+        device = as_device(self.device)
+        where = device, Team(process_group, device)
+        return evaluation.evaluate(self.table_, self.hierarchy_, scored, noise, *where, callback)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model with its names and its hierarchy to one file, whole or not at all."""
@@ -261,10 +295,14 @@ class HierarchyEmbedding(Queries, Exports):
         storage.write(path, storage.Contents(self._fitted_with, self.hierarchy_, arrays))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a model that `save` wrote. The file holds no code, and none is run."""
+    def load(cls, path: str | os.PathLike[str], *, device: Device = "cpu") -> Self:
+        """Read a model that `save` wrote, on whichever device. The file holds no code.
+
+        ``device`` is where this copy will compute.
+        """
+        as_device(device)
         settings, hierarchy, arrays = storage.read(path)
-        model = cls(**settings)
+        model = cls(**settings, device=device)
         model.hierarchy_, model.table_ = hierarchy, model._new_table(len(hierarchy), seed=0)
         model.loss_curve_, model._fitted_with = arrays.pop("loss_curve").tolist(), settings
         stored = {name: torch.from_numpy(array) for name, array in arrays.items()}

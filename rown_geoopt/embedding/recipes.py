@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from ..hierarchy import Hierarchy
-from ..nn import Batch, DistributionEmbedding
+from ..nn import DistributionEmbedding
 from .batches import Batches, EdgeBatches, NodeBatches, PairBatches
 from .objectives import Margin, Objective, Ranking, Threshold
 from .start import start_from_edges, start_from_graph
@@ -33,7 +33,7 @@ class Recipe(Protocol):
 
     def rate_factor(self, progress: float) -> float: ...
 
-    def objective(self, progress: float, batch: Batch) -> Objective: ...
+    def objective(self, progress: float, pairs_per_node: float) -> Objective: ...
 
 
 class RankingRecipe:
@@ -51,7 +51,7 @@ class RankingRecipe:
     def rate_factor(self, progress: float) -> float:
         return min(1.0, progress / 0.05) * (1 + math.cos(math.pi * progress)) / 2
 
-    def objective(self, progress: float, batch: Batch) -> Objective:
+    def objective(self, progress: float, pairs_per_node: float) -> Objective:
         temperature = 300.0 * 30.0**-progress
         return Ranking(temperature, margin=2.0, least_weight=3e-3 / temperature)
 
@@ -79,8 +79,8 @@ class LinksRecipe(RankingRecipe):
     pins_root = False
     start = staticmethod(start_from_edges)
 
-    def objective(self, progress: float, batch: Batch) -> Objective:
-        weight = 4.0 * len(batch.ancestors) / batch.negatives.numel()  # four negatives an edge
+    def objective(self, progress: float, pairs_per_node: float) -> Objective:
+        weight = pairs_per_node / 2  # a node's eight negatives count as four for each edge
         return Threshold(-300.0, 150.0, pull=0.05, negative_weight=weight, least_weight=2e-5)
 
 
@@ -107,7 +107,7 @@ class MarginRecipe:
     def rate_factor(self, progress: float) -> float:
         return 1 / 40 if progress <= 0.01 else math.sqrt(0.01 / progress)
 
-    def objective(self, progress: float, batch: Batch) -> Objective:
+    def objective(self, progress: float, pairs_per_node: float) -> Objective:
         return Margin(37.0)
 
 

@@ -1,35 +1,63 @@
-"""The loss and its gradient by autograd: the reference for the compiled engine."""
+"""The loss and its gradient by autograd, on any device: the reference for the compiled engine.
+
+No shape here depends on a tensor's values, so nothing waits for the device.
+"""
 
 import torch
+from torch import Tensor
 
 from ..nn import Batch, DistributionEmbedding, Scores
-from .kernels.nodes import Array
 from .objectives import Objective
+from .team import Team
+
+MOMENTS = "exp_avg", "exp_avg_sq"
 
 
-def backward(
-    embedding: DistributionEmbedding, batch: Batch, noise: Array, objective: Objective
-) -> tuple[float, Scores]:
-    """Set the table's gradients, which are sparse in their rows; return the loss and the scores."""
-    with torch.enable_grad():
-        scores = embedding.score(batch, torch.from_numpy(noise))
-        loss = objective(scores)
-    outputs = scores.ancestors, scores.negatives
-    weights = [
-        weight.masked_fill(weight.abs() < objective.least_weight, 0.0)
-        for weight in torch.autograd.grad(loss, outputs)
-    ]
-    parameters = [parameter for parameter in embedding.parameters() if parameter.numel()]
-    gradients = torch.autograd.grad(outputs, parameters, weights)
-    targets = batch.ancestors[weights[0] != 0], batch.negatives[weights[1] != 0]
-    rows = torch.cat([batch.nodes, *targets]).unique()
-    for parameter, gradient in zip(parameters, gradients, strict=True):
-        set_row_gradients(parameter, rows, gradient[rows])
-    return loss.item(), scores
+class TorchEngine:
+    """Gradients are dense, and a mask marks the rows that the batch touched."""
+
+    def __init__(self, embedding: DistributionEmbedding, team: Team) -> None:
+        self._embedding, self._team = embedding, team
+        self._parameters = {name: p for name, p in embedding.named_parameters() if p.numel()}
+
+    def backward(self, batch: Batch, noise: Tensor, objective: Objective) -> tuple[Tensor, Scores]:
+        """Set the table's gradients, summed over the team; return this rank's loss and scores."""
+        with torch.enable_grad():
+            scores = self._embedding.score(batch, noise)
+            loss = objective(scores)
+        outputs, parameters = (scores.ancestors, scores.negatives), [*self._parameters.values()]
+        weights = [
+            weight.masked_fill(weight.abs() < objective.least_weight, 0.0)
+            for weight in torch.autograd.grad(loss, outputs)
+        ]
+        gradients = torch.autograd.grad(outputs, parameters, weights)
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.grad = self._team.add(gradient.contiguous())
+
+        spare = len(self._embedding.loc)
+        touched = batch.nodes.new_zeros(spare + 1, dtype=torch.bool).index_fill_(
+            0, batch.nodes, True
+        )
+        for targets, weight in zip((batch.ancestors, batch.negatives), weights, strict=True):
+            touched.index_fill_(0, targets.masked_fill(weight == 0, spare).flatten(), True)
+        self._touched = self._team.add(touched[:spare])
+        return loss.detach(), scores
+
+    @torch.no_grad()
+    def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
+        """Move the rows that `backward` touched, but for those that a mask in ``held`` marks.
+
+        All rows take the step, and then the others get their old values and moments back.
+        """
+        before = [[t.clone() for t in _state(optimizer, p)] for p in self._parameters.values()]
+        optimizer.step()
+        for (name, parameter), olds in zip(self._parameters.items(), before, strict=True):
+            moves = self._touched & ~held[name] if name in held else self._touched
+            olds += [0.0] * (1 + len(MOMENTS) - len(olds))  # the first step makes the moments
+            for new, old in zip(_state(optimizer, parameter), olds, strict=True):
+                new.copy_(torch.where(moves[:, None], new, old))
 
 
-def set_row_gradients(parameter: torch.Tensor, rows: torch.Tensor, values: torch.Tensor) -> None:
-    """Give ``parameter`` a gradient in the given rows alone, which ascend."""
-    parameter.grad = torch.sparse_coo_tensor(
-        rows[None], values, parameter.shape, is_coalesced=True, check_invariants=False
-    )
+def _state(optimizer: torch.optim.Optimizer, parameter: Tensor) -> list[Tensor]:
+    state = optimizer.state[parameter]
+    return [parameter.data, *(state[moment] for moment in MOMENTS if state)]

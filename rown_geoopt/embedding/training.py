@@ -1,22 +1,25 @@
 """The training loop."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..hierarchy import Hierarchy
-from ..nn import Batch, DistributionEmbedding, Scores
+from ..nn import DistributionEmbedding
 from ..optim import FusedRiemannianAdam
-from . import compiled_engine, torch_engine
+from .batches import Feed, Share
+from .compiled_engine import CompiledEngine
 from .kernels.nodes import Array
-from .objectives import Objective
 from .recipes import Recipe
+from .team import Team
+from .torch_engine import TorchEngine
 
-Engine = Callable[[DistributionEmbedding, Batch, Array, Objective], tuple[float, Scores]]
-ENGINES: dict[str, Engine] = {"compiled": compiled_engine.backward, "torch": torch_engine.backward}
+Engine = type[CompiledEngine | TorchEngine]
+ENGINES: dict[str, Engine] = {"compiled": CompiledEngine, "torch": TorchEngine}
 
 # They keep densities within float64's range. The margin objective does reach the widest scale.
 _LOG_SCALE_BOUNDS = (-20.0, 2.0)
@@ -41,10 +44,15 @@ class Plan(NamedTuple):
     epochs: int
     learning_rate: float
     batch_size: int | None
+    device: torch.device
+    team: Team
 
 
 class Training:
-    """Train a table in place, from the values that it has. Iterating yields after each epoch."""
+    """Train a table in place, from the values that it has. Iterating yields after each epoch.
+
+    Each rank of the team has the whole table, and works out the gradient of its share of a batch.
+    """
 
     def __init__(
         self,
@@ -53,41 +61,49 @@ class Training:
         plan: Plan,
         random: np.random.Generator,
     ) -> None:
-        self.table, self.plan, self.random = table, plan, random
-        self.batches = plan.recipe.batches(hierarchy, plan.batch_size, random)
+        self.table, self.plan, self.random = table.to(plan.device), plan, random
+        batches = plan.recipe.batches(hierarchy, plan.batch_size, random, device=plan.device)
+        self.feed, self._engine = Feed(batches, table.dim, plan.team), plan.engine(table, plan.team)
         self.optimizer = _optimizer(table, plan.recipe, plan.learning_rate)
         self.losses: list[float] = []
-        self.held: dict[str, Array] = {}
-        """For some of the table's parameters, a mask of the rows that stay as they are."""
+        self._held: dict[str, Tensor] = {}
         if plan.recipe.pins_root and len(hierarchy.roots) == 1:
-            self.held["loc"] = hierarchy.depth == 0
+            self.hold("loc", hierarchy.depth == 0)
+
+    def hold(self, name: str, rows: Array) -> None:
+        """Keep the rows that a mask marks as they are, in one of the table's parameters."""
+        self._held[name] = torch.from_numpy(rows).to(self.plan.device)
 
     def __iter__(self) -> Iterator[Epoch]:
         for epoch in range(len(self.losses), self.plan.epochs):
-            total, n_pairs = 0.0, 0
-            for step, batch in enumerate(self.batches):
-                progress = (epoch + (step + 0.5) / len(self.batches)) / self.plan.epochs
-                total += self._step(batch, progress)
-                n_pairs += len(batch.ancestors)
-            self.losses.append(total / n_pairs)
-            yield Epoch(epoch + 1, self.plan.epochs, self.losses[-1])
+            total, n_pairs = self.run_epoch(epoch)
+            loss = self.plan.team.add(total).item() / n_pairs  # the epoch's one wait for a device
+            if not math.isfinite(loss):
+                raise FloatingPointError(
+                    f"The loss became {loss} in epoch {epoch + 1}. Try a learning rate below "
+                    f"{self.plan.learning_rate:g}."
+                )
+            self.losses.append(loss)
+            yield Epoch(epoch + 1, self.plan.epochs, loss)
 
-    def _step(self, batch: Batch, progress: float) -> float:
-        table, recipe = self.table, self.plan.recipe
-        noise = self.random.standard_normal((len(batch.nodes), table.dim))
-        loss, scores = self.plan.engine(table, batch, noise, recipe.objective(progress, batch))
-        if not math.isfinite(loss):
-            raise FloatingPointError(
-                f"The loss became {loss} in epoch {len(self.losses) + 1}. Try a learning rate "
-                f"below {self.plan.learning_rate:g}."
-            )
-        self.batches.remember(batch, scores)
-        for name, rows in self.held.items():
-            _drop_row_gradients(table.get_parameter(name), rows)
+    def run_epoch(self, epoch: int) -> tuple[Tensor, int]:
+        """Take the steps; return this rank's total loss, and the number of pairs on all ranks."""
+        total, n_pairs = self.table.log_scale.new_zeros(()), 0
+        for step, (share, noise) in enumerate(self.feed):
+            progress = (epoch + (step + 0.5) / len(self.feed)) / self.plan.epochs
+            total += self._step(share, noise, progress)
+            n_pairs += share.n_pairs
+        return total, n_pairs
+
+    def _step(self, share: Share, noise: Tensor, progress: float) -> Tensor:
+        recipe = self.plan.recipe
+        objective = recipe.objective(progress, share.n_pairs / len(share.all_nodes))
+        loss, scores = self._engine.backward(share.batch, noise, objective)
+        self.feed.remember(share, scores)
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak_lr"] * recipe.rate_factor(progress)
-        self.optimizer.step()
-        table.zero_grad()
+        self._engine.step(self.optimizer, self._held)
+        self.table.zero_grad()
         return loss
 
 
@@ -101,11 +117,3 @@ def _optimizer(table: DistributionEmbedding, recipe: Recipe, rate: float) -> Fus
         {"params": [table.shear], "peak_lr": shear_rate, "bounds": _SHEAR_BOUNDS},
     ]
     return FusedRiemannianAdam(groups, betas=recipe.betas)
-
-
-def _drop_row_gradients(parameter: torch.Tensor, mask: Array) -> None:
-    if parameter.grad is not None:
-        rows, values = parameter.grad.indices()[0].numpy(), parameter.grad.values().numpy()
-        kept = np.flatnonzero(~mask[rows])
-        arrays = rows[kept], values.take(kept, axis=0)
-        torch_engine.set_row_gradients(parameter, *map(torch.from_numpy, arrays))

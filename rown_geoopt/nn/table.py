@@ -1,6 +1,6 @@
 """A table with one distribution a row."""
 
-from typing import Any
+from typing import Any, Self
 
 import geoopt
 import torch
@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.distributions import Distribution
 
 from .._arguments import require_integer, require_positive
+from .._devices import Device
 from ..distributions.families import from_noise, get_family
 from ..geometry import Lorentz
 from .losses import Batch, Scores
@@ -29,6 +30,8 @@ class DistributionEmbedding(torch.nn.Module):
         the means within the radius that ``dtype`` resolves: 12 in float64, and else 8.
     initial_scale
         The standard deviation at the start. A large one drowns the loss in sampling noise.
+    dtype, device
+        Those of the parameters.
     generator
         The source of the starting means, which lie close to the origin.
 
@@ -55,6 +58,7 @@ class DistributionEmbedding(torch.nn.Module):
         manifold: geoopt.Lorentz | None = None,
         initial_scale: float = 0.01,
         dtype: torch.dtype | None = None,
+        device: Device | None = None,
         generator: torch.Generator | None = None,
     ) -> None:
         super().__init__()
@@ -62,7 +66,8 @@ class DistributionEmbedding(torch.nn.Module):
         require_integer("dim", dim)
         require_positive("initial_scale", initial_scale)
         self.dim, self.family = dim, get_family(family)
-        means = 0.01 * torch.randn(n_rows, dim, dtype=dtype, generator=generator)
+        source = device if generator is None else generator.device
+        means = 0.01 * torch.randn(n_rows, dim, dtype=dtype, device=source, generator=generator)
         if manifold is None and self.family.hyperbolic:
             manifold = Lorentz(max_radius=12.0 if means.dtype == torch.float64 else 8.0)
         self.manifold = self.family.space(manifold)
@@ -72,6 +77,13 @@ class DistributionEmbedding(torch.nn.Module):
         self.log_scale = torch.nn.Parameter(scales.log())
         self.shear = torch.nn.Parameter(means.new_zeros(n_rows, self.family.n_shears(dim)))
         self.register_load_state_dict_post_hook(_restore_manifold)
+        if device is not None:
+            self.to(device)
+
+    def _apply(self, *args: Any, **kwargs: Any) -> Self:
+        super()._apply(*args, **kwargs)
+        _restore_manifold(self)
+        return self
 
     def extra_repr(self) -> str:
         return f"{len(self.loc)}, dim={self.dim}, family={self.family.name!r}"
@@ -101,8 +113,8 @@ class DistributionEmbedding(torch.nn.Module):
         )
 
 
-def _restore_manifold(table: DistributionEmbedding, incompatible_keys: Any) -> None:
-    """``load_state_dict(assign=True)`` leaves a plain parameter, which would train as Euclidean."""
+def _restore_manifold(table: DistributionEmbedding, incompatible_keys: Any = None) -> None:
+    """``assign=True``, or a move to some devices, leaves a parameter that trains as Euclidean."""
     if not isinstance(table.loc, geoopt.ManifoldParameter):
         table.loc = geoopt.ManifoldParameter(
             table.loc.data, table.manifold, table.loc.requires_grad

@@ -7,7 +7,7 @@ from ..._compiled.elementary import dot, maximum
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, fill, sqrt
 from . import density, maps
-from .nodes import Array, Node, Scratch, Table, Work, as_work, load_nodes, take_lanes
+from .nodes import Array, Node, Scratch, Table, Work, as_work, load_nodes, put_lanes, take_lanes
 from .ranks import upper_bound
 
 
@@ -15,12 +15,6 @@ from .ranks import upper_bound
 def _load(table: Table, nodes: Array, start: int, scratch: Scratch) -> Node:
     take_lanes(nodes, start, scratch.rows[0])
     return load_nodes(table, scratch.rows[0], nodes[:0], as_work(scratch))
-
-
-@inline
-def _store(values: Lanes, start: int, out: Array) -> None:
-    for j in range(min(LANES, len(out) - start)):
-        out[start + j] = values[j]
 
 
 @kernel
@@ -44,7 +38,7 @@ def estimate(
             density.sample(source, work)
             own = density.log_density(source, work.point, work)
             result += density.log_density(target, work.point, work) - own
-        _store(result / len(noise), start, out)
+        put_lanes(result / len(noise), start, out)
 
 
 @inline
@@ -96,4 +90,4 @@ def bound(
             own -= (len(source.mean) - 1) / 6 * square
         spread = sqrt(square)
         other = upper_bound(target, _narrowest(target), source.mean, spread, spread, work)
-        _store(other - own, start, out)
+        put_lanes(other - own, start, out)

@@ -1,4 +1,8 @@
-"""Draw nodes that are not ancestors, and keep the hardest of them."""
+"""Draw nodes that are not ancestors, and keep the hardest of them.
+
+Proposals chase pointers through memory. Each hop is a short loop over many nodes, with no branch
+that depends on what it loads, so the processor follows many at once.
+"""
 
 from typing import NamedTuple
 
@@ -11,19 +15,27 @@ from .nodes import Array
 
 N_NEGATIVES = 32
 N_HARD = 16
-_ATTEMPTS = 48  # proposals for one node, after which its remaining places stay empty
+ATTEMPTS = 48  # proposals for one node, after which its remaining places stay empty
+_USUAL = 32  # proposals that are enough for most nodes
+_BLOCK = 72  # nodes whose proposals are drawn side by side
 
 # The kinds of proposal. A rival is a hard negative; a relative is a child of an ancestor.
-_UNIFORM, _GENERAL, _RELATIVE, _SIBLINGS_RIVAL = range(4)
-_RIVALS_CHILD, _RIVALS_PARENT, _RIVALS_RIVAL = range(4, 7)
+UNIFORM, GENERAL, RELATIVE, SIBLINGS_RIVAL = range(4)
+RIVALS_CHILD, RIVALS_PARENT, RIVALS_RIVAL = range(4, 7)
 
 # They are tried in this order, round and round. Most are local, since those prove hardest.
-_MIX = (
-    _SIBLINGS_RIVAL, _RIVALS_CHILD, _SIBLINGS_RIVAL, _RIVALS_PARENT,
-    _RELATIVE, _RIVALS_CHILD, _SIBLINGS_RIVAL, _RIVALS_RIVAL,
-    _SIBLINGS_RIVAL, _RIVALS_CHILD, _SIBLINGS_RIVAL, _RIVALS_PARENT,
-    _RELATIVE, _SIBLINGS_RIVAL, _UNIFORM, _GENERAL,
+MIX = (
+    SIBLINGS_RIVAL, RIVALS_CHILD, SIBLINGS_RIVAL, RIVALS_PARENT,
+    RELATIVE, RIVALS_CHILD, SIBLINGS_RIVAL, RIVALS_RIVAL,
+    SIBLINGS_RIVAL, RIVALS_CHILD, SIBLINGS_RIVAL, RIVALS_PARENT,
+    RELATIVE, SIBLINGS_RIVAL, UNIFORM, GENERAL,
 )  # fmt: skip
+
+# SplitMix64: the step of its counter, then the shift and the factor of each round.
+GOLDEN = 0x9E3779B97F4A7C15
+ROUNDS = (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)
+_ROUNDS = tuple((np.uint64(shift), np.uint64(factor)) for shift, factor in ROUNDS)
+_LOW, _HIGH = np.uint64(0), np.uint64(32)  # shifts to the halves of the random bits
 
 
 class Graph(NamedTuple):
@@ -39,91 +51,164 @@ class Graph(NamedTuple):
     """Nodes, each repeated in proportion to the root of its number of descendants."""
 
 
+class Work(NamedTuple):
+    """One thread's working memory for `draw_mixed`."""
+
+    taken: Array
+    """A bit for each node, and one for -1."""
+    bits: Array
+    proposals: Array
+    found: Array
+
+
+def new_work(n_nodes: int) -> Work:
+    return Work(
+        np.zeros(n_nodes // 32 + 1, dtype=np.uint32),
+        np.empty(_BLOCK, dtype=np.uint64),
+        np.empty((ATTEMPTS, _BLOCK), dtype=np.int64),
+        np.empty(N_HARD + ATTEMPTS, dtype=np.int64),
+    )
+
+
 @inline
 def _random(seed: int, counter: int) -> np.uint64:
-    """64 random bits for each ``counter``: the output function of SplitMix64."""
-    x = np.uint64(seed) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> np.uint64(31))
+    """64 random bits for each ``counter``."""
+    x = np.uint64(seed) + np.uint64(counter) * np.uint64(GOLDEN)
+    for shift, factor in _ROUNDS:
+        x = (x ^ (x >> shift)) * factor
+    return x
 
 
 @inline
 def _below(bits: np.uint64, bound: int) -> np.int64:
-    """A number in ``range(bound)``, from the low 32 bits."""
+    """A number in ``range(bound)``, from the low 32 bits; 0 if the range is empty."""
     return np.int64(((bits & np.uint64(0xFFFFFFFF)) * np.uint64(bound)) >> np.uint64(32))
 
 
 @inline
-def _child(graph: Graph, node: int, bits: np.uint64) -> int:
-    if node < 0:
-        return -1
-    start, stop = graph.child_offsets[node], graph.child_offsets[node + 1]
-    return graph.children[start + _below(bits, stop - start)] if stop > start else -1
+def _unless_negative(value: int, test: int) -> int:
+    """``value``, or -1 if ``test`` is negative."""
+    return value | np.int64(test) >> 63
 
 
 @inline
-def _propose(graph: Graph, hard: Array, node: int, kind: int, bits: np.uint64) -> int:
-    """A candidate, or -1. It may still be an ancestor or a repeat."""
-    more = bits >> np.uint64(32)
-    if kind == _GENERAL:
-        return graph.general[_below(bits, len(graph.general))]
-    if kind == _RELATIVE:
-        start, stop = graph.ancestor_offsets[node], graph.ancestor_offsets[node + 1]
-        return _child(graph, graph.ancestors[start + _below(bits, stop - start)], more)
-    if kind == _SIBLINGS_RIVAL:
-        return hard[_child(graph, graph.parent[node], more), _below(bits, N_HARD)]
-    if kind == _RIVALS_CHILD:
-        return _child(graph, hard[node, _below(bits, N_HARD)], more)
-    if kind == _RIVALS_PARENT:
-        rival = hard[node, _below(bits, N_HARD)]
-        return graph.parent[rival] if rival >= 0 and graph.parent[rival] < len(hard) else -1
-    if kind == _RIVALS_RIVAL:
-        rival = hard[node, _below(bits, N_HARD)]
-        return hard[rival, _below(more, N_HARD)] if rival >= 0 else -1
-    return int(_below(bits, len(hard)))
+def _to_children(graph: Graph, bits: Array, x: Array) -> None:
+    """Replace each node of ``x`` by one of its children."""
+    for b in range(len(x)):
+        start = graph.child_offsets[np.uint64(max(x[b], 0))]
+        count = graph.child_offsets[np.uint64(max(x[b], 0) + 1)] - start
+        x[b] = _unless_negative(start + _below(bits[b] >> _HIGH, count), x[b] | (count - 1))
+    for b in range(len(x)):
+        x[b] = _unless_negative(graph.children[np.uint64(max(x[b], 0))], x[b])
 
 
 @inline
-def _exclude(graph: Graph, node: int, stamp: int, taken: Array) -> None:
-    """Rule out the node, its ancestors, and -1, which indexes the spare last entry."""
-    taken[node] = taken[-1] = stamp
-    for p in range(graph.ancestor_offsets[node], graph.ancestor_offsets[node + 1]):
-        taken[graph.ancestors[p]] = stamp
+def _to_rivals(hard: Array, bits: Array, shift: np.uint64, x: Array) -> None:
+    """Replace each node of ``x`` by one of its hard negatives."""
+    for b in range(len(x)):
+        rival = hard[np.uint64(max(x[b], 0)), np.uint64(_below(bits[b] >> shift, N_HARD))]
+        x[b] = _unless_negative(rival, x[b])
+
+
+@inline
+def _propose(graph: Graph, hard: Array, nodes: Array, kind: int, bits: Array, x: Array) -> None:
+    """Set ``x`` to a candidate for each node, or -1. It may still be an ancestor or a repeat."""
+    if kind == UNIFORM:
+        for b in range(len(x)):
+            x[b] = _below(bits[b], len(hard))
+    elif kind == GENERAL:
+        for b in range(len(x)):
+            x[b] = graph.general[_below(bits[b], len(graph.general))]
+    elif kind == RELATIVE:
+        for b in range(len(x)):
+            start, stop = graph.ancestor_offsets[nodes[b]], graph.ancestor_offsets[nodes[b] + 1]
+            x[b] = graph.ancestors[start + _below(bits[b], stop - start)]
+    elif kind == SIBLINGS_RIVAL:
+        for b in range(len(x)):
+            x[b] = graph.parent[nodes[b]]
+    else:
+        for b in range(len(x)):
+            x[b] = nodes[b]
+        _to_rivals(hard, bits, _LOW, x)
+
+    if kind in (RELATIVE, SIBLINGS_RIVAL, RIVALS_CHILD):
+        _to_children(graph, bits, x)
+    if kind in (SIBLINGS_RIVAL, RIVALS_RIVAL):
+        _to_rivals(hard, bits, _LOW if kind == SIBLINGS_RIVAL else _HIGH, x)
+    if kind == RIVALS_PARENT:
+        for b in range(len(x)):
+            parent = graph.parent[x[b]]
+            x[b] = _unless_negative(parent, x[b] | (len(hard) - 1 - parent))
+
+
+@inline
+def _take(taken: Array, node: int) -> int:
+    """Set the bit of ``node``, which may be -1; return 1 if it was not set yet."""
+    word, bit = np.uint64(node + 1) >> np.uint64(5), (node + 1) & 31
+    old = taken[word]
+    taken[word] = old | 1 << bit
+    return ~old >> bit & 1
+
+
+@inline
+def _release(taken: Array, nodes: Array) -> None:
+    for node in nodes:
+        taken[np.uint64(node + 1) >> np.uint64(5)] = 0
+
+
+@inline
+def _propose_all(
+    graph: Graph, hard: Array, nodes: Array, seed: int, first: int, bits: Array, out: Array
+) -> None:
+    """Fill a column of ``out`` for each node with its proposals, from turn ``first``.
+
+    ``bits`` is scratch, with a place for each node.
+    """
+    for j in range(len(out)):
+        for b in range(len(nodes)):
+            bits[b] = _random(seed, nodes[b] * ATTEMPTS + first + j)
+        _propose(graph, hard, nodes, MIX[j % len(MIX)], bits, out[j, : len(nodes)])
+
+
+@inline
+def _keep_new(candidates: Array, taken: Array, found: Array, count: int) -> int:
+    for candidate in candidates:
+        found[np.uint64(count)] = candidate
+        count += _take(taken, candidate)
+    return count
 
 
 @kernel
-def draw_mixed(
-    graph: Graph, hard: Array, nodes: Array, seed: int, taken: Array, out: Array
-) -> None:
-    """Fill each node's row with distinct negatives: its hard ones, then fresh ones of each kind.
-
-    ``out`` and ``taken``, of length ``n_nodes + 1``, start as -1.
-    """
-    for b, node in enumerate(nodes):
-        prefetch(hard, nodes[min(b + 2, len(nodes) - 1)], 0)
-        _exclude(graph, node, b, taken)
-        count = 0
-        for turn in range(-N_HARD, _ATTEMPTS):
-            if turn < 0:
-                candidate = hard[node, turn + N_HARD]
-            else:
-                bits = _random(seed, node * _ATTEMPTS + turn)
-                candidate = _propose(graph, hard, node, _MIX[turn % len(_MIX)], bits)
-            is_new = taken[candidate] != b
-            taken[candidate] = b
-            out[b, count] = candidate if is_new else -1
-            count += is_new
-            if count == N_NEGATIVES:
-                break
+def draw_mixed(graph: Graph, hard: Array, nodes: Array, seed: int, work: Work, out: Array) -> None:
+    """Fill each node's row with distinct negatives: its hard ones, then fresh ones of each kind."""
+    taken, found = work.taken, work.found
+    for start in range(0, len(nodes), _BLOCK):
+        block = nodes[start : start + _BLOCK]
+        _propose_all(graph, hard, block, seed, 0, work.bits, work.proposals[:_USUAL])
+        for b, node in enumerate(block):
+            above = graph.ancestors[graph.ancestor_offsets[node] : graph.ancestor_offsets[node + 1]]
+            _take(taken, -1)
+            for related in above, block[b : b + 1]:
+                for other in related:
+                    _take(taken, other)
+            count = _keep_new(hard[node], taken, found, 0)
+            count = _keep_new(work.proposals[:_USUAL, b], taken, found, count)
+            if count < N_NEGATIVES:
+                more = work.proposals[_USUAL:]
+                _propose_all(graph, hard, block[b : b + 1], seed, _USUAL, work.bits, more)
+                count = _keep_new(more[:, 0], taken, found, count)
+            for j in range(N_NEGATIVES):
+                out[start + b, j] = found[j] if j < count else -1
+            for some in found[:count], above, block[b : b + 1]:
+                _release(taken, some)
 
 
 @kernel
 def draw_uniform(graph: Graph, nodes: Array, seed: int, first: int, out: Array) -> None:
     """One uniform negative for each node, if one is met. ``first`` is their place in the batch."""
     for b, node in enumerate(nodes):
-        for turn in range(_ATTEMPTS):
-            candidate = _below(_random(seed, (first + b) * _ATTEMPTS + turn), len(graph.parent))
+        for turn in range(ATTEMPTS):
+            candidate = _below(_random(seed, (first + b) * ATTEMPTS + turn), len(graph.parent))
             is_related = candidate == node
             for p in range(graph.ancestor_offsets[node], graph.ancestor_offsets[node + 1]):
                 is_related |= graph.ancestors[p] == candidate
@@ -133,14 +218,34 @@ def draw_uniform(graph: Graph, nodes: Array, seed: int, first: int, out: Array) 
 
 
 @kernel
-def keep_hardest(hard: Array, nodes: Array, negatives: Array, scores: Array) -> None:
-    """Store each node's best-scoring negatives. ``scores`` holds a tile for each node."""
+def keep_hardest(hard: Array, nodes: Array, negatives: Array, scores: Array, ranked: Array) -> None:
+    """Store each node's best-scoring negatives.
+
+    ``scores`` holds a tile for each node, and ``ranked`` is scratch of length ``N_NEGATIVES``.
+    """
     for b, node in enumerate(nodes):
+        prefetch(hard, nodes[min(b + 4, len(nodes) - 1)], 0)
+        for j in range(N_HARD):  # a tie leaves a place as it was
+            ranked[j] = hard[node, j]
         tile = as_tile(scores[b])
-        for part in range(len(tile)):
-            rank = fill(0.0)
-            for other in scores[b].flat:
-                rank += where(tile[part] < other, 1.0, 0.0)
+        first, second = fill(0.0), fill(0.0)
+        for other in scores[b].flat:
+            first += where(tile[0] < other, 1.0, 0.0)
+            second += where(tile[1] < other, 1.0, 0.0)
+        for part, rank in enumerate((first, second)):
             for j in range(LANES):
-                if rank[j] < N_HARD:
-                    hard[node, int(rank[j])] = negatives[b, part * LANES + j]
+                ranked[np.uint32(rank[j])] = negatives[b, part * LANES + j]
+        for j in range(N_HARD):
+            hard[node, j] = ranked[j]
+
+
+@kernel
+def take_rows(
+    offsets: Array, values: Array, rows: Array, starts: Array, first: int, out: Array
+) -> None:
+    """Copy the ragged ``rows`` to their ``starts`` in ``out[0]``; ``out[1]`` numbers them."""
+    for b, row in enumerate(rows):
+        prefetch(values[:, None], offsets[rows[min(b + 8, len(rows) - 1)]], 0)
+        copies, numbers = out[0, starts[b] :], out[1, starts[b] :]
+        for j, value in enumerate(values[offsets[row] : offsets[row + 1]]):
+            copies[j], numbers[j] = value, first + b

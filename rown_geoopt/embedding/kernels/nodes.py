@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._compiled.elementary import dot, exp
 from ..._compiled.jit import inline
 from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, fill, new_tiles, sqrt, where
-from ..._compiled.memory import gather, gather_four, prefetch, scatter_add
+from ..._compiled.memory import gather, gather_four, prefetch, scatter_add, store
 from ...nn import DistributionEmbedding
 
 Array = NDArray[Any]
@@ -109,6 +109,16 @@ def take_lanes(values: Array, start: int, out: Array) -> int:
 
 
 @inline
+def put_lanes(values: Lanes, start: int, out: Array) -> None:
+    """Write the lanes to ``out`` from ``start``, as far as it goes."""
+    if start + LANES <= len(out):
+        store(out, start, values)
+    else:
+        for j in range(len(out) - start):
+            out[start + j] = values[j]
+
+
+@inline
 def load_vectors(array: Array, rows: Array, out: Tile) -> None:
     """Fill ``out`` from the last columns of the rows, which skips a time coordinate.
 
@@ -133,6 +143,13 @@ def _prefetch_node(table: Table, row: int) -> None:
 
 
 @inline
+def set_mirror(mean: Tile, inverse_norm: Lanes, mirror: Tile) -> None:
+    for i in range(len(mean)):
+        mirror[i] = mean[i] * inverse_norm
+    mirror[0] += where(mean[0] < 0.0, -1.0, 1.0)
+
+
+@inline
 def load_nodes(table: Table, rows: Array, upcoming: Array, work: Work) -> Node:
     """Load ``rows``. The first ``LANES`` of ``upcoming`` start to arrive from memory meanwhile."""
     mean, mirror, inverse_scale = work.mean, work.mirror, work.inverse_scale
@@ -151,9 +168,7 @@ def load_nodes(table: Table, rows: Array, upcoming: Array, work: Work) -> Node:
     inverse_norm = where(-square < 0.0, 1.0 / sqrt(square), 0.0)
     weight = fill(0.0)
     if table.rotated:
-        for i in range(len(mean)):
-            mirror[i] = mean[i] * inverse_norm
-        mirror[0] += where(mean[0] < 0.0, -1.0, 1.0)
+        set_mirror(mean, inverse_norm, mirror)
         weight = 2.0 / dot(mirror, mirror)
     return Node(
         table.hyperbolic, table.rotated, mean, sqrt(1.0 + square), inverse_norm,

@@ -12,62 +12,53 @@ from ..._compiled.jit import kernel
 from .nodes import Array
 
 
-class Pairs(NamedTuple):
+class Active(NamedTuple):
+    """Pairs whose score has a weight: the derivative of the loss by that score."""
+
     targets: Array
     owners: Array
     weights: Array
-    """Shape (n_pairs, 1): the derivative of the loss by the pair's score."""
+
+    @classmethod
+    def among(cls, targets: Array, owners: Array, weights: Array, first: int) -> "Active":
+        """``owners`` are counted from the owner ``first``."""
+        places = np.flatnonzero(weights != 0)
+        return cls(targets.take(places), first + owners.take(places), weights.take(places))
+
+
+class Pairs(NamedTuple):
+    """Active pairs in the order of their targets."""
+
+    targets: Array
+    owners: Array
+    weights: Array
+    """Shape (n_pairs, 1)."""
     slots: Array
     """The target's place among the touched rows."""
 
 
-def group_by_target(
-    targets: Array, owners: Array, weights: Array, nodes: Array, n_rows: int
-) -> tuple[Pairs, Array, Array]:
-    """The pairs with a weight, the rows that they or ``nodes`` touch, and the nodes' slots."""
-    active = np.empty(len(targets) + 1, dtype=np.int32)
-    counts = np.zeros(n_rows, dtype=np.int32)
-    size = _count_active(targets, weights, active, counts)
-    touched = counts > 0
-    touched[nodes] = True
-    rows = np.flatnonzero(touched)
-    slots = np.empty(n_rows, dtype=np.int32)
+def group_by_target(active: Active, rows: Array, n_rows: int) -> tuple[Pairs, Array]:
+    """The pairs in order, and each node's slot. ``rows`` ascend, and include all targets."""
+    slots, size = np.empty(n_rows, dtype=np.int32), len(active.targets)
     numbers = np.empty((3, size), dtype=np.int64)
     pairs = Pairs(numbers[0], numbers[1], np.empty((size, 1)), numbers[2])
-    _place(targets, owners, weights, active[:size], rows, counts, slots, pairs)
-    return pairs, rows, slots[nodes].astype(np.int64)
+    _place(active, rows, slots, np.zeros(len(rows), dtype=np.int32), pairs)
+    return pairs, slots
 
 
 @kernel
-def _count_active(targets: Array, weights: Array, active: Array, counts: Array) -> int:
-    size = 0
-    for pair in range(len(targets)):  # without a branch, which the processor could not predict
-        active[size] = pair
-        size += weights[pair] != 0
-    for pair in active[:size]:
-        counts[targets[pair]] += 1
-    return size
-
-
-@kernel
-def _place(
-    targets: Array,
-    owners: Array,
-    weights: Array,
-    active: Array,
-    rows: Array,
-    counts: Array,
-    slots: Array,
-    out: Pairs,
-) -> None:
-    """A counting sort; ``counts`` turns into each target's next free place."""
-    total = 0
+def _place(active: Active, rows: Array, slots: Array, counts: Array, out: Pairs) -> None:
+    """A counting sort; ``counts`` starts as zeros, and turns into each slot's next free place."""
     for slot, row in enumerate(rows):
         slots[row] = slot
-        counts[row], total = total, total + counts[row]
-    for pair in active:
-        target = targets[pair]
-        place = counts[target]
-        counts[target] += 1
-        out.targets[place], out.owners[place] = target, owners[pair]
-        out.weights[place, 0], out.slots[place] = weights[pair], slots[target]
+    for target in active.targets:
+        counts[slots[target]] += 1
+    total = 0
+    for slot in range(len(counts)):
+        counts[slot], total = total, total + counts[slot]
+    for pair, target in enumerate(active.targets):
+        slot = slots[target]
+        place = counts[slot]
+        counts[slot] += 1
+        out.targets[place], out.owners[place] = target, active.owners[pair]
+        out.weights[place, 0], out.slots[place] = active.weights[pair], slot

@@ -3,8 +3,6 @@
 A pair is a ``target`` node and an ``owner``: the row of ``points`` that the target is to score.
 """
 
-import math
-
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, as_tile, where
 from ..._compiled.memory import gather, scatter, scatter_add
@@ -17,8 +15,10 @@ from .nodes import (
     as_work,
     load_nodes,
     load_vectors,
+    put_lanes,
     take_lanes,
 )
+from .packed import load_packed
 from .pairs import Pairs
 
 
@@ -42,19 +42,35 @@ def draw(table: Table, nodes: Array, noise: Array, points: Array, scratch: Scrat
 
 @kernel
 def score(
-    table: Table, targets: Array, owners: Array, points: Array, scores: Array, scratch: Scratch
+    table: Table,
+    packed: Array,
+    targets: Array,
+    owners: Array,
+    points: Array,
+    scores: Array,
+    tile: Array,
+    scratch: Scratch,
 ) -> None:
-    """Write the log-density of each pair to ``scores``; -inf where the target is -1."""
-    work, rows, places = as_work(scratch), scratch.rows[0], scratch.rows[1]
+    """Write the log-density of each pair to ``scores``; -inf where the target is -1.
+
+    The owners ascend. ``tile`` is scratch, as long as a row of ``packed``.
+    """
+    work, last, places = as_work(scratch), scratch.rows[0], scratch.rows[1]
     for start in range(0, len(targets), LANES):
-        count = take_lanes(targets, start, rows)
-        take_lanes(owners, start, places)
-        load_vectors(points, places, work.point)
-        values = density.log_density(
-            load_nodes(table, rows, targets[start + LANES :], work), work.point, work
-        )
-        for j in range(count):
-            scores[start + j] = values[j] if targets[start + j] >= 0 else -math.inf
+        rows, count = targets[start:], min(LANES, len(targets) - start)
+        if count < LANES:
+            last[:] = -1
+            for j in range(count):
+                last[j] = rows[j]
+            rows = last
+        if owners[start] == owners[start + count - 1]:
+            for i, value in enumerate(points[owners[start]]):
+                work.point[i] = value
+        else:
+            take_lanes(owners, start, places)
+            load_vectors(points, places, work.point)
+        node = load_packed(table, packed, rows, targets[start + 2 * LANES :], tile, work)
+        put_lanes(density.log_density(node, work.point, work), start, scores)
 
 
 @inline

@@ -5,7 +5,8 @@ upper bound already puts them behind the worst ancestor. The bounds are theorems
 those of brute force. With d the distance of the means, and v the samples' tangent vectors:
 
 1. By convexity, a sample's mean distance from t's mean is at least d - |mean of v|. Taking t's
-   widest scale, this rules out all t beyond a distance, at the cost of one inner product.
+   widest scale, this rules out all t beyond a distance, at the cost of one inner product. The
+   same product with the centre of a ball rules out a whole group of targets in it.
 2. The logarithmic map shrinks distances. So in t's frame the samples lie within rms|v| of s's
    mean, and their Mahalanobis length is at least that of the mean, less rms|v|/(t's least scale).
 3. No sample scores above t's peak density, so a sum that has fallen behind cannot catch up.
@@ -16,29 +17,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._compiled.elementary import dot, log, maximum, sinh_ratio
+from ..._compiled.elementary import dot, exp, log, maximum, sinh_ratio
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, bits, fill, sqrt, total, trailing_zeros
 from ..._compiled.memory import gather
 from . import density
 from .nodes import Array, Node, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
 
-GROUP = 16
-"""Tiles of targets that share the distance limit of the first bound."""
-_SLACK = 1e-4  # loosens the second bound by more than its rounding error
+GROUP = 4 * LANES
+"""Targets that share a ball, and the distance limit of the first bound."""
+SLACK = 1e-4  # loosens the second bound by more than its rounding error
 
 
 class Targets(NamedTuple):
-    """All nodes, in the order of their widest scale, and padded to whole groups."""
+    """All nodes, in groups; the last group is padded."""
 
     rows: Array
-    """The node in each place, or -1."""
+    """The node in each place."""
     terms: Array
     """Shape (n_tiles, dim + 1, LANES). Time, or |t|²/2 if Euclidean, and then the mean t."""
-    widest: Array
-    """The greatest standard deviation in each group."""
-    peak: Array
-    """The greatest log-density in each group."""
+    centers: Array
+    """Such terms for the centre of each group."""
+    extents: Array
+    """Shape (len(centers), 3, LANES). A group's radius, widest scale and highest log-density."""
     narrowest: Array
     """Shape (n_nodes, 1): each node's least standard deviation."""
 
@@ -108,13 +109,13 @@ def _score(
 
 
 @inline
-def _distance_limit(hyperbolic: bool, square: float, reach: float) -> tuple[float, float]:
-    """For a source with |s|² = ``square``, d < reach means ``lead·terms[0] - s·t < limit``."""
-    if hyperbolic:  # cosh d = s₀·t₀ - s·t
-        lead, limit = math.sqrt(1 + square), math.cosh(min(reach, 700.0))
-    else:  # (d² - |s|²)/2 = |t|²/2 - s·t
-        lead, limit = 1.0, (reach * reach - square) / 2
-    return lead, limit + 1e-12 * (abs(limit) + square + 1)
+def _distance_limit(hyperbolic: bool, square: float, reach: Lanes) -> Lanes:
+    """For a source with |s|² = ``square``, d < reach means ``lead·terms[0] - s·t < limit``.
+
+    If hyperbolic, cosh d = s₀·t₀ - s·t, and the lead is s₀. Else (d² - |s|²)/2 = |t|²/2 - s·t.
+    """
+    limit = (exp(reach) + exp(-reach)) / 2 if hyperbolic else reach * reach / 2
+    return limit * (1 + 1e-12) + 1e-12 * (square + 1) - (0.0 if hyperbolic else square / 2)
 
 
 @inline
@@ -139,13 +140,24 @@ def _screen(
     mean, square, count = table.loc[source, int(table.hyperbolic) :], 0.0, 0
     for value in mean:
         square += value * value
-    for group, peak in enumerate(targets.peak):
-        reach = drift + targets.widest[group] * math.sqrt(2 * max(peak - worst, 0.0))
-        lead, limit = _distance_limit(table.hyperbolic, square, reach)
-        for tile in range(group * GROUP, (group + 1) * GROUP, 4):
-            near = _within(targets.terms[tile:], mean, lead, limit)
+    lead = math.sqrt(1 + square) if table.hyperbolic else 1.0
+    for part in range(len(targets.centers)):
+        center, extent = as_tile(targets.centers[part]), as_tile(targets.extents[part])
+        reach = drift + extent[1] * sqrt(2.0 * maximum(extent[2] - worst, 0.0))
+        gap = center[0] * lead
+        for i, value in enumerate(mean, 1):
+            gap -= center[i] * value
+        groups = bits(gap < _distance_limit(table.hyperbolic, square, reach + extent[0]))
+        if not groups:
+            continue
+        limit = _distance_limit(table.hyperbolic, square, reach)
+        while groups:
+            lane = trailing_zeros(groups)
+            groups &= groups - np.uint64(1)
+            first = (part * LANES + lane) * GROUP
+            near = _within(targets.terms[first // LANES :], mean, lead, limit[lane])
             while near:
-                out[count] = targets.rows[tile * LANES + trailing_zeros(near)]
+                out[count] = targets.rows[first + trailing_zeros(near)]
                 count += 1
                 near &= near - np.uint64(1)
     return count
@@ -162,7 +174,7 @@ def upper_bound(
     if node.hyperbolic:
         distance = maximum(f * sqrt(square) - drift, 0.0)
         cost += (len(mean) - 1) * log(sinh_ratio(distance * distance))
-    return density.log_peak(node) - cost * (1 - _SLACK) + _SLACK
+    return density.log_peak(node) - cost * (1 - SLACK) + SLACK
 
 
 @kernel

@@ -1,0 +1,78 @@
+"""The processes that share a fit or an evaluation, on `torch.distributed`."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Optional
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+Group = Optional["dist.ProcessGroup"]  # a name that some builds of torch lack
+
+
+class Team:
+    """The ranks of a process group. Without one it is this process alone, and nothing is sent."""
+
+    def __init__(self, group: Group = None, device: torch.device | None = None) -> None:
+        if group is not None and not isinstance(group, dist.ProcessGroup):
+            raise TypeError(
+                f"process_group must be a group that this process belongs to, got {group!r}. "
+                "After torch.distributed.init_process_group, pass torch.distributed.group.WORLD."
+            )
+        self._group, self._device = group, device
+        self.rank, self.size = (0, 1) if group is None else (group.rank(), group.size())
+
+    def share(self, n: int) -> slice:
+        """This rank's part of ``n`` things."""
+        return slice(n * self.rank // self.size, n * (self.rank + 1) // self.size)
+
+    def add(self, tensor: Tensor) -> Tensor:
+        """Replace ``tensor`` by its sum over the ranks; of booleans, by their "or"."""
+        if self.size > 1:
+            is_mask = tensor.dtype == torch.bool
+            sent = tensor.view(torch.uint8) if is_mask else tensor
+            with self._connection():
+                dist.all_reduce(
+                    sent, dist.ReduceOp.MAX if is_mask else dist.ReduceOp.SUM, self._group
+                )
+        return tensor
+
+    def total(self, *numbers: float) -> list[float]:
+        """The sum of each number over the ranks."""
+        if self.size == 1:
+            return list(numbers)
+        return self.add(torch.tensor(numbers, dtype=torch.float64, device=self._device)).tolist()
+
+    def from_first(self, data: bytes) -> bytes:
+        """What rank 0 gave."""
+        (size,) = self.total(len(data) * (self.rank == 0))
+        buffer = bytearray(data if self.rank == 0 else int(size))
+        tensor = torch.frombuffer(buffer, dtype=torch.uint8).to(self._device)
+        with self._connection():
+            dist.broadcast(tensor, dist.get_global_rank(self._group, 0), self._group)  # type: ignore[arg-type]
+        return tensor.cpu().numpy().tobytes()
+
+    @contextlib.contextmanager
+    def together(self) -> Iterator[None]:
+        """If the block fails on one rank, fail on all, so that none is left waiting."""
+        try:
+            yield
+        except Exception:
+            self.total(1)
+            raise
+        if self.total(0) != [0]:
+            raise ConnectionError(f"Rank {self.rank} stops because another failed; see its error.")
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[None]:
+        try:
+            yield
+        except RuntimeError as error:
+            raise ConnectionError(
+                f"Rank {self.rank} cannot reach the others. If one was stopped, start all again: "
+                f"a fit goes on from its checkpoint. ({str(error).splitlines()[0]})"
+            ) from error
+
+
+ALONE = Team()
