@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 
+import torch
 from torch import Tensor
 
 from .._arguments import require_integer
 from ..geometry import spatial
+from .fused import LARGE
 from .hyperbolic import N_SAMPLES, HyperbolicDistribution
 
 
@@ -40,13 +42,20 @@ class WrappedNormal(HyperbolicDistribution):
         return (normal + self._log_volume(v).mean(0)).to(self._dtype)
 
     def _from_noise(self, noise: Tensor) -> Tensor:
-        return self._to_point(self._wrap(self._color(noise)))
+        return self._reach(self._color(noise), self._dtype)
+
+    def _noise(self, sample_shape: Sequence[int]) -> Tensor:
+        """Drawing in float64 takes five times as long, so a large batch in float32 does not."""
+        shape = torch.Size([*sample_shape, *self.batch_shape, self._dim])
+        is_single = self._dtype != torch.float64 and shape.numel() >= LARGE
+        dtype = torch.float32 if is_single else self._precise_dtype
+        return torch.randn(shape, dtype=dtype, device=self.loc.device)
 
     def _step(self, sample_shape: Sequence[int]) -> Tensor:
-        return self._color(self._noise(sample_shape))
+        return self._color(spatial.precise(self._noise(sample_shape)))
 
     def _step_and_log_prob(self, sample_shape: Sequence[int]) -> tuple[Tensor, Tensor]:
-        noise = self._noise(sample_shape)
+        noise = spatial.precise(self._noise(sample_shape))
         v = self._color(noise)
         return v, self._log_density(noise, v)
 

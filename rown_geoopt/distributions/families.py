@@ -74,7 +74,7 @@ class Family:
         if not self.hyperbolic:
             return v
         step = spatial.precise(v)
-        k = manifold.k.to(step)
+        k = spatial.constant(manifold.k, step)
         return spatial.lift(spatial.exp0(step, k), k).to(v.dtype)
 
     def standard(self, dim: int, manifold: geoopt.Manifold, like: Tensor) -> Distribution:

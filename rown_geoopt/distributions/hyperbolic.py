@@ -71,7 +71,7 @@ class HyperbolicDistribution(Distribution):
     def _joint_batch_shape(self) -> torch.Size:
         shapes = {name: self._split_shape(name)[0] for name in self._given}
         try:
-            return torch.broadcast_shapes(*shapes.values())
+            return _broadcast(*shapes.values())
         except RuntimeError:
             listed = ", ".join(f"{name} {tuple(shape)}" for name, shape in shapes.items())
             raise ValueError(f"The batch shapes do not broadcast: {listed}.") from None
@@ -90,8 +90,12 @@ class HyperbolicDistribution(Distribution):
         return self.event_shape[0] - 1
 
     @property
+    def _precise_dtype(self) -> torch.dtype:
+        return spatial.precise_dtype(self.loc.device)
+
+    @property
     def _k(self) -> Tensor:
-        return spatial.precise(self.manifold.k).to(self.loc.device)
+        return spatial.constant(self.manifold.k, self.loc, self._precise_dtype)
 
     def _validate_parameters(self) -> None:
         raise NotImplementedError
@@ -128,19 +132,17 @@ class HyperbolicDistribution(Distribution):
         return new
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return self._to_point(self._wrap(self._step(sample_shape)))
+        return self._sample(sample_shape, self._dtype)
 
     def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
         """Samples with their log-densities; cheaper and more exact than asking for each in turn."""
-        z, log_prob = self._draw(sample_shape)
-        return self._to_point(z), log_prob.to(self._dtype)
+        return self._draw(sample_shape, self._dtype)
 
     def log_prob(self, value: Tensor) -> Tensor:
         require_event_shape(value, self)
         if self._validate_args:
             checks.require_on_hyperboloid("value", value, self.manifold.k)
-        log_prob = self._log_prob(spatial.precise(value)[..., 1:])
-        return log_prob.to(torch.promote_types(self._dtype, value.dtype))
+        return self._log_prob(value, torch.promote_types(self._dtype, value.dtype))
 
     def kl_divergence(self, other: HyperbolicDistribution, n_samples: int = N_SAMPLES) -> Tensor:
         """A differentiable Monte Carlo estimate of KL(self ‖ other), which has no closed form.
@@ -149,15 +151,15 @@ class HyperbolicDistribution(Distribution):
         `torch.distributions.kl_divergence` gives this estimate with 100 samples.
         """
         require_integer("n_samples", n_samples)
-        if self.event_shape != other.event_shape or not torch.allclose(self._k, other._k):
+        if self.event_shape != other.event_shape or not self._shares_curvature(other):
             raise ValueError(
                 f"The distributions lie in different spaces: {self._dim} dimensions with "
                 f"k={self._k:g}, and {other._dim} with k={other._k:g}. Give both one manifold."
             )
         batch_shape = torch.broadcast_shapes(self.batch_shape, other.batch_shape)
         new_axes = (1,) * (len(batch_shape) - len(self.batch_shape))
-        z, log_prob = self._draw((n_samples, *new_axes))
-        estimate = (log_prob - other._log_prob(z)).mean(0)
+        z, log_prob = self._draw((n_samples, *new_axes), self._precise_dtype)
+        estimate = (log_prob - other._log_prob(z, self._precise_dtype)).mean(0)
         return estimate.to(torch.promote_types(self._dtype, other._dtype))
 
     def to_poincare(self) -> PoincareView:
@@ -166,27 +168,38 @@ class HyperbolicDistribution(Distribution):
 
         return PoincareView(self)
 
-    def _noise(self, sample_shape: Sequence[int]) -> Tensor:
-        shape = (*sample_shape, *self.batch_shape, self._dim)
-        return torch.randn(shape, dtype=self._k.dtype, device=self.loc.device)
+    def _shares_curvature(self, other: HyperbolicDistribution) -> bool:
+        """Two values of k are compared where the host has them, and elsewhere only to validate."""
+        if self.manifold is other.manifold:
+            return True
+        ks = self._k, other._k
+        if self._validate_args or all(k.is_cpu for k in ks):
+            return torch.allclose(*(k.cpu() for k in ks))
+        return True
 
-    def _wrap(self, v: Tensor) -> Tensor:
-        return spatial.exp(self._precise("loc")[..., 1:], v, self._k)
+    def _result_shape(self, value: Tensor) -> torch.Size:
+        return _broadcast(value.shape[:-1], self.batch_shape)
+
+    def _reach(self, v: Tensor, dtype: torch.dtype) -> Tensor:
+        """The point that the step ``v`` reaches."""
+        k = self._k
+        return spatial.lift(spatial.exp(self._precise("loc")[..., 1:], v, k), k).to(dtype)
 
     def _unwrap(self, z: Tensor) -> Tensor:
+        """The step that reaches the point with spatial coordinates ``z``."""
         return spatial.log(self._precise("loc")[..., 1:], z, self._k)
 
-    def _to_point(self, z: Tensor) -> Tensor:
-        return spatial.lift(z, self._k).to(self._dtype)
+    def _sample(self, sample_shape: Sequence[int], dtype: torch.dtype) -> Tensor:
+        return self._reach(self._step(sample_shape), dtype)
 
-    def _draw(self, sample_shape: Sequence[int]) -> tuple[Tensor, Tensor]:
-        """Spatial coordinates of samples, and their log-densities, before any rounding."""
+    def _draw(self, sample_shape: Sequence[int], dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+        """Samples, and the log-densities that they had before they were rounded to ``dtype``."""
         v, log_prob = self._step_and_log_prob(sample_shape)
-        return self._wrap(v), log_prob
+        return self._reach(v, dtype), log_prob.to(dtype)
 
-    def _log_prob(self, z: Tensor) -> Tensor:
-        log_prob = self._log_prob_of_step(self._unwrap(z))
-        return log_prob.expand(torch.broadcast_shapes(log_prob.shape, self.batch_shape))
+    def _log_prob(self, value: Tensor, dtype: torch.dtype) -> Tensor:
+        log_prob = self._log_prob_of_step(self._unwrap(spatial.precise(value)[..., 1:]))
+        return log_prob.expand(self._result_shape(value)).to(dtype)
 
 
 @register_kl(HyperbolicDistribution, HyperbolicDistribution)
@@ -201,6 +214,12 @@ def require_event_shape(value: Tensor, distribution: Distribution) -> None:
             f"{distribution.event_shape[0]} coordinates. Points of the hyperboloid have n + 1, and "
             "those of the ball, for distribution.to_poincare(), have n."
         )
+
+
+def _broadcast(first: torch.Size, *others: torch.Size) -> torch.Size:
+    """`torch.broadcast_shapes`, which is slow enough to skip for equal shapes."""
+    is_needed = any(shape != first for shape in others)
+    return torch.broadcast_shapes(first, *others) if is_needed else first
 
 
 def _choose_manifold(loc: Tensor, manifold: geoopt.Lorentz | None) -> geoopt.Lorentz:
@@ -222,7 +241,9 @@ def _as_floats(value: Any) -> Tensor:
 
 
 def _as_parameter(name: str, value: Any, event_dims: int, loc: Tensor) -> Tensor:
-    if not (isinstance(value, Tensor) and value.is_floating_point()):
+    if isinstance(value, int | float):
+        value = loc.new_full((), value)  # made on the device, not copied there
+    elif not (isinstance(value, Tensor) and value.is_floating_point()):
         value = torch.as_tensor(value, dtype=loc.dtype, device=loc.device)
     dim = loc.shape[-1] - 1
     if event_dims == 1 and value.ndim == 0:

@@ -10,32 +10,12 @@ from torch.distributions import constraints
 from ..geometry import checks, spatial
 from .base import WrappedNormal
 from .constraints import require_positive_scale
+from .scaled import ScaledWrappedNormal
 
 _POSITIVE_VECTOR = constraints.independent(constraints.positive, 1)
 
 
-class _Scaled(WrappedNormal):
-    """Independent coordinates, each with a standard deviation."""
-
-    scale: Tensor
-
-    def _scales(self) -> Tensor:
-        return self._precise("scale")
-
-    def _validate_parameters(self) -> None:
-        require_positive_scale("scale", self._given["scale"])
-
-    def _color(self, noise: Tensor) -> Tensor:
-        return noise * self._scales()
-
-    def _whiten(self, v: Tensor) -> Tensor:
-        return v / self._scales()
-
-    def _log_scale(self) -> Tensor:
-        return self._scales().log().sum(-1)
-
-
-class IsotropicWrappedNormal(_Scaled):
+class IsotropicWrappedNormal(ScaledWrappedNormal):
     """A wrapped normal with one standard deviation for all directions (Nagano et al., 2019).
 
     Parameters
@@ -56,6 +36,7 @@ class IsotropicWrappedNormal(_Scaled):
 
     arg_constraints = {"loc": constraints.real_vector, "scale": constraints.positive}  # noqa: RUF012
     _event_dims: ClassVar = {"scale": 0}
+    _rotated = False
 
     def __init__(
         self,
@@ -77,15 +58,17 @@ class StandardWrappedNormal(IsotropicWrappedNormal):
     ``like`` gives the dtype and the device.
     """
 
+    _rotated = False
+
     def __init__(self, dim: int, manifold: geoopt.Lorentz, like: Tensor) -> None:
-        origin = spatial.lift(like.new_zeros(dim), manifold.k.to(like))
+        origin = spatial.lift(like.new_zeros(dim), spatial.constant(manifold.k, like))
         super().__init__(origin, like.new_ones(()), manifold, False)
 
     def _unwrap(self, z: Tensor) -> Tensor:
         return spatial.log0(z, self._k)
 
 
-class DiagonalWrappedNormal(_Scaled):
+class DiagonalWrappedNormal(ScaledWrappedNormal):
     """A wrapped normal whose principal axes are parallel to the coordinate axes at its mean.
 
     Parameters
@@ -106,6 +89,7 @@ class DiagonalWrappedNormal(_Scaled):
 
     arg_constraints = {"loc": constraints.real_vector, "scale": _POSITIVE_VECTOR}  # noqa: RUF012
     _event_dims: ClassVar = {"scale": 1}
+    _rotated = False
 
     def __init__(
         self,
@@ -117,7 +101,7 @@ class DiagonalWrappedNormal(_Scaled):
         super().__init__(loc, {"scale": scale}, manifold, validate_args)
 
 
-class RotatedWrappedNormal(_Scaled):
+class RotatedWrappedNormal(ScaledWrappedNormal):
     """RoWN: a wrapped normal whose first principal axis is radial (Cho et al., 2022).
 
     The diagonal covariance is turned by the rotation that takes ±e₁ to the direction of the mean.
@@ -147,6 +131,7 @@ class RotatedWrappedNormal(_Scaled):
 
     arg_constraints = {"loc": constraints.real_vector, "scale": _POSITIVE_VECTOR}  # noqa: RUF012
     _event_dims: ClassVar = {"scale": 1, "axis": 1}
+    _rotated = True
     axis: Tensor | None = None
 
     def __init__(

@@ -50,11 +50,12 @@ class PoincareView(Distribution):
         return PoincareView(self.base.expand(batch_shape))
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return self._to_point(self.base._wrap(self.base._step(sample_shape)))
+        return self._to_point(self.base._sample(sample_shape, self.base._precise_dtype)[..., 1:])
 
     def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
         """Samples with their log-densities."""
-        z, log_prob = self.base._draw(sample_shape)
+        point, log_prob = self.base._draw(sample_shape, self.base._precise_dtype)
+        z = point[..., 1:]
         return self._to_point(z), (log_prob + self._log_volume(z)).to(self.base._dtype)
 
     def log_prob(self, value: Tensor) -> Tensor:
@@ -62,7 +63,7 @@ class PoincareView(Distribution):
         if self._validate_args:
             checks.require_in_ball("value", value, self.base._k)
         z = spatial.from_ball(spatial.precise(value), self.base._k)
-        log_prob = self.base._log_prob(z) + self._log_volume(z)
+        log_prob = self.base._log_prob(spatial.lift(z, self.base._k), z.dtype) + self._log_volume(z)
         return log_prob.to(torch.promote_types(self.base._dtype, value.dtype))
 
     def _to_point(self, z: Tensor) -> Tensor:

@@ -74,8 +74,10 @@ class RiemannianNormal(HyperbolicDistribution):
         return unit_sphere + units + radial.log_normalizer(self._relative_scale, n)
 
     def _step(self, sample_shape: Sequence[int]) -> Tensor:
-        direction = torch.nn.functional.normalize(self._noise(sample_shape), dim=-1)
-        t = radial.rsample(self._relative_scale, self._dim, direction.shape[:-1])
+        shape = *sample_shape, *self.batch_shape
+        noise = torch.randn(*shape, self._dim, dtype=self._precise_dtype, device=self.loc.device)
+        direction = torch.nn.functional.normalize(noise, dim=-1)
+        t = radial.rsample(self._relative_scale, self._dim, shape)
         return direction * (self._precise("scale") * t).unsqueeze(-1)
 
     def _log_prob_of_step(self, v: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ def on_hyperboloid(x: Tensor, k: Tensor, *, atol: float = 0.0, rtol: float = 1e-
     is being learned, stored time coordinates lag behind it and need only be positive.
     """
     given = spatial.precise(x.detach())
-    expected = spatial.time(given[..., 1:], k.detach().to(given))[..., 0]
+    expected = spatial.time(given[..., 1:], spatial.constant(k.detach(), given))[..., 0]
     slack = atol + max(rtol, 4 * torch.finfo(x.dtype).eps) * expected
     fits = given[..., 0] > 0 if k.requires_grad else (given[..., 0] - expected).abs() <= slack
     return fits & expected.isfinite()
@@ -22,7 +22,7 @@ def on_hyperboloid(x: Tensor, k: Tensor, *, atol: float = 0.0, rtol: float = 1e-
 def in_ball(p: Tensor, k: Tensor) -> Tensor:
     """Whether each point lies strictly inside the Poincaré ball of radius √k."""
     given = spatial.precise(p.detach())
-    return given.square().sum(-1) < k.detach().to(given)
+    return given.square().sum(-1) < spatial.constant(k.detach(), given)
 
 
 def first_failure(name: str, ok: Tensor) -> tuple[str, tuple[int, ...]]:

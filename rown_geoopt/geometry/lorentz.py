@@ -6,10 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 import geoopt
+import numpy as np
 import torch
 from geoopt.utils import size2shape
 from torch import Tensor
 
+from .._devices import Device, as_device
 from . import checks, spatial
 
 
@@ -28,6 +30,9 @@ class Lorentz(geoopt.Lorentz):
     max_radius
         If given, an optimiser's step (`retr`) stops at this distance from the origin. A point at
         radius r is resolved to about ``eps·sinh(r)``, so 12 suits float64 and 8 suits float32.
+    device
+        Where to keep ``k``, and so where `origin` and `random_normal` make their points. The maps
+        follow their arguments, on any device.
 
     Examples
     --------
@@ -38,18 +43,16 @@ class Lorentz(geoopt.Lorentz):
     """
 
     def __init__(
-        self, k: float | Tensor = 1.0, learnable: bool = False, *, max_radius: float | None = None
+        self,
+        k: float | Tensor = 1.0,
+        learnable: bool = False,
+        *,
+        max_radius: float | None = None,
+        device: Device | None = None,
     ) -> None:
-        if not (isinstance(k, Tensor) and k.is_floating_point()):
-            k = torch.as_tensor(k, dtype=torch.float64)
-        if k.numel() != 1 or not 0 < k.item() < math.inf:
-            raise ValueError(
-                f"k must be one positive number, got {k.tolist()}. The curvature is -1/k: for "
-                "curvature -c, pass k=1/c."
-            )
+        k = _as_k(k, None if device is None else as_device(device))
         if max_radius is not None and not 0 < max_radius < math.inf:
             raise ValueError(f"max_radius must be a positive number or None, got {max_radius}.")
-        k = k.detach().clone().reshape(())
         super().__init__(k, learnable)
         self.max_radius = max_radius
         if not learnable:
@@ -58,7 +61,7 @@ class Lorentz(geoopt.Lorentz):
 
     def extra_repr(self) -> str:
         limit = "" if self.max_radius is None else f", max_radius={self.max_radius:g}"
-        return f"k={self.k.item():g}{limit}"
+        return ("k=..." if self.k.is_meta else f"k={self.k.item():g}") + limit
 
     def _evaluate(
         self, formula: Callable[..., Tensor], *args: Tensor, dim: int = -1, keepdim: bool = True
@@ -66,7 +69,7 @@ class Lorentz(geoopt.Lorentz):
         """``formula(*args, k)`` in float64, with the coordinates moved from ``dim`` to the end."""
         dtype = functools.reduce(torch.promote_types, (arg.dtype for arg in args))
         operands = [spatial.precise(arg).movedim(dim, -1) for arg in args]
-        result = formula(*operands, self.k.to(operands[0]))
+        result = formula(*operands, spatial.constant(self.k, operands[0]))
         result = result.to(dtype if dtype.is_floating_point else torch.get_default_dtype())
         return result.movedim(-1, dim) if keepdim else result.squeeze(-1)
 
@@ -208,8 +211,8 @@ class Lorentz(geoopt.Lorentz):
         self, *size: Any, dtype: torch.dtype | None = None, device: Any = None, seed: Any = None
     ) -> geoopt.ManifoldTensor:
         """The origin, repeated to the shape ``size``, in torch's default dtype unless given."""
-        zeros = torch.zeros(size2shape(*size), dtype=dtype, device=device or self.k.device)
-        return geoopt.ManifoldTensor(self.projx(zeros), manifold=self)
+        zeros = torch.zeros(size2shape(*size), dtype=dtype, device=self._place(device))
+        return self._attach(self.projx(zeros))
 
     def random_normal(
         self,
@@ -220,10 +223,19 @@ class Lorentz(geoopt.Lorentz):
         device: Any = None,
     ) -> geoopt.ManifoldTensor:
         """Points reached from the origin by vectors with normal spatial coordinates."""
-        noise = torch.randn(size2shape(*size), dtype=dtype, device=device or self.k.device)
-        return geoopt.ManifoldTensor(self.expmap0(noise * std + mean), manifold=self)
+        noise = torch.randn(size2shape(*size), dtype=dtype, device=self._place(device))
+        return self._attach(self.expmap0(noise * std + mean))
 
     random = random_normal
+
+    def _place(self, device: Device | None) -> Device:
+        return self.k.device if device is None else device
+
+    def _attach(self, points: Tensor) -> geoopt.ManifoldTensor:
+        """A `geoopt.ManifoldTensor`, without the check on the host that its constructor makes."""
+        attached = points.detach().as_subclass(geoopt.ManifoldTensor)
+        attached.manifold = self
+        return attached
 
     def _check_point_on_manifold(
         self, x: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5, dim: int = -1
@@ -242,6 +254,21 @@ class Lorentz(geoopt.Lorentz):
         if (self._evaluate(excess, x, u, dim=dim) <= 0).all():
             return True, None
         return False, "its Minkowski product with the point is not zero"
+
+
+def _as_k(k: Any, device: torch.device | None) -> Tensor:
+    """A tensor of its own for ``k``. A number is checked before it is on any device."""
+    if isinstance(k, Tensor):
+        dtype, device = k.dtype if k.is_floating_point() else torch.float64, device or k.device
+        values = k.flatten().tolist()
+    else:
+        dtype, values = torch.float64, [k] if isinstance(k, float) else np.ravel(k).tolist()
+    if len(values) != 1 or not 0 < values[0] < math.inf:
+        raise ValueError(
+            f"k must be one positive number, got {values[0] if len(values) == 1 else values}. The "
+            "curvature is -1/k: for curvature -c, pass k=1/c."
+        )
+    return torch.full((), values[0], dtype=dtype, device=device)
 
 
 def _at_origin(v: Tensor) -> Tensor:

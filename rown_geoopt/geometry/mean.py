@@ -39,7 +39,7 @@ def frechet_mean(
         )
     checks.require_on_hyperboloid("points", points, k)
     x = spatial.precise(points)[..., 1:]
-    shares, k = _shares(weights, x), k.to(x)
+    shares, k = _shares(weights, x), spatial.constant(k, x)
     with torch.no_grad():
         mean = _minimise(x, shares, k)
     # At the minimum a Newton step moves nothing, but its derivative is that of the minimum.
@@ -85,7 +85,7 @@ def _newton_step(logs: Tensor, shares: Tensor, k: Tensor) -> Tensor:
     with torch.no_grad():
         r = (logs.norm(dim=-1, keepdim=True) / k.sqrt()).clamp(min=1e-12)
         across, direction = r / r.tanh(), logs / (r * k.sqrt())
-        identity = torch.eye(logs.shape[-1]).to(logs)
+        identity = torch.eye(logs.shape[-1], dtype=logs.dtype, device=logs.device)
         hessian = (shares * across).sum(-2, keepdim=True) * identity
         hessian = hessian + (shares * (1 - across) * direction).mT @ direction
     return torch.linalg.solve(hessian, (shares * logs).sum(-2, keepdim=True).mT).mT

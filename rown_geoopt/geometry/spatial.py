@@ -17,9 +17,24 @@ UNIT = torch.ones((), dtype=torch.float64)
 _SERIES_BELOW = 1e-3  # of a squared argument; five terms are then exact in float64
 
 
+def precise_dtype(device: torch.device) -> torch.dtype:
+    """float64, where the device has that type."""
+    return torch.float32 if device.type == "mps" else torch.float64
+
+
 def precise(x: Tensor) -> Tensor:
-    """``x`` in float64, where its device has that type."""
-    return x.to(torch.float32 if x.device.type == "mps" else torch.float64)
+    """``x`` in its device's `precise_dtype`."""
+    return x.to(precise_dtype(x.device))
+
+
+def constant(k: Tensor, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    """``k``, fit for formulas on the device of ``like``, and in its dtype unless one is given.
+
+    A fixed number on the host stays there: torch hands it to any device's kernels as an argument,
+    where a copy would make the host wait.
+    """
+    stays = k.is_cpu and k.ndim == 0 and not k.requires_grad
+    return k.to(k.device if stays else like.device, dtype or like.dtype)
 
 
 def dot(a: Tensor, b: Tensor) -> Tensor:

@@ -1,0 +1,149 @@
+"""Samples and log-densities in one compiled pass, for large batches on the CPU.
+
+The torch formulas remain the reference, and do whatever the kernels cannot: other devices and
+dtypes, tracing, `torch.func`, second derivatives, and numbers out of the kernels' range.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import geoopt
+import torch
+from torch import Tensor
+from torch.autograd import forward_ad
+
+LARGE = 2**15
+"""From so many coordinates on, a call repays loading the kernels."""
+
+_LEAST_ROWS = 16  # one for each lane
+_PLAIN_TYPES = Tensor, torch.nn.Parameter, geoopt.ManifoldTensor, geoopt.ManifoldParameter
+
+
+def suits(shape: torch.Size, dim: int, k: Tensor, *tensors: Tensor) -> bool:
+    """Whether the kernels can take these tensors, and a result of this shape is worth it."""
+    return (
+        not _is_transformed()
+        and shape.numel() >= max(_LEAST_ROWS, LARGE / dim)
+        and k.ndim == 0
+        and not (k.requires_grad and torch.is_grad_enabled())
+        and all(map(_is_plain, (k, *tensors)))
+    )
+
+
+def _is_transformed() -> bool:
+    """Whether torch is recording or rewriting operations, and so has to see them."""
+    return (
+        torch.compiler.is_compiling()
+        or torch.jit.is_tracing()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._len_torch_dispatch_stack() > 0
+    )
+
+
+def _is_plain(x: Tensor) -> bool:
+    """Whether ``x`` is no more than the floats in its memory."""
+    return (
+        type(x) in _PLAIN_TYPES
+        and x.is_cpu
+        and x.dtype in (torch.float32, torch.float64)
+        and torch._C._has_storage(x)
+        and not x.is_neg()
+        and forward_ad.unpack_dual(x).tangent is None
+    )
+
+
+class Task(NamedTuple):
+    """What a `Pass` needs beside its three tensors."""
+
+    draws: bool
+    """Whether the third tensor is noise to make points of, and not a point to score."""
+    shape: torch.Size
+    """That of the log-densities."""
+    dtype: torch.dtype
+    k: float
+    rotated: bool
+    reference: Callable[["Task", Tensor, Tensor, Tensor], tuple[Tensor, ...]]
+    """The same function, in torch."""
+
+
+class Pass(torch.autograd.Function):
+    """The log-densities of the given points; or those of the points that noise gives, and these.
+
+    An isotropic scale has a last axis of length 1.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, loc: Tensor, scale: Tensor, given: Tensor, task: Task) -> Any:
+        ctx.save_for_backward(loc, scale, given)
+        ctx.set_materialize_grads(False)
+        results = [loc.new_empty(task.shape, dtype=task.dtype)]
+        outputs = {"log_prob": results[0]}
+        if task.draws:
+            results.append(loc.new_empty(*task.shape, loc.shape[-1], dtype=task.dtype))
+            outputs |= {"time": results[1][..., :1], "point": results[1][..., 1:]}
+        ctx.task, ctx.in_range = task, _run(task, _inputs(task, loc, scale, given), outputs)
+        return tuple(results) if ctx.in_range else task.reference(task, loc, scale, given)
+
+    @staticmethod
+    def backward(ctx: Any, *d_results: Tensor | None) -> Any:
+        is_plain = not _is_transformed() and all(d is None or _is_plain(d) for d in d_results)
+        fits = is_plain and ctx.in_range and not torch.is_grad_enabled()
+        return *(_gradients if fits else _reference_gradients)(ctx, *d_results), None
+
+
+def _run(task: Task, inputs: dict[str, Tensor], outputs: dict[str, Tensor]) -> bool:
+    from .kernels import passes
+
+    return passes.run(inputs, outputs, task.shape, task.k, task.rotated)
+
+
+def _inputs(task: Task, loc: Tensor, scale: Tensor, given: Tensor) -> dict[str, Tensor]:
+    inputs = {"mean": loc[..., 1:], "scale": scale.expand(*scale.shape[:-1], loc.shape[-1] - 1)}
+    return inputs | ({"noise": given} if task.draws else {"point": given[..., 1:]})
+
+
+def _gradients(
+    ctx: Any, d_log_prob: Tensor | None, d_point: Tensor | None = None
+) -> list[Tensor | None]:
+    task, (loc, scale, given) = ctx.task, ctx.saved_tensors
+    inputs, outputs = _inputs(task, loc, scale, given), {}
+    if d_log_prob is not None:
+        inputs["d_log_prob"] = d_log_prob.unsqueeze(-1)
+    if task.draws:
+        d_point = loc.new_zeros(loc.shape[-1]) if d_point is None else d_point
+        inputs |= {"d_time": d_point[..., :1], "d_point": d_point[..., 1:]}
+
+    def allocate(place: int, x: Tensor, name: str, n_times: int) -> Tensor | None:
+        if not ctx.needs_input_grad[place]:
+            return None
+        shape = torch.Size([*task.shape, n_times + loc.shape[-1] - 1])
+        # Autograd adds up the derivatives by whatever was broadcast; let it do so in float64.
+        d = x.new_empty(shape, dtype=x.dtype if x.numel() == shape.numel() else torch.float64)
+        d[..., :n_times], outputs[name] = 0.0, d[..., n_times:]
+        return d
+
+    gradients = [
+        allocate(0, loc, "d_mean", 1),
+        allocate(1, scale, "d_scale", 0),
+        allocate(2, given, "d_point", 1),
+    ]
+    _run(task, inputs, outputs)
+    return gradients
+
+
+def _reference_gradients(ctx: Any, *d_results: Tensor | None) -> list[Tensor | None]:
+    """Differentiate the torch formula, whose derivatives can be differentiated in turn."""
+    create_graph = torch.is_grad_enabled()
+    with torch.enable_grad():
+        inputs = [x.view_as(x) for x in ctx.saved_tensors]  # one may be a function of another
+        pairs = zip(ctx.task.reference(ctx.task, *inputs), d_results, strict=True)
+    used = {result: d for result, d in pairs if d is not None and result.requires_grad}
+    if not used:
+        return [None] * len(inputs)
+    wanted = [x for x in inputs if x.requires_grad]
+    found = iter(
+        torch.autograd.grad(
+            list(used), wanted, list(used.values()), create_graph=create_graph, allow_unused=True
+        )
+    )
+    return [next(found) if x.requires_grad else None for x in inputs]

@@ -1,0 +1,123 @@
+"""The boost and the reflection that a mean defines, on lanes, each beside its derivative.
+
+Both treat a vector's parts along and across the mean apart, which keeps them accurate at any
+radius. A ``*_backward`` function takes ``d``, the derivative by the map's output, and turns it in
+place into that by the map's input.
+"""
+
+import math
+from typing import NamedTuple
+
+from ..._compiled.elementary import dot
+from ..._compiled.jit import inline
+from ..._compiled.lanes import Lanes, Tile, fill, sqrt, where
+
+
+class Mean(NamedTuple):
+    """A mean m, and its direction e, which is zero at the origin."""
+
+    point: Tile
+    k: float
+    time: Lanes
+    norm: Lanes
+    inverse_norm: Lanes
+    side: Lanes
+    """The sign in the mirror h = e ± e₁."""
+    mirror_weight: Lanes
+    """2/|h|², or zero for a family that does not turn."""
+
+
+class Boost(NamedTuple):
+    """What `boost` learns of its input z and its output w."""
+
+    z_time: Lanes
+    z_along: Lanes
+    along: Lanes
+    square: Lanes
+
+
+@inline
+def prepare(m: Tile, k: float, rotated: bool) -> Mean:
+    square = dot(m, m)
+    norm = sqrt(square)
+    inverse = where(0.0 < square, 1.0 / norm, 0.0)
+    side = where(m[0] < 0.0, -1.0, 1.0)
+    weight = where(0.0 < square, 1.0 / (1.0 + side * m[0] * inverse), 2.0)
+    return Mean(m, k, sqrt(k + square), norm, inverse, side, weight if rotated else fill(0.0))
+
+
+@inline
+def boost(mean: Mean, sign: float, z: Tile, across: Tile, out: Tile) -> Boost:
+    """`spatial.recenter` of ``z`` for the mean ``sign·m``. It keeps the part across m."""
+    m, a, k, to_e = mean.point, mean.norm, mean.k, sign * mean.inverse_norm
+    z_square = z_along = delta_square = delta_along = fill(0.0)
+    for i in range(len(m)):
+        delta = z[i] - sign * m[i]
+        z_square += z[i] * z[i]
+        z_along += z[i] * m[i]
+        delta_square += delta * delta
+        delta_along += delta * m[i]
+    z_time, z_along, delta_along = sqrt(k + z_square), z_along * to_e, delta_along * to_e
+
+    shift = where(delta_square < z_square, sign, 0.0)
+    share = where(delta_square < z_square, delta_along, z_along) * to_e
+    across_square = left = fill(0.0)
+    for i in range(len(m)):
+        part = z[i] - shift * m[i] - share * m[i]
+        across[i] = part
+        across_square += part * part
+        left += part * m[i]
+    left *= to_e  # the rounding error of that projection, for a second one to remove
+    across_square -= left * left
+
+    difference = k * delta_along * (z_along + a) - a * a * across_square
+    ahead = difference / (mean.time * z_along + a * z_time)
+    along = where(0.0 < z_along, ahead, mean.time * z_along - a * z_time) * (1 / math.sqrt(k))
+    for i in range(len(m)):
+        across[i] -= left * to_e * m[i]
+        out[i] = across[i] + along * to_e * m[i]
+    return Boost(z_time, z_along, along, across_square + along * along)
+
+
+@inline
+def boost_backward(mean: Mean, sign: float, b: Boost, across: Tile, d: Tile, d_mean: Tile) -> None:
+    """Back through `boost`, adding the mean's share to ``d_mean``."""
+    m, a, root_k, to_e = mean.point, mean.norm, math.sqrt(mean.k), sign * mean.inverse_norm
+    d_along, time = dot(d, m) * to_e, sqrt(mean.k + b.square)
+    bend = a / (root_k * (root_k + mean.time))
+    # How far the boost moves z along e, for each unit of |m|.
+    near, far = b.z_along * bend - b.z_time * (1 / root_k), (b.along - b.z_along) * mean.inverse_norm
+    lever = where(a < root_k, near, far)
+    by_radius, by_z = d_along * time / mean.time, d_along / b.z_time
+    for i in range(len(m)):
+        e = m[i] * to_e
+        d_across = d[i] - d_along * e
+        d_mean[i] += sign * (lever * d_across + d_along * bend * across[i] - by_radius * e)
+        d[i] = d_across + by_z * time * e - by_z * a * (1 / root_k) * across[i]
+
+
+@inline
+def reflect(mean: Mean, x: Tile, x_along: Lanes, out: Tile) -> Lanes:
+    """`normals.reflect` of ``x``, given x·e. Returns how much of the mirror it took away."""
+    amount = (x_along + mean.side * x[0]) * mean.mirror_weight
+    for i in range(len(x)):
+        out[i] = x[i] - amount * mean.inverse_norm * mean.point[i]
+    out[0] -= amount * mean.side
+    return amount
+
+
+@inline
+def reflect_backward(mean: Mean, x: Tile, x_along: Lanes, d: Tile, d_mean: Tile) -> None:
+    """Back through `reflect`, adding the mean's share to ``d_mean``."""
+    m, to_e, side = mean.point, mean.inverse_norm, mean.side
+    d_along = dot(d, m) * to_e
+    a = (x_along + side * x[0]) * mean.mirror_weight
+    b = (d_along + side * d[0]) * mean.mirror_weight
+    # The derivative by h is a·b·h - a·d - b·x, of which only the part across e moves e.
+    along = a * b * side * m[0] * to_e - a * d_along - b * x_along
+    for i in range(len(x)):
+        e = m[i] * to_e
+        d_mean[i] -= (a * d[i] + b * x[i] + along * e) * to_e
+        d[i] -= b * e
+    d_mean[0] += a * b * side * to_e
+    d[0] -= b * side
