@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from torch import Tensor
 
@@ -92,16 +93,42 @@ _load_single, _load_singles, _load_double, _load_doubles = (_loader(*s) for s in
 _store_single, _store_singles, _store_double, _store_doubles = (_storer(*s) for s in _SHAPES)
 
 
+@intrinsic
+def _prefetch(typing: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, flags = builder.inttoptr(args[0], cgutils.voidptr_t), (I32(0), I32(2), I32(1))
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, I32, I32, I32])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+            [pointer, *flags],
+        )
+        return context.get_dummy_value()
+
+    return types.none(types.int64), emit
+
+
+@inline
+def _locate(table: Table, row: int, column: int) -> tuple[int, int]:
+    """The first of the columns to move, and its address. The last four may overlap the others.
+
+    A matching part of the next rows is prefetched, since a processor cannot follow so many rows.
+    """
+    start, stride, width, size = table[0], table[1], table[2], table[3]
+    for line in range(size):
+        _prefetch(start + (row + LANES) * stride + column * LANES * size + 64 * line)
+    first = width - 4 if 4 <= width < column + 4 else column
+    return first, start + row * stride + first * size
+
+
 @inline
 def read(table: Table, row: int, tile: Tile) -> None:
     """Copy the rows from ``row`` on into the tile, four columns at a time where there are four."""
-    stride, width, size = table[1], table[2], table[3]
-    for column in range(0, width, 1 if width < 4 else 4):
-        i = column if width < 4 or column + 4 < width else width - 4
-        at = table[0] + row * stride + i * size
-        if width < 4:
-            (tile[i],) = _load_single(at, stride) if size == 4 else _load_double(at, stride)
-        elif size == 4:
+    stride, is_narrow, is_single = table[1], table[2] < 4, table[3] == 4
+    for column in range(0, table[2], 1 if is_narrow else 4):
+        i, at = _locate(table, row, column)
+        if is_narrow:
+            (tile[i],) = _load_single(at, stride) if is_single else _load_double(at, stride)
+        elif is_single:
             tile[i], tile[i + 1], tile[i + 2], tile[i + 3] = _load_singles(at, stride)
         else:
             tile[i], tile[i + 1], tile[i + 2], tile[i + 3] = _load_doubles(at, stride)
@@ -110,15 +137,14 @@ def read(table: Table, row: int, tile: Tile) -> None:
 @inline
 def write(table: Table, row: int, tile: Tile) -> None:
     """The inverse of `read`."""
-    stride, width, size = table[1], table[2], table[3]
-    for column in range(0, width, 1 if width < 4 else 4):
-        i = column if width < 4 or column + 4 < width else width - 4
-        at = table[0] + row * stride + i * size
-        if width < 4 and size == 4:
+    stride, is_narrow, is_single = table[1], table[2] < 4, table[3] == 4
+    for column in range(0, table[2], 1 if is_narrow else 4):
+        i, at = _locate(table, row, column)
+        if is_narrow and is_single:
             _store_single(at, stride, (tile[i],))
-        elif width < 4:
+        elif is_narrow:
             _store_double(at, stride, (tile[i],))
-        elif size == 4:
+        elif is_single:
             _store_singles(at, stride, (tile[i], tile[i + 1], tile[i + 2], tile[i + 3]))
         else:
             _store_doubles(at, stride, (tile[i], tile[i + 1], tile[i + 2], tile[i + 3]))

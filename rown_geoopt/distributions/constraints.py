@@ -1,5 +1,7 @@
 """The sets in which points and parameters must lie."""
 
+import math
+
 import geoopt
 from torch import Tensor
 from torch.distributions import constraints
@@ -32,9 +34,9 @@ class Ball(_OnManifold):
 
 
 def require_positive_scale(name: str, scale: Tensor) -> None:
-    ok = (scale > 0) & scale.isfinite()
-    if not ok.all():
-        where, index = checks.first_failure(name, ok)
+    """Raise a `ValueError` that names the first scale that is not positive and finite."""
+    if scale.numel() and not all(0 < bound < math.inf for bound in scale.detach().aminmax()):
+        where, index = checks.first_failure(name, (scale > 0) & scale.isfinite())
         raise ValueError(
             f"{where} is {scale[index].item():g}, but a standard deviation must be positive and "
             "finite. Pass unconstrained values through exp or softplus first."

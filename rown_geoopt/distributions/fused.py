@@ -4,6 +4,7 @@ The torch formulas remain the reference, and do whatever the kernels cannot: oth
 dtypes, tracing, `torch.func`, second derivatives, and numbers out of the kernels' range.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -80,7 +81,7 @@ class Pass(torch.autograd.Function):
         outputs = {"log_prob": results[0]}
         if task.draws:
             results.append(loc.new_empty(*task.shape, loc.shape[-1], dtype=task.dtype))
-            outputs |= {"time": results[1][..., :1], "point": results[1][..., 1:]}
+            outputs |= _parts("point", results[1])
         ctx.task, ctx.in_range = task, _run(task, _inputs(task, loc, scale, given), outputs)
         return tuple(results) if ctx.in_range else task.reference(task, loc, scale, given)
 
@@ -102,33 +103,33 @@ def _inputs(task: Task, loc: Tensor, scale: Tensor, given: Tensor) -> dict[str, 
     return inputs | ({"noise": given} if task.draws else {"point": given[..., 1:]})
 
 
+def _parts(name: str, point: Tensor) -> dict[str, Tensor]:
+    return {name: point[..., 1:], f"{name}_time": point[..., :1]}
+
+
 def _gradients(
     ctx: Any, d_log_prob: Tensor | None, d_point: Tensor | None = None
 ) -> list[Tensor | None]:
     task, (loc, scale, given) = ctx.task, ctx.saved_tensors
-    inputs, outputs = _inputs(task, loc, scale, given), {}
+    inputs, outputs, dim = _inputs(task, loc, scale, given), {}, loc.shape[-1] - 1
     if d_log_prob is not None:
         inputs["d_log_prob"] = d_log_prob.unsqueeze(-1)
     if task.draws:
-        d_point = loc.new_zeros(loc.shape[-1]) if d_point is None else d_point
-        inputs |= {"d_time": d_point[..., :1], "d_point": d_point[..., 1:]}
-
-    def allocate(place: int, x: Tensor, name: str, n_times: int) -> Tensor | None:
-        if not ctx.needs_input_grad[place]:
-            return None
-        shape = torch.Size([*task.shape, n_times + loc.shape[-1] - 1])
-        # Autograd adds up the derivatives by whatever was broadcast; let it do so in float64.
-        d = x.new_empty(shape, dtype=x.dtype if x.numel() == shape.numel() else torch.float64)
-        d[..., :n_times], outputs[name] = 0.0, d[..., n_times:]
-        return d
-
-    gradients = [
-        allocate(0, loc, "d_mean", 1),
-        allocate(1, scale, "d_scale", 0),
-        allocate(2, given, "d_point", 1),
-    ]
+        inputs |= _parts("d_point", loc.new_zeros(dim + 1) if d_point is None else d_point)
+    d_loc = d_scale = d_given = None
+    if ctx.needs_input_grad[0]:
+        outputs |= _parts("d_mean", d_loc := _new_gradient(loc, *task.shape, dim + 1))
+    if ctx.needs_input_grad[1]:
+        outputs["d_scale"] = d_scale = _new_gradient(scale, *task.shape, dim)
+    if ctx.needs_input_grad[2]:
+        outputs |= _parts("d_point", d_given := _new_gradient(given, *task.shape, dim + 1))
     _run(task, inputs, outputs)
-    return gradients
+    return [d_loc, d_scale, d_given]
+
+
+def _new_gradient(x: Tensor, *shape: int) -> Tensor:
+    """Autograd adds up the derivatives by whatever was broadcast; let it do so in float64."""
+    return x.new_empty(shape, dtype=x.dtype if x.numel() == math.prod(shape) else torch.float64)
 
 
 def _reference_gradients(ctx: Any, *d_results: Tensor | None) -> list[Tensor | None]:

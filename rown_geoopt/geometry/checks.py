@@ -1,5 +1,7 @@
 """Tell whether points lie where they should, and say which do not."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -12,11 +14,12 @@ def on_hyperboloid(x: Tensor, k: Tensor, *, atol: float = 0.0, rtol: float = 1e-
     The test is relative, and never tighter than the dtype allows, so far points pass. While ``k``
     is being learned, stored time coordinates lag behind it and need only be positive.
     """
-    given = spatial.precise(x.detach())
-    expected = spatial.time(given[..., 1:], spatial.constant(k.detach(), given))[..., 0]
+    given = spatial.precise(x.detach()[..., 0])
+    norm = torch.linalg.vector_norm(x.detach()[..., 1:], dim=-1, dtype=given.dtype)
+    expected = (spatial.constant(k.detach(), given) + norm.square()).sqrt()
     slack = atol + max(rtol, 4 * torch.finfo(x.dtype).eps) * expected
-    fits = given[..., 0] > 0 if k.requires_grad else (given[..., 0] - expected).abs() <= slack
-    return fits & expected.isfinite()
+    fits = given > 0 if k.requires_grad else (given - expected).abs() <= slack
+    return fits & (expected < math.inf)
 
 
 def in_ball(p: Tensor, k: Tensor) -> Tensor:

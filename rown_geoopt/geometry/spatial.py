@@ -124,24 +124,24 @@ def recenter(m: Tensor, z: Tensor, k: Tensor) -> Tensor:
     >>> recenter(far, 2 * far, torch.tensor(1.0)).round(decimals=6)  # sinh(log 2) = 0.75 further
     tensor([0.4500, 0.6000], dtype=torch.float64)
     """
-    sqrt_k, m0, z0, delta = k.sqrt(), time(m, k), time(z, k), z - m
+    square, z_square, delta = dot(m, m), dot(z, z), z - m
+    sqrt_k, m0, z0 = k.sqrt(), (k + square).sqrt(), (k + z_square).sqrt()
     near = delta + m / sqrt_k * (dot(m, delta) / (sqrt_k + m0) - dot(delta, z + m) / (z0 + m0))
 
     # Further out, treat the parts along and across m apart.
-    square = dot(m, m)
     is_near = square <= k
     a = square.masked_fill(is_near, 1.0).sqrt()
     e = m / a
-    across = torch.where(dot(delta, delta) < dot(z, z), delta, z)
+    across = torch.where(dot(delta, delta) < z_square, delta, z)
     for _ in range(2):  # the second projection removes the rounding error of the first
         across = across - dot(across, e) * e
     z_along = dot(z, e)
-    same_side = z_along > 0
-    conjugate = (m0 * z_along + a * z0).masked_fill(~same_side, 1.0)
+    same_side, first, second = z_along > 0, m0 * z_along, a * z0
+    conjugate = torch.where(same_side, first + second, 1.0)
     along = torch.where(
         same_side,
         (k * dot(delta, e) * (z_along + a) - square * dot(across, across)) / conjugate,
-        m0 * z_along - a * z0,
+        first - second,
     )
     return torch.where(is_near, near, across + along / sqrt_k * e)
 

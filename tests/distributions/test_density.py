@@ -1,5 +1,6 @@
 """The densities are the paper's, integrate to 1, and describe the samples."""
 
+import itertools
 import math
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import stats
 from torch.testing import assert_close
 
 import rown_geoopt as rg
+from rown_geoopt.distributions import fused
 from tests import exact
 from tests.points import KINDS, at_radius, build, lift, random_scale
 
@@ -25,7 +27,7 @@ def exact_factor(kind, loc, scale):
 @each_kind
 @pytest.mark.parametrize("radius", [0, 1e-6, 0.1, 1, 3, 6, 9, 12])
 @pytest.mark.parametrize(("dim", "k"), [(2, 1.0), (3, 0.5), (10, 2.5)])
-def test_log_prob_matches_high_precision(kind, radius, dim, k):
+def test_log_prob_matches_high_precision(kind, radius, dim, k, monkeypatch):
     manifold = rg.Lorentz(k)
     loc = at_radius(radius, dim, k=k, dtype=torch.float32)
     scale = random_scale(kind, dim, dtype=torch.float32)
@@ -35,8 +37,10 @@ def test_log_prob_matches_high_precision(kind, radius, dim, k):
     factor = exact_factor(kind, loc, scale)
     expected = exact.as_tensor([exact.log_prob(loc[1:], factor, z[1:], k) for z in values])
     limits = {torch.float32: 1e-6, torch.float64: 1e-13 * math.cosh(radius / math.sqrt(k))}
-    for dtype, limit in limits.items():
-        inputs = [lift(loc[1:].to(dtype), k), scale.to(dtype), lift(values[:, 1:].to(dtype), k)]
+    monkeypatch.setattr(fused, "LARGE", 0)  # three copies are then rows enough for the kernels
+    for (dtype, limit), n_copies in itertools.product(limits.items(), (1, 3)):
+        copies = values[:, 1:].to(dtype).expand(n_copies, -1, -1)
+        inputs = [lift(loc[1:].to(dtype), k), scale.to(dtype), lift(copies, k)]
         inputs = [tensor.clone().requires_grad_() for tensor in inputs]
         actual = build(kind, *inputs[:2], manifold).log_prob(inputs[2])
         assert actual.dtype == dtype

@@ -20,18 +20,32 @@ class Work(NamedTuple):
     scale: Tile
     noise: Tile
     point: Tile
-    time: Tile
+    point_time: Tile
     log_prob: Tile
     d_mean: Tile
+    d_mean_time: Tile
+    """Always zero: no formula reads a time coordinate."""
     d_scale: Tile
     d_point: Tile
-    d_time: Tile
+    d_point_time: Tile
     d_log_prob: Tile
     offset: Tile
     """The point, after the boost that takes the mean to the origin."""
-    aligned: Tile
-    """The offset, along the principal axes."""
+    step: Tile
+    """The vector that reaches the offset from the origin, along the principal axes."""
     across: Tile
+    """The part of a boost's input that lies across the mean."""
+
+
+class Wrapping(NamedTuple):
+    """What `sample` learns of its step, whose length is r·√k."""
+
+    square: Lanes
+    """r²"""
+    stretch: Lanes
+    """sinh(r)/r"""
+    along: Lanes
+    boost: Boost
 
 
 @inline
@@ -64,67 +78,64 @@ def _sinh_slope(square: Lanes, ratio: Lanes, cosh: Lanes) -> Lanes:
 
 
 @inline
-def sample(mean: Mean, work: Work) -> tuple[Boost, Lanes, Lanes, Lanes]:
-    """Set the point from the noise. Returns the boost, r²/k, sinh(r)/r and ``aligned``·e."""
-    step = work.aligned
+def sample(mean: Mean, work: Work) -> Wrapping:
+    """Set the point from the noise."""
     square = along = fill(0.0)
-    for i in range(len(step)):
-        step[i] = work.scale[i] * work.noise[i]
-        square += step[i] * step[i]
-        along += step[i] * mean.point[i]
-    square *= 1 / mean.k
+    for i in range(len(work.step)):
+        work.step[i] = step = work.scale[i] * work.noise[i]
+        square += step * step
+        along += step * mean.point[i]
+    square, along = square * (1 / mean.k), along * mean.inverse_norm
     stretch = sinh_ratio(square)
-    for i in range(len(step)):
-        step[i] *= stretch
-    along *= stretch * mean.inverse_norm
-    maps.reflect(mean, work.aligned, along, work.offset)
+    maps.reflect(mean, stretch, work.step, along, work.offset)
     boost = maps.boost(mean, -1.0, work.offset, work.across, work.point)
-    work.time[0] = sqrt(mean.k + boost.square)
-    return boost, square, stretch, along
+    work.point_time[0] = sqrt(mean.k + boost.square)
+    return Wrapping(square, stretch, along, boost)
 
 
 @inline
-def score_sample(work: Work, stretch: Lanes) -> None:
-    """Set the log-density of the sample, from its noise."""
+def score_sample(work: Work, wrapping: Wrapping) -> None:
+    """After `sample`, set the log-density."""
     normal = _log_peak(work.scale) - 0.5 * dot(work.noise, work.noise)
-    work.log_prob[0] = normal - (len(work.noise) - 1) * log(stretch)
+    work.log_prob[0] = normal - (len(work.noise) - 1) * log(wrapping.stretch)
 
 
 @inline
-def sample_backward(
-    mean: Mean, work: Work, boost: Boost, square: Lanes, stretch: Lanes, along: Lanes
-) -> None:
+def sample_backward(mean: Mean, work: Work, wrapping: Wrapping) -> None:
     """After `sample`, set the derivatives by the mean and the scale."""
-    d, weight, by_time = work.d_point, work.d_log_prob[0], work.d_time[0] / work.time[0]
+    square, stretch, along, boost = wrapping
+    d, weight = work.d_point, work.d_log_prob[0]
+    by_time = work.d_point_time[0] / work.point_time[0]
     for i in range(len(d)):
         d[i] += by_time * work.point[i]
         work.d_mean[i] = 0.0
     maps.boost_backward(mean, -1.0, boost, work.across, d, work.d_mean)
-    maps.reflect_backward(mean, work.aligned, along, d, work.d_mean)
+    maps.reflect_backward(mean, stretch, work.step, along, d, work.d_mean)
     slope = _sinh_slope(square, stretch, boost.z_time * (1 / math.sqrt(mean.k)))
-    by_length = (dot(d, work.aligned) - weight * (len(d) - 1)) * slope / (mean.k * stretch)
+    by_length = (dot(d, work.step) - weight * (len(d) - 1)) * slope * (1 / mean.k)
     for i in range(len(d)):
-        d_step = stretch * d[i] + by_length * work.aligned[i]
+        d_step = d[i] + by_length * work.step[i]
         work.d_scale[i] = d_step * work.noise[i] - weight / work.scale[i]
 
 
 @inline
 def measure(mean: Mean, work: Work) -> tuple[Boost, Lanes]:
-    """Set the point's offset. Returns the boost, and the factor that makes the offset a step."""
+    """Set the step that reaches the point. Returns the boost, and |step|/|offset|."""
     boost = maps.boost(mean, 1.0, work.point, work.across, work.offset)
-    maps.reflect(mean, work.offset, boost.along, work.aligned)
-    return boost, _asinh_ratio(boost.square * (1 / mean.k))
+    shrink = _asinh_ratio(boost.square * (1 / mean.k))
+    maps.reflect(mean, shrink, work.offset, boost.along, work.step)
+    return boost, shrink
 
 
 @inline
 def score(work: Work, shrink: Lanes) -> None:
     """After `measure`, set the log-density of the point."""
     mahalanobis = fill(0.0)
-    for i in range(len(work.scale)):
-        noise = shrink * work.aligned[i] / work.scale[i]
+    for i in range(len(work.step)):
+        noise = work.step[i] / work.scale[i]
         mahalanobis += noise * noise
     normal = _log_peak(work.scale) - 0.5 * mahalanobis
-    work.log_prob[0] = normal + (len(work.scale) - 1) * log(shrink)
+    work.log_prob[0] = normal + (len(work.step) - 1) * log(shrink)
 
 
 @inline
@@ -133,12 +144,12 @@ def score_backward(mean: Mean, work: Work, boost: Boost, shrink: Lanes) -> None:
     d, weight, mahalanobis = work.d_point, work.d_log_prob[0], fill(0.0)
     for i in range(len(d)):
         inverse = 1.0 / work.scale[i]
-        noise = shrink * work.aligned[i] * inverse
+        noise = work.step[i] * inverse
         mahalanobis += noise * noise
         work.d_scale[i] = weight * (noise * noise - 1.0) * inverse
-        d[i] = -weight * shrink * noise * inverse
+        d[i] = -weight * noise * inverse
         work.d_mean[i] = 0.0
-    maps.reflect_backward(mean, work.offset, boost.along, d, work.d_mean)
+    maps.reflect_backward(mean, shrink, work.offset, boost.along, d, work.d_mean)
     square = boost.square * (1 / mean.k)
     cosh = sqrt(1.0 + square)
     slope = _sinh_slope(square * shrink * shrink, 1.0 / shrink, cosh) * shrink / (cosh * mean.k)

@@ -34,6 +34,8 @@ class Boost(NamedTuple):
     z_along: Lanes
     along: Lanes
     square: Lanes
+    left: Lanes
+    """What rounding left of e in ``across``. Each use of that takes it away."""
 
 
 @inline
@@ -67,16 +69,15 @@ def boost(mean: Mean, sign: float, z: Tile, across: Tile, out: Tile) -> Boost:
         across[i] = part
         across_square += part * part
         left += part * m[i]
-    left *= to_e  # the rounding error of that projection, for a second one to remove
+    left *= to_e
     across_square -= left * left
 
     difference = k * delta_along * (z_along + a) - a * a * across_square
     ahead = difference / (mean.time * z_along + a * z_time)
     along = where(0.0 < z_along, ahead, mean.time * z_along - a * z_time) * (1 / math.sqrt(k))
     for i in range(len(m)):
-        across[i] -= left * to_e * m[i]
-        out[i] = across[i] + along * to_e * m[i]
-    return Boost(z_time, z_along, along, across_square + along * along)
+        out[i] = across[i] + (along - left) * to_e * m[i]
+    return Boost(z_time, z_along, along, across_square + along * along, left)
 
 
 @inline
@@ -86,29 +87,30 @@ def boost_backward(mean: Mean, sign: float, b: Boost, across: Tile, d: Tile, d_m
     d_along, time = dot(d, m) * to_e, sqrt(mean.k + b.square)
     bend = a / (root_k * (root_k + mean.time))
     # How far the boost moves z along e, for each unit of |m|.
-    near, far = b.z_along * bend - b.z_time * (1 / root_k), (b.along - b.z_along) * mean.inverse_norm
-    lever = where(a < root_k, near, far)
+    near = b.z_along * bend - b.z_time * (1 / root_k)
+    lever = where(a < root_k, near, (b.along - b.z_along) * mean.inverse_norm)
     by_radius, by_z = d_along * time / mean.time, d_along / b.z_time
     for i in range(len(m)):
         e = m[i] * to_e
-        d_across = d[i] - d_along * e
-        d_mean[i] += sign * (lever * d_across + d_along * bend * across[i] - by_radius * e)
-        d[i] = d_across + by_z * time * e - by_z * a * (1 / root_k) * across[i]
+        part, d_part = across[i] - b.left * e, d[i] - d_along * e
+        d_mean[i] += sign * (lever * d_part + d_along * bend * part - by_radius * e)
+        d[i] = d_part + by_z * time * e - by_z * a * (1 / root_k) * part
 
 
 @inline
-def reflect(mean: Mean, x: Tile, x_along: Lanes, out: Tile) -> Lanes:
-    """`normals.reflect` of ``x``, given x·e. Returns how much of the mirror it took away."""
+def reflect(mean: Mean, factor: Lanes, x: Tile, x_along: Lanes, out: Tile) -> None:
+    """``factor`` times the `normals.reflect` of ``x``, given x·e."""
     amount = (x_along + mean.side * x[0]) * mean.mirror_weight
     for i in range(len(x)):
-        out[i] = x[i] - amount * mean.inverse_norm * mean.point[i]
-    out[0] -= amount * mean.side
-    return amount
+        out[i] = factor * (x[i] - amount * mean.inverse_norm * mean.point[i])
+    out[0] -= factor * amount * mean.side
 
 
 @inline
-def reflect_backward(mean: Mean, x: Tile, x_along: Lanes, d: Tile, d_mean: Tile) -> None:
-    """Back through `reflect`, adding the mean's share to ``d_mean``."""
+def reflect_backward(
+    mean: Mean, factor: Lanes, x: Tile, x_along: Lanes, d: Tile, d_mean: Tile
+) -> None:
+    """Back through `reflect` with the factor held fixed, adding the mean's share to ``d_mean``."""
     m, to_e, side = mean.point, mean.inverse_norm, mean.side
     d_along = dot(d, m) * to_e
     a = (x_along + side * x[0]) * mean.mirror_weight
@@ -117,7 +119,7 @@ def reflect_backward(mean: Mean, x: Tile, x_along: Lanes, d: Tile, d_mean: Tile)
     along = a * b * side * m[0] * to_e - a * d_along - b * x_along
     for i in range(len(x)):
         e = m[i] * to_e
-        d_mean[i] -= (a * d[i] + b * x[i] + along * e) * to_e
-        d[i] -= b * e
-    d_mean[0] += a * b * side * to_e
-    d[0] -= b * side
+        d_mean[i] -= factor * to_e * (a * d[i] + b * x[i] + along * e)
+        d[i] = factor * (d[i] - b * e)
+    d_mean[0] += factor * to_e * a * b * side
+    d[0] -= factor * b * side

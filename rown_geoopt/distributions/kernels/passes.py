@@ -1,24 +1,29 @@
 """Take the rows of tensors through a formula, ``LANES`` at a time."""
 
-import math
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..._compiled import strided
 from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, as_tile, bits, fill, new_tiles, where
+from ..._compiled.lanes import LANES, Lanes, as_tile, bits, new_tiles
 from ..._compiled.threads import in_parallel
 from . import density, maps
 from .density import Work
+from .maps import Boost, Mean
 
-_GRAIN = 40_000  # the fewest numbers for which another thread pays
+_GRAIN = 250_000  # the fewest numbers for which another thread pays
 
 
 def run(
-    inputs: dict[str, Tensor], outputs: dict[str, Tensor], shape: torch.Size, k: float, rotated: bool
+    inputs: dict[str, Tensor],
+    outputs: dict[str, Tensor],
+    shape: torch.Size,
+    k: float,
+    rotated: bool,
 ) -> bool:
     """Fill ``outputs`` from ``inputs``, both named as in `Work`; the names choose the formula.
 
@@ -27,21 +32,28 @@ def run(
     """
     size, dim = shape.numel(), inputs["mean"].shape[-1]
     matrices = {name: _matrix(x, shape) for name, x in inputs.items()}
-    matrices |= {name: x.view(size, -1) for name, x in outputs.items()}
-    tables = np.array([(*strided.describe(x), Work._fields.index(n)) for n, x in matrices.items()])
-    task = k, rotated, "noise" in inputs, "log_prob" not in outputs
+    read = _tables(matrices)
+    written = _tables({name: x.view(size, -1) for name, x in outputs.items()})
+    draws, backward = "noise" in inputs, "log_prob" not in outputs
 
     def part(start: int, stop: int) -> bool:
         tiles = new_tiles(len(Work._fields), dim)
-        return _run(tables[: len(inputs)], tables[len(inputs) :], tiles, start, stop, *task)
+        return _run(read, written, tiles, start, stop, k, rotated, draws, backward)
 
     return all(in_parallel(part, size, max(LANES, _GRAIN // dim)))
 
 
 def _matrix(x: Tensor, shape: torch.Size) -> Tensor:
     """One row for each member of the batch: a view, wherever one stride can describe it."""
-    matrix = x.expand(*shape, -1).reshape(shape.numel(), -1)
-    return matrix if matrix.stride(1) == 1 else matrix.contiguous()
+    if x.shape[:-1] != (shape.numel(),):
+        x = x.expand(*shape, -1).reshape(shape.numel(), -1)
+    return x if x.stride(1) == 1 else x.contiguous()
+
+
+def _tables(matrices: dict[str, Tensor]) -> NDArray[np.int64]:
+    """For each matrix its table, followed by the place of its tile."""
+    rows = [(*strided.describe(x), Work._fields.index(name)) for name, x in matrices.items()]
+    return np.array(rows, dtype=np.int64)
 
 
 @kernel
@@ -53,7 +65,7 @@ def _run(
     stop: int,
     k: float,
     rotated: bool,
-    samples: bool,
+    draws: bool,
     backward: bool,
 ) -> bool:
     work = _name(tiles)
@@ -62,18 +74,7 @@ def _run(
         for i in range(len(inputs)):
             strided.read(inputs[i], row, as_tile(tiles[inputs[i, 4]]))
         mean = maps.prepare(work.mean, k, rotated)
-        if samples:
-            boost, square, stretch, along = density.sample(mean, work)
-            if backward:
-                density.sample_backward(mean, work, boost, square, stretch, along)
-            else:
-                density.score_sample(work, stretch)
-        else:
-            boost, shrink = density.measure(mean, work)
-            if backward:
-                density.score_backward(mean, work, boost, shrink)
-            else:
-                density.score(work, shrink)
+        boost = _draw(mean, work, backward) if draws else _score(mean, work, backward)
         if not backward and not _in_range(mean, work.log_prob[0] + boost.square):
             return False
         for i in range(len(outputs)):
@@ -82,20 +83,39 @@ def _run(
 
 
 @inline
+def _draw(mean: Mean, work: Work, backward: bool) -> Boost:
+    wrapping = density.sample(mean, work)
+    if backward:
+        density.sample_backward(mean, work, wrapping)
+    else:
+        density.score_sample(work, wrapping)
+    return wrapping.boost
+
+
+@inline
+def _score(mean: Mean, work: Work, backward: bool) -> Boost:
+    boost, shrink = density.measure(mean, work)
+    if backward:
+        density.score_backward(mean, work, boost, shrink)
+    else:
+        density.score(work, shrink)
+    return boost
+
+
+@inline
 def _name(t: Any) -> Work:
     return Work(
         as_tile(t[0]), as_tile(t[1]), as_tile(t[2]), as_tile(t[3]), as_tile(t[4]),
         as_tile(t[5]), as_tile(t[6]), as_tile(t[7]), as_tile(t[8]), as_tile(t[9]),
-        as_tile(t[10]), as_tile(t[11]), as_tile(t[12]), as_tile(t[13]),
+        as_tile(t[10]), as_tile(t[11]), as_tile(t[12]), as_tile(t[13]), as_tile(t[14]),
     )  # fmt: skip
 
 
 @inline
-def _in_range(mean: maps.Mean, result: Lanes) -> bool:
-    """Whether the result is finite, and no mean is so short that its square lost digits."""
-    lost = fill(0.0)
-    if bits(mean.norm < 1e-100):
-        for i in range(len(mean.point)):
-            lost += mean.point[i] * 1e300 * (mean.point[i] * 1e300)
-    lost = where(mean.norm < 1e-100, where(0.0 < lost, math.nan, 0.0), 0.0)
-    return bits(result * 0.0 + lost < 1.0) == 2**LANES - 1
+def _in_range(mean: Mean, result: Lanes) -> bool:
+    """Whether the result is finite, and no mean so short that squaring it loses its direction."""
+    short = bits(mean.norm < 1e-100)
+    for i in range(len(mean.point) if short else 0):
+        if short & (bits(mean.point[i] < 0.0) | bits(0.0 < mean.point[i])):
+            return False
+    return bits(result * 0.0 < 1.0) == 2**LANES - 1
