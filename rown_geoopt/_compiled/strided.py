@@ -31,7 +31,9 @@ def _shuffle(builder: Any, a: Any, b: Any, places: Any) -> Any:
 def _join(builder: Any, parts: list[Any]) -> Any:
     while len(parts) > 1:
         both = range(2 * parts[0].type.count)
-        parts = [_shuffle(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+        parts = [
+            _shuffle(builder, a, b, both) for a, b in zip(parts[::2], parts[1::2], strict=True)
+        ]
     return parts[0]
 
 

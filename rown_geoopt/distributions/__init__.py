@@ -1,6 +1,5 @@
 """`torch.distributions` on `geoopt.Lorentz`."""
 
-from .base import WrappedNormal
 from .families import FAMILIES
 from .normals import (
     DiagonalWrappedNormal,
@@ -10,6 +9,7 @@ from .normals import (
     RoWN,
 )
 from .riemannian import RiemannianNormal
+from .wrapped import WrappedNormal
 
 __all__ = [
     "FAMILIES",

@@ -1,6 +1,4 @@
-"""The sets in which points and parameters must lie."""
-
-import math
+"""The sets in which points must lie."""
 
 import geoopt
 from torch import Tensor
@@ -31,13 +29,3 @@ class Ball(_OnManifold):
 
     def check(self, value: Tensor) -> Tensor:
         return checks.in_ball(value, self.manifold.k)
-
-
-def require_positive_scale(name: str, scale: Tensor) -> None:
-    """Raise a `ValueError` that names the first scale that is not positive and finite."""
-    if scale.numel() and not all(0 < bound < math.inf for bound in scale.detach().aminmax()):
-        where, index = checks.first_failure(name, (scale > 0) & scale.isfinite())
-        raise ValueError(
-            f"{where} is {scale[index].item():g}, but a standard deviation must be positive and "
-            "finite. Pass unconstrained values through exp or softplus first."
-        )

@@ -11,7 +11,6 @@ from torch.distributions import Distribution, Independent, Normal
 
 from .._arguments import require_choice
 from ..geometry import Lorentz, spatial
-from .base import WrappedNormal
 from .normals import (
     DiagonalWrappedNormal,
     FullWrappedNormal,
@@ -20,6 +19,7 @@ from .normals import (
     StandardWrappedNormal,
 )
 from .riemannian import RiemannianNormal
+from .wrapped import WrappedNormal
 
 LONGEST_STEP = 50.0
 """How far from its mean, in units of √k, an embedding looks for a sample."""
@@ -40,10 +40,17 @@ class Family:
     covariance: Literal["isotropic", "diagonal", "full"] = "diagonal"
     hyperbolic: bool = True
 
+    @property
+    def rotated(self) -> bool:
+        """Whether the first principal axis turns with the mean."""
+        return self.build is RotatedWrappedNormal
+
     def n_scales(self, dim: int) -> int:
+        """The length of ``log_scale`` in ``dim`` dimensions."""
         return 1 if self.covariance == "isotropic" else dim
 
     def n_shears(self, dim: int) -> int:
+        """The length of ``shear`` in ``dim`` dimensions."""
         return dim * (dim - 1) // 2 if self.covariance == "full" else 0
 
     def scale(self, log_scale: Tensor, shear: Tensor) -> Tensor:
@@ -74,7 +81,7 @@ class Family:
         if not self.hyperbolic:
             return v
         step = spatial.precise(v)
-        k = spatial.constant(manifold.k, step)
+        k = spatial.beside(manifold.k, step)
         return spatial.lift(spatial.exp0(step, k), k).to(v.dtype)
 
     def standard(self, dim: int, manifold: geoopt.Manifold, like: Tensor) -> Distribution:
@@ -91,10 +98,7 @@ def from_noise(distribution: Distribution, noise: Tensor) -> Tensor:
     training gets a gradient that brings it back, where it would have overflowed.
     """
     if isinstance(distribution, WrappedNormal):
-        noise = spatial.precise(noise)
-        with torch.no_grad():
-            length = distribution._color(noise).norm(dim=-1, keepdim=True) / distribution._k.sqrt()
-        return distribution._from_noise(noise * (LONGEST_STEP / length).clamp(max=1.0))
+        return distribution._from_short_noise(noise, LONGEST_STEP)
     return distribution.mean + distribution.stddev * noise
 
 
@@ -114,11 +118,13 @@ FAMILIES = {
         Family("euclidean", _gaussian, hyperbolic=False),
     )
 }
+"""The families of embedding tables and encoder heads, by name."""
 
 HEAD_FAMILIES = FAMILIES | {"riemannian": Family("riemannian", RiemannianNormal, "isotropic")}
 """What an encoder head offers. Hierarchy embeddings have kernels for `FAMILIES` only."""
 
 
 def get_family(name: str) -> Family:
+    """The member of `FAMILIES` with this name."""
     require_choice("family", name, FAMILIES)
     return FAMILIES[name]

@@ -5,6 +5,7 @@ dtypes, tracing, `torch.func`, second derivatives, and numbers out of the kernel
 """
 
 import math
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ def suits(shape: torch.Size, dim: int, k: Tensor, *tensors: Tensor) -> bool:
     return (
         not _is_transformed()
         and shape.numel() >= max(_LEAST_ROWS, LARGE / dim)
+        and os.environ.get("NUMBA_DISABLE_JIT", "0") == "0"
         and k.ndim == 0
         and not (k.requires_grad and torch.is_grad_enabled())
         and all(map(_is_plain, (k, *tensors)))
@@ -54,7 +56,7 @@ def _is_plain(x: Tensor) -> bool:
 
 
 class Task(NamedTuple):
-    """What a `Pass` needs beside its three tensors."""
+    """What `apply` needs beside its three tensors."""
 
     draws: bool
     """Whether the third tensor is noise to make points of, and not a point to score."""
@@ -67,11 +69,23 @@ class Task(NamedTuple):
     """The same function, in torch."""
 
 
-class Pass(torch.autograd.Function):
-    """The log-densities of the given points; or those of the points that noise gives, and these.
+def apply(task: Task, loc: Tensor, scale: Tensor, given: Tensor) -> tuple[Tensor, ...]:
+    """The log-densities, followed by the points if the task draws them.
 
     An isotropic scale has a last axis of length 1.
     """
+    if torch.is_grad_enabled() and any(x.requires_grad for x in (loc, scale, given)):
+        loc, scale, given = _keep(loc), _keep(scale), given if task.draws else _keep(given)
+    return Pass.apply(loc, scale, given, task)
+
+
+def _keep(x: Tensor) -> Tensor:
+    """The torch formulas copy float32 input, so its owner may change it before `backward`."""
+    return x.clone() if x.dtype == torch.float32 else x
+
+
+class Pass(torch.autograd.Function):
+    """The kernels, as a step in autograd's graph."""
 
     @staticmethod
     def forward(ctx: Any, loc: Tensor, scale: Tensor, given: Tensor, task: Task) -> Any:
@@ -111,11 +125,12 @@ def _gradients(
     ctx: Any, d_log_prob: Tensor | None, d_point: Tensor | None = None
 ) -> list[Tensor | None]:
     task, (loc, scale, given) = ctx.task, ctx.saved_tensors
-    inputs, outputs, dim = _inputs(task, loc, scale, given), {}, loc.shape[-1] - 1
+    inputs, dim = _inputs(task, loc, scale, given), loc.shape[-1] - 1
     if d_log_prob is not None:
         inputs["d_log_prob"] = d_log_prob.unsqueeze(-1)
     if task.draws:
         inputs |= _parts("d_point", loc.new_zeros(dim + 1) if d_point is None else d_point)
+    outputs: dict[str, Tensor] = {}
     d_loc = d_scale = d_given = None
     if ctx.needs_input_grad[0]:
         outputs |= _parts("d_mean", d_loc := _new_gradient(loc, *task.shape, dim + 1))

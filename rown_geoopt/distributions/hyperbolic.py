@@ -12,7 +12,8 @@ from torch import Tensor
 from torch.distributions import Distribution, constraints, register_kl
 
 from .._arguments import require_integer
-from ..geometry import Lorentz, checks, spatial
+from ..geometry import checks, spatial
+from . import arguments
 from .constraints import Hyperboloid
 
 if TYPE_CHECKING:
@@ -43,16 +44,11 @@ class HyperbolicDistribution(Distribution):
         manifold: geoopt.Lorentz | None,
         validate_args: bool | None,
     ) -> None:
-        self.manifold = _choose_manifold(loc, manifold)
-        loc = _as_floats(loc)
-        if loc.ndim == 0 or loc.shape[-1] < 2:
-            raise ValueError(
-                f"loc has shape {tuple(loc.shape)}, but a point of n-dimensional hyperbolic space "
-                "has n + 1 ≥ 2 coordinates, the time coordinate first."
-            )
+        self.manifold = arguments.choose_manifold(loc, manifold)
+        loc = arguments.as_loc(loc)
         self._given = {"loc": loc}
         for name, value in parameters.items():
-            self._given[name] = _as_parameter(name, value, self._event_dims[name], loc)
+            self._given[name] = arguments.as_parameter(name, value, self._event_dims[name], loc)
         self._dtype = torch.promote_types(loc.dtype, self._given[next(iter(parameters))].dtype)
         super().__init__(self._joint_batch_shape(), loc.shape[-1:], validate_args=False)
         self._expose_parameters()
@@ -71,7 +67,7 @@ class HyperbolicDistribution(Distribution):
     def _joint_batch_shape(self) -> torch.Size:
         shapes = {name: self._split_shape(name)[0] for name in self._given}
         try:
-            return _broadcast(*shapes.values())
+            return arguments.broadcast(*shapes.values())
         except RuntimeError:
             listed = ", ".join(f"{name} {tuple(shape)}" for name, shape in shapes.items())
             raise ValueError(f"The batch shapes do not broadcast: {listed}.") from None
@@ -95,7 +91,7 @@ class HyperbolicDistribution(Distribution):
 
     @property
     def _k(self) -> Tensor:
-        return spatial.constant(self.manifold.k, self.loc, self._precise_dtype)
+        return spatial.beside(self.manifold.k, self.loc, self._precise_dtype)
 
     def _validate_parameters(self) -> None:
         raise NotImplementedError
@@ -114,6 +110,7 @@ class HyperbolicDistribution(Distribution):
 
     @constraints.dependent_property(is_discrete=False, event_dim=1)
     def support(self) -> constraints.Constraint:
+        """The hyperboloid."""
         return Hyperboloid(self.manifold)
 
     @property
@@ -123,15 +120,18 @@ class HyperbolicDistribution(Distribution):
 
     @property
     def mode(self) -> Tensor:
+        """The point of the highest density, which is ``loc``."""
         return self.loc
 
     def expand(self, batch_shape: Sequence[int], _instance: Any = None) -> Self:
+        """The same distribution with a larger batch shape, and no copy of its parameters."""
         new = copy.copy(self) if _instance is None else _instance
         new.__dict__.update(self.__dict__, _batch_shape=torch.Size(batch_shape))
         new._expose_parameters()
         return new
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        """Differentiable samples, of shape ``(*sample_shape, *batch_shape, n + 1)``."""
         return self._sample(sample_shape, self._dtype)
 
     def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
@@ -139,7 +139,12 @@ class HyperbolicDistribution(Distribution):
         return self._draw(sample_shape, self._dtype)
 
     def log_prob(self, value: Tensor) -> Tensor:
-        require_event_shape(value, self)
+        """The log-density with respect to hyperbolic volume.
+
+        ``value`` holds points of the hyperboloid, in a shape ``(..., n + 1)`` that broadcasts with
+        the batch shape.
+        """
+        arguments.require_event_shape(value, self)
         if self._validate_args:
             checks.require_on_hyperboloid("value", value, self.manifold.k)
         return self._log_prob(value, torch.promote_types(self._dtype, value.dtype))
@@ -170,15 +175,13 @@ class HyperbolicDistribution(Distribution):
 
     def _shares_curvature(self, other: HyperbolicDistribution) -> bool:
         """Two values of k are compared where the host has them, and elsewhere only to validate."""
-        if self.manifold is other.manifold:
+        ks = self.manifold.k, other.manifold.k
+        if ks[0] is ks[1] or not (self._validate_args or all(k.is_cpu for k in ks)):
             return True
-        ks = self._k, other._k
-        if self._validate_args or all(k.is_cpu for k in ks):
-            return torch.allclose(*(k.cpu() for k in ks))
-        return True
+        return torch.allclose(*(k.detach().cpu().double() for k in ks))
 
     def _result_shape(self, value: Tensor) -> torch.Size:
-        return _broadcast(value.shape[:-1], self.batch_shape)
+        return arguments.broadcast(value.shape[:-1], self.batch_shape)
 
     def _reach(self, v: Tensor, dtype: torch.dtype) -> Tensor:
         """The point that the step ``v`` reaches."""
@@ -205,52 +208,3 @@ class HyperbolicDistribution(Distribution):
 @register_kl(HyperbolicDistribution, HyperbolicDistribution)
 def _kl_divergence(p: HyperbolicDistribution, q: HyperbolicDistribution) -> Tensor:
     return p.kl_divergence(q)
-
-
-def require_event_shape(value: Tensor, distribution: Distribution) -> None:
-    if value.shape[-1:] != distribution.event_shape:
-        raise ValueError(
-            f"value has shape {tuple(value.shape)}, but this distribution's points have "
-            f"{distribution.event_shape[0]} coordinates. Points of the hyperboloid have n + 1, and "
-            "those of the ball, for distribution.to_poincare(), have n."
-        )
-
-
-def _broadcast(first: torch.Size, *others: torch.Size) -> torch.Size:
-    """`torch.broadcast_shapes`, which is slow enough to skip for equal shapes."""
-    is_needed = any(shape != first for shape in others)
-    return torch.broadcast_shapes(first, *others) if is_needed else first
-
-
-def _choose_manifold(loc: Tensor, manifold: geoopt.Lorentz | None) -> geoopt.Lorentz:
-    if manifold is None:
-        manifold = getattr(loc, "manifold", None)
-    if manifold is None:
-        return Lorentz()
-    if not isinstance(manifold, geoopt.Lorentz):
-        raise TypeError(
-            f"The manifold must be a geoopt.Lorentz, got {manifold!r}. For points of a Poincaré "
-            "ball of curvature -c, use rown_geoopt.Lorentz(k=1/c).from_poincare(points)."
-        )
-    return manifold
-
-
-def _as_floats(value: Any) -> Tensor:
-    tensor = torch.as_tensor(value)
-    return tensor if tensor.is_floating_point() else tensor.to(torch.get_default_dtype())
-
-
-def _as_parameter(name: str, value: Any, event_dims: int, loc: Tensor) -> Tensor:
-    if isinstance(value, int | float):
-        value = loc.new_full((), value)  # made on the device, not copied there
-    elif not (isinstance(value, Tensor) and value.is_floating_point()):
-        value = torch.as_tensor(value, dtype=loc.dtype, device=loc.device)
-    dim = loc.shape[-1] - 1
-    if event_dims == 1 and value.ndim == 0:
-        value = value.expand(dim)
-    if event_dims and value.shape[-event_dims:] != (dim,) * event_dims:
-        raise ValueError(
-            f"{name} has shape {tuple(value.shape)}, but loc lies in a {dim}-dimensional space; "
-            f"give shape (...{f', {dim}' * event_dims}), leaving out the time coordinate."
-        )
-    return value

@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.distributions import constraints
 
 from ..geometry import checks, spatial
-from .base import WrappedNormal
-from .constraints import require_positive_scale
+from .arguments import require_positive_scale
 from .scaled import ScaledWrappedNormal
+from .wrapped import WrappedNormal
 
 _POSITIVE_VECTOR = constraints.independent(constraints.positive, 1)
 
@@ -61,7 +61,7 @@ class StandardWrappedNormal(IsotropicWrappedNormal):
     _rotated = False
 
     def __init__(self, dim: int, manifold: geoopt.Lorentz, like: Tensor) -> None:
-        origin = spatial.lift(like.new_zeros(dim), spatial.constant(manifold.k, like))
+        origin = spatial.lift(like.new_zeros(dim), spatial.beside(manifold.k, like))
         super().__init__(origin, like.new_ones(()), manifold, False)
 
     def _unwrap(self, z: Tensor) -> Tensor:

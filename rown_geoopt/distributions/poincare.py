@@ -8,8 +8,9 @@ from torch import Tensor
 from torch.distributions import Distribution, constraints, register_kl
 
 from ..geometry import checks, spatial
+from .arguments import require_event_shape
 from .constraints import Ball
-from .hyperbolic import HyperbolicDistribution, require_event_shape
+from .hyperbolic import HyperbolicDistribution
 
 
 class PoincareView(Distribution):
@@ -18,6 +19,11 @@ class PoincareView(Distribution):
     As is usual in torch, the density is with respect to these coordinates: it integrates to 1 over
     the ball's Euclidean volume. A sample too far out for its dtype to tell it from the rim is
     rounded inwards, so that it stays in the support.
+
+    Parameters
+    ----------
+    base
+        The distribution on the hyperboloid, whose ``to_poincare()`` makes this view.
 
     Examples
     --------
@@ -39,40 +45,44 @@ class PoincareView(Distribution):
 
     @constraints.dependent_property(is_discrete=False, event_dim=1)
     def support(self) -> constraints.Constraint:
+        """The open ball."""
         return Ball(self.base.manifold)
 
     @property
     def mean(self) -> Tensor:
         """The Fréchet mean."""
-        return self._to_point(spatial.precise(self.base.loc)[..., 1:])
+        return self._to_ball(spatial.precise(self.base.loc))
 
     def expand(self, batch_shape: Sequence[int], _instance: Any = None) -> "PoincareView":
+        """The same distribution with a larger batch shape."""
         return PoincareView(self.base.expand(batch_shape))
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return self._to_point(self.base._sample(sample_shape, self.base._precise_dtype)[..., 1:])
+        """Differentiable samples, of shape ``(*sample_shape, *batch_shape, n)``."""
+        return self._to_ball(self.base._sample(sample_shape, self.base._precise_dtype))
 
     def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
         """Samples with their log-densities."""
         point, log_prob = self.base._draw(sample_shape, self.base._precise_dtype)
-        z = point[..., 1:]
-        return self._to_point(z), (log_prob + self._log_volume(z)).to(self.base._dtype)
+        return self._to_ball(point), (log_prob + self._log_volume(point)).to(self.base._dtype)
 
     def log_prob(self, value: Tensor) -> Tensor:
+        """The log-density of points of shape ``(..., n)``, with respect to Euclidean volume."""
         require_event_shape(value, self)
         if self._validate_args:
             checks.require_in_ball("value", value, self.base._k)
-        z = spatial.from_ball(spatial.precise(value), self.base._k)
-        log_prob = self.base._log_prob(spatial.lift(z, self.base._k), z.dtype) + self._log_volume(z)
+        k = self.base._k
+        point = spatial.lift(spatial.from_ball(spatial.precise(value), k), k)
+        log_prob = self.base._log_prob(point, point.dtype) + self._log_volume(point)
         return log_prob.to(torch.promote_types(self.base._dtype, value.dtype))
 
-    def _to_point(self, z: Tensor) -> Tensor:
+    def _to_ball(self, point: Tensor) -> Tensor:
         k, dtype = self.base._k, self.base._dtype
         limit = k.sqrt() * (1 - 4 * torch.finfo(dtype).eps)
-        return spatial.shorten(spatial.to_ball(z, k), limit).to(dtype)
+        return spatial.shorten(spatial.to_ball(point[..., 1:], k), limit).to(dtype)
 
-    def _log_volume(self, z: Tensor) -> Tensor:
-        factor = spatial.conformal_factor(z, self.base._k)
+    def _log_volume(self, point: Tensor) -> Tensor:
+        factor = spatial.conformal_factor(point[..., 1:], self.base._k)
         return self.base._dim * factor.squeeze(-1).log()
 
 

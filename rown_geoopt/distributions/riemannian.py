@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.distributions import constraints
 
 from . import radial
-from .constraints import require_positive_scale
+from .arguments import require_positive_scale
 from .hyperbolic import HyperbolicDistribution
 
 

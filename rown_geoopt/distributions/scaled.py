@@ -8,8 +8,8 @@ from torch import Tensor
 
 from ..geometry import Lorentz, spatial
 from . import fused
-from .base import WrappedNormal
-from .constraints import require_positive_scale
+from .arguments import require_positive_scale
+from .wrapped import WrappedNormal
 
 
 class ScaledWrappedNormal(WrappedNormal):
@@ -67,13 +67,13 @@ class ScaledWrappedNormal(WrappedNormal):
         scale = scale if self._event_dims["scale"] else scale.unsqueeze(-1)
         k = self.manifold.k.item()
         task = fused.Task(draws, shape, dtype, k, self._rotated, self._reference)
-        return fused.Pass.apply(loc, scale, given, task)
+        return fused.apply(task, loc, scale, given)
 
     @classmethod
     def _reference(
         cls, task: fused.Task, loc: Tensor, scale: Tensor, given: Tensor
     ) -> tuple[Tensor, ...]:
-        """What a `fused.Pass` gives, by the torch formulas."""
+        """What `fused.apply` gives, by the torch formulas."""
         q, scale = cls.__new__(cls), scale if cls._event_dims["scale"] else scale.squeeze(-1)
         WrappedNormal.__init__(q, loc, {"scale": scale}, Lorentz(task.k, device="cpu"), False)
         if task.draws:

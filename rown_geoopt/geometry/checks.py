@@ -16,7 +16,7 @@ def on_hyperboloid(x: Tensor, k: Tensor, *, atol: float = 0.0, rtol: float = 1e-
     """
     given = spatial.precise(x.detach()[..., 0])
     norm = torch.linalg.vector_norm(x.detach()[..., 1:], dim=-1, dtype=given.dtype)
-    expected = (spatial.constant(k.detach(), given) + norm.square()).sqrt()
+    expected = (spatial.beside(k.detach(), given) + norm.square()).sqrt()
     slack = atol + max(rtol, 4 * torch.finfo(x.dtype).eps) * expected
     fits = given > 0 if k.requires_grad else (given - expected).abs() <= slack
     return fits & (expected < math.inf)
@@ -25,7 +25,7 @@ def on_hyperboloid(x: Tensor, k: Tensor, *, atol: float = 0.0, rtol: float = 1e-
 def in_ball(p: Tensor, k: Tensor) -> Tensor:
     """Whether each point lies strictly inside the Poincaré ball of radius √k."""
     given = spatial.precise(p.detach())
-    return given.square().sum(-1) < spatial.constant(k.detach(), given)
+    return given.square().sum(-1) < spatial.beside(k.detach(), given)
 
 
 def first_failure(name: str, ok: Tensor) -> tuple[str, tuple[int, ...]]:

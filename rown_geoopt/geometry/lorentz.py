@@ -69,17 +69,21 @@ class Lorentz(geoopt.Lorentz):
         """``formula(*args, k)`` in float64, with the coordinates moved from ``dim`` to the end."""
         dtype = functools.reduce(torch.promote_types, (arg.dtype for arg in args))
         operands = [spatial.precise(arg).movedim(dim, -1) for arg in args]
-        result = formula(*operands, spatial.constant(self.k, operands[0]))
+        result = formula(*operands, spatial.beside(self.k, operands[0]))
         result = result.to(dtype if dtype.is_floating_point else torch.get_default_dtype())
         return result.movedim(-1, dim) if keepdim else result.squeeze(-1)
 
     def dist(self, x: Tensor, y: Tensor, *, keepdim: bool = False, dim: int = -1) -> Tensor:
+        """The length of the geodesic from ``x`` to ``y``."""
+
         def formula(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
             return spatial.radius(spatial.recenter(x[..., 1:], y[..., 1:], k), k)
 
         return self._evaluate(formula, x, y, dim=dim, keepdim=keepdim)
 
     def dist0(self, x: Tensor, *, dim: int = -1, keepdim: bool = False) -> Tensor:
+        """The radius of ``x``: its distance from the origin."""
+
         def formula(x: Tensor, k: Tensor) -> Tensor:
             return spatial.radius(x[..., 1:], k)
 
@@ -102,9 +106,11 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, u, u if v is None else v)
 
     def projx(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        """The point of the hyperboloid with the spatial coordinates of ``x``."""
         return self._evaluate(lambda x, k: spatial.lift(x[..., 1:], k), x, dim=dim)
 
     def proju(self, x: Tensor, v: Tensor, *, dim: int = -1) -> Tensor:
+        """The part of ``v`` that is tangent at ``x``."""
         eps = torch.finfo(v.dtype).eps
 
         def formula(x: Tensor, v: Tensor, k: Tensor) -> Tensor:
@@ -117,6 +123,8 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, v, dim=dim)
 
     def egrad2rgrad(self, x: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        """The Riemannian gradient at ``x``, from the Euclidean gradient ``u``."""
+
         def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
             x = x[..., 1:]
             gradient = u[..., 1:] + u[..., :1] * x / spatial.time(x, k)
@@ -127,6 +135,8 @@ class Lorentz(geoopt.Lorentz):
     def expmap(
         self, x: Tensor, u: Tensor, *, norm_tan: bool = True, project: bool = True, dim: int = -1
     ) -> Tensor:
+        """The point that ``u`` reaches from ``x``. ``norm_tan`` first makes ``u`` tangent."""
+
         def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
             x = x[..., 1:]
             return spatial.lift(spatial.exp(x, spatial.to_frame(x, u[..., 1:], k), k), k)
@@ -134,6 +144,7 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, self.proju(x, u, dim=dim) if norm_tan else u, dim=dim)
 
     def expmap0(self, u: Tensor, *, project: bool = True, dim: int = -1) -> Tensor:
+        """The point that ``u`` reaches from the origin. Its time coordinate is not read."""
         return self._evaluate(lambda u, k: spatial.lift(spatial.exp0(u[..., 1:], k), k), u, dim=dim)
 
     def retr(
@@ -154,9 +165,12 @@ class Lorentz(geoopt.Lorentz):
     def geodesic_unit(
         self, t: Tensor, x: Tensor, u: Tensor, *, dim: int = -1, project: bool = True
     ) -> Tensor:
+        """The point at distance ``t`` from ``x``, along the tangent vector ``u`` of length 1."""
         return self.expmap(x, t * u, norm_tan=False, dim=dim)
 
     def logmap(self, x: Tensor, y: Tensor, *, dim: int = -1) -> Tensor:
+        """The tangent vector at ``x`` that reaches ``y``; the inverse of `expmap`."""
+
         def formula(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
             x = x[..., 1:]
             u = spatial.from_frame(x, spatial.log(x, y[..., 1:], k), k)
@@ -165,12 +179,16 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, y, dim=dim)
 
     def logmap0(self, y: Tensor, *, dim: int = -1) -> Tensor:
+        """The tangent vector at the origin that reaches ``y``."""
         return self._evaluate(lambda y, k: _at_origin(spatial.log0(y[..., 1:], k)), y, dim=dim)
 
     def logmap0back(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        """The tangent vector at ``x`` that reaches the origin."""
         return self.logmap(x, self.projx(torch.zeros_like(x), dim=dim), dim=dim)
 
     def transp(self, x: Tensor, y: Tensor, v: Tensor, *, dim: int = -1) -> Tensor:
+        """Carry the tangent vector ``v`` along the geodesic from ``x`` to ``y``."""
+
         def formula(x: Tensor, y: Tensor, v: Tensor, k: Tensor) -> Tensor:
             y = y[..., 1:]
             return spatial.lift_tangent(y, spatial.transport(x[..., 1:], y, v[..., 1:], k), k)
@@ -178,6 +196,8 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, y, v, dim=dim)
 
     def transp0(self, y: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        """Carry the tangent vector ``u`` from the origin to ``y``."""
+
         def formula(y: Tensor, u: Tensor, k: Tensor) -> Tensor:
             y = y[..., 1:]
             return spatial.lift_tangent(y, spatial.from_frame(y, u[..., 1:], k), k)
@@ -185,6 +205,8 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, y, u, dim=dim)
 
     def transp0back(self, x: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        """Carry the tangent vector ``u`` from ``x`` to the origin."""
+
         def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
             return _at_origin(spatial.to_frame(x[..., 1:], u[..., 1:], k))
 
@@ -222,7 +244,10 @@ class Lorentz(geoopt.Lorentz):
         dtype: torch.dtype | None = None,
         device: Any = None,
     ) -> geoopt.ManifoldTensor:
-        """Points reached from the origin by vectors with normal spatial coordinates."""
+        """Points reached from the origin by vectors with normal spatial coordinates.
+
+        ``size`` ends in n + 1. The dtype is torch's default, and the device that of ``k``.
+        """
         noise = torch.randn(size2shape(*size), dtype=dtype, device=self._place(device))
         return self._attach(self.expmap0(noise * std + mean))
 
@@ -232,7 +257,9 @@ class Lorentz(geoopt.Lorentz):
         return self.k.device if device is None else device
 
     def _attach(self, points: Tensor) -> geoopt.ManifoldTensor:
-        """A `geoopt.ManifoldTensor`, without the check on the host that its constructor makes."""
+        """A `geoopt.ManifoldTensor`. Its constructor checks the points, which needs the host."""
+        if points.is_cpu:
+            return geoopt.ManifoldTensor(points, manifold=self)
         attached = points.detach().as_subclass(geoopt.ManifoldTensor)
         attached.manifold = self
         return attached

@@ -39,7 +39,7 @@ def frechet_mean(
         )
     checks.require_on_hyperboloid("points", points, k)
     x = spatial.precise(points)[..., 1:]
-    shares, k = _shares(weights, x), spatial.constant(k, x)
+    shares, k = _shares(weights, x), spatial.beside(k, x)
     with torch.no_grad():
         mean = _minimise(x, shares, k)
     # At the minimum a Newton step moves nothing, but its derivative is that of the minimum.

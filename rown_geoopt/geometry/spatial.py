@@ -27,13 +27,13 @@ def precise(x: Tensor) -> Tensor:
     return x.to(precise_dtype(x.device))
 
 
-def constant(k: Tensor, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+def beside(k: Tensor, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     """``k``, fit for formulas on the device of ``like``, and in its dtype unless one is given.
 
     A fixed number on the host stays there: torch hands it to any device's kernels as an argument,
     where a copy would make the host wait.
     """
-    stays = k.is_cpu and k.ndim == 0 and not k.requires_grad
+    stays = k.is_cpu and k.ndim == 0 and not (k.requires_grad and torch.is_grad_enabled())
     return k.to(k.device if stays else like.device, dtype or like.dtype)
 
 

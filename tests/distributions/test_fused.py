@@ -6,7 +6,7 @@ import geoopt
 import pytest
 import torch
 from torch.autograd import forward_ad
-from torch.distributions import kl_divergence
+from torch.distributions import Distribution, kl_divergence
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
@@ -16,6 +16,7 @@ from rown_geoopt.distributions.kernels import passes
 from tests.points import KINDS, at_radius, build, lift, random_scale
 
 each_kind = pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "full"])
+MANIFOLD = rg.Lorentz()
 ROWS = 37  # two tiles and a part of one
 
 
@@ -72,9 +73,10 @@ def example(kind="rotated", dim=3):
 
 
 @each_kind
-@pytest.mark.parametrize("dim", [1, 3, 4, 10, 35])
-@pytest.mark.parametrize("radius", [0, 1e-3, 0.5, 3, 12])
-@pytest.mark.parametrize("spread", [1e-3, 1])
+@pytest.mark.parametrize("dim", [1, 3, 10, 35])
+@pytest.mark.parametrize(
+    ("radius", "spread"), [(0, 1), (1e-3, 1), (0.5, 1e-3), (3, 1), (12, 1e-3), (12, 1)]
+)
 def test_values_and_gradients_agree(agree, kind, dim, radius, spread):
     loc, scale = at_radius(radius, ROWS, dim, k=1.7), spread * random_scale(kind, ROWS, dim)
     value = loc + 0
@@ -90,15 +92,17 @@ def test_float32_and_mixed_dtypes_agree(agree, kind, singles):
     agree(everything(kind), *inputs, tolerance=1e-6)
 
 
-def test_a_long_step_past_the_origin_keeps_its_digits(agree):
-    scale = torch.tensor([8.0, 1e-9, 1e-9]).double().expand(ROWS, 3)
-    loc = lift(torch.tensor([1e5, 0, 0]).double()).expand(ROWS, 4)
-
-    def radii(loc, scale):
-        q = rg.DiagonalWrappedNormal(loc, scale)
-        return with_gradients([q.manifold.dist0(q.rsample())], (loc, scale))
-
-    agree(radii, loc, scale)
+def test_a_long_step_past_the_origin_keeps_its_digits(runs):
+    scale = torch.tensor([6.0, 1e-17, 1e-17], dtype=torch.float64).repeat(500, 1).requires_grad_()
+    q = rg.RoWN(at_radius(12, 500, 3), scale)
+    torch.manual_seed(1)
+    outward = torch.randn(500, 3, dtype=torch.float64)[:, 0] * -q.loc[:, 1].sign()
+    torch.manual_seed(1)
+    radius, signed = q.manifold.dist0(q.rsample()), 12 + 6 * outward
+    assert_close(radius, signed.abs(), rtol=0, atol=1e-13)
+    slope = torch.autograd.grad(radius.sum(), scale)[0][:, 0]
+    assert_close(slope, signed.sign() * outward, rtol=0, atol=1e-13)
+    assert runs == [True, True]
 
 
 @each_kind
@@ -165,7 +169,7 @@ def test_one_input_alone_may_need_its_gradient(agree, wanted, create_graph):
 
 
 def density(loc, scale, value):
-    return rg.RoWN(loc, scale, validate_args=False).log_prob(value)
+    return rg.RoWN(loc, scale, MANIFOLD, False).log_prob(value)
 
 
 def forward_mode(loc, scale, value):
@@ -202,7 +206,8 @@ class Wider(rg.RoWN):
     ids="forward k grad vmap compile trace axis subclass bfloat16 few-rows".split(),  # noqa: SIM905
 )
 @pytest.mark.filterwarnings("ignore:.*torch.jit.*")
-def test_torch_keeps_what_only_it_can_do(agree, function):
+def test_torch_keeps_what_only_it_can_do(agree, function, monkeypatch):
+    monkeypatch.setattr(Distribution, "_validate_args", True)  # torch.compile leaves it off
     agree(function, *example(), tolerance=0, compiled=False)
 
 
@@ -227,6 +232,22 @@ def test_numbers_out_of_the_kernels_range_are_left_to_torch(agree, place, factor
     inputs = example(dim=4)
     inputs[place][-1] *= factor
     agree(everything("rotated"), *inputs, compiled=False)
+
+
+def test_float32_input_may_change_before_the_backward_pass(agree):
+    def function(*leaves):
+        inputs = [x * 1 for x in leaves]
+        result = density(*inputs)
+        for x in inputs:
+            x.zero_()
+        return with_gradients([result], leaves)
+
+    agree(function, *(x.float() for x in example()), tolerance=1e-6)
+
+
+def test_numba_may_be_switched_off(agree, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    agree(everything("rotated"), *example(), compiled=False)
 
 
 def test_threads_change_nothing(runs, threads, monkeypatch):

@@ -54,9 +54,9 @@ def _log_peak(scale: Tile) -> Lanes:
     total, product = fill(len(scale) / 2 * math.log(2 * math.pi)), fill(1.0)
     for i in range(len(scale)):
         small_enough = where(scale[i] < _SCALE_LIMIT, scale[i], math.nan)
-        product *= where(1 / _SCALE_LIMIT < scale[i], small_enough, math.nan)
+        product *= where(fill(1 / _SCALE_LIMIT) < scale[i], small_enough, math.nan)
         if i % _FACTORS == _FACTORS - 1 or i == len(scale) - 1:
-            total += where(0.0 < product, log(product), math.nan)
+            total += where(fill(0.0) < product, log(product), math.nan)
             product = fill(1.0)
     return -total
 

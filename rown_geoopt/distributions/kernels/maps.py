@@ -42,9 +42,9 @@ class Boost(NamedTuple):
 def prepare(m: Tile, k: float, rotated: bool) -> Mean:
     square = dot(m, m)
     norm = sqrt(square)
-    inverse = where(0.0 < square, 1.0 / norm, 0.0)
+    inverse = where(fill(0.0) < square, 1.0 / norm, 0.0)
     side = where(m[0] < 0.0, -1.0, 1.0)
-    weight = where(0.0 < square, 1.0 / (1.0 + side * m[0] * inverse), 2.0)
+    weight = where(fill(0.0) < square, 1.0 / (1.0 + side * m[0] * inverse), 2.0)
     return Mean(m, k, sqrt(k + square), norm, inverse, side, weight if rotated else fill(0.0))
 
 
@@ -74,7 +74,7 @@ def boost(mean: Mean, sign: float, z: Tile, across: Tile, out: Tile) -> Boost:
 
     difference = k * delta_along * (z_along + a) - a * a * across_square
     ahead = difference / (mean.time * z_along + a * z_time)
-    along = where(0.0 < z_along, ahead, mean.time * z_along - a * z_time) * (1 / math.sqrt(k))
+    along = where(fill(0.0) < z_along, ahead, mean.time * z_along - a * z_time) * (1 / math.sqrt(k))
     for i in range(len(m)):
         out[i] = across[i] + (along - left) * to_e * m[i]
     return Boost(z_time, z_along, along, across_square + along * along, left)
@@ -85,6 +85,9 @@ def boost_backward(mean: Mean, sign: float, b: Boost, across: Tile, d: Tile, d_m
     """Back through `boost`, adding the mean's share to ``d_mean``."""
     m, a, root_k, to_e = mean.point, mean.norm, math.sqrt(mean.k), sign * mean.inverse_norm
     d_along, time = dot(d, m) * to_e, sqrt(mean.k + b.square)
+    d_left = fill(0.0)
+    for i in range(len(m)):
+        d_left += (d[i] - d_along * (m[i] * to_e)) * (m[i] * to_e)
     bend = a / (root_k * (root_k + mean.time))
     # How far the boost moves z along e, for each unit of |m|.
     near = b.z_along * bend - b.z_time * (1 / root_k)
@@ -92,7 +95,7 @@ def boost_backward(mean: Mean, sign: float, b: Boost, across: Tile, d: Tile, d_m
     by_radius, by_z = d_along * time / mean.time, d_along / b.z_time
     for i in range(len(m)):
         e = m[i] * to_e
-        part, d_part = across[i] - b.left * e, d[i] - d_along * e
+        part, d_part = across[i] - b.left * e, d[i] - d_along * e - d_left * e
         d_mean[i] += sign * (lever * d_part + d_along * bend * part - by_radius * e)
         d[i] = d_part + by_z * time * e - by_z * a * (1 / root_k) * part
 

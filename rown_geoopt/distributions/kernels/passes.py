@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..._compiled import strided
 from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, as_tile, bits, new_tiles
+from ..._compiled.lanes import LANES, Lanes, as_tile, bits, fill, new_tiles
 from ..._compiled.threads import in_parallel
 from . import density, maps
 from .density import Work
@@ -116,6 +116,6 @@ def _in_range(mean: Mean, result: Lanes) -> bool:
     """Whether the result is finite, and no mean so short that squaring it loses its direction."""
     short = bits(mean.norm < 1e-100)
     for i in range(len(mean.point) if short else 0):
-        if short & (bits(mean.point[i] < 0.0) | bits(0.0 < mean.point[i])):
+        if short & (bits(mean.point[i] < 0.0) | bits(fill(0.0) < mean.point[i])):
             return False
     return bits(result * 0.0 < 1.0) == 2**LANES - 1

@@ -44,8 +44,15 @@ class WrappedNormal(HyperbolicDistribution):
     def _from_noise(self, noise: Tensor) -> Tensor:
         return self._reach(self._color(noise), self._dtype)
 
+    def _from_short_noise(self, noise: Tensor, longest: float) -> Tensor:
+        """`_from_noise`, with the noise shortened where its step would exceed ``longest``·√k."""
+        noise = spatial.precise(noise)
+        with torch.no_grad():
+            length = self._color(noise).norm(dim=-1, keepdim=True) / self._k.sqrt()
+        return self._from_noise(noise * (longest / length).clamp(max=1.0))
+
     def _noise(self, sample_shape: Sequence[int]) -> Tensor:
-        """Drawing in float64 takes five times as long, so a large batch in float32 does not."""
+        """Drawing in float64 takes several times as long, so a large batch in float32 does not."""
         shape = torch.Size([*sample_shape, *self.batch_shape, self._dim])
         is_single = self._dtype != torch.float64 and shape.numel() >= LARGE
         dtype = torch.float32 if is_single else self._precise_dtype
