@@ -1,4 +1,4 @@
-"""The sets in which points and parameters must lie."""
+"""The sets in which points must lie."""
 
 import geoopt
 from torch import Tensor
@@ -29,13 +29,3 @@ class Ball(_OnManifold):
 
     def check(self, value: Tensor) -> Tensor:
         return checks.in_ball(value, self.manifold.k)
-
-
-def require_positive_scale(name: str, scale: Tensor) -> None:
-    ok = (scale > 0) & scale.isfinite()
-    if not ok.all():
-        where, index = checks.first_failure(name, ok)
-        raise ValueError(
-            f"{where} is {scale[index].item():g}, but a standard deviation must be positive and "
-            "finite. Pass unconstrained values through exp or softplus first."
-        )

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 import geoopt
+import numpy as np
 import torch
 from geoopt.utils import size2shape
 from torch import Tensor
 
+from .._devices import Device, as_device
 from . import checks, spatial
 
 
@@ -28,6 +30,9 @@ class Lorentz(geoopt.Lorentz):
     max_radius
         If given, an optimiser's step (`retr`) stops at this distance from the origin. A point at
         radius r is resolved to about ``eps·sinh(r)``, so 12 suits float64 and 8 suits float32.
+    device
+        Where to keep ``k``, and so where `origin` and `random_normal` make their points. The maps
+        follow their arguments, on any device.
 
     Examples
     --------
@@ -38,18 +43,16 @@ class Lorentz(geoopt.Lorentz):
     """
 
     def __init__(
-        self, k: float | Tensor = 1.0, learnable: bool = False, *, max_radius: float | None = None
+        self,
+        k: float | Tensor = 1.0,
+        learnable: bool = False,
+        *,
+        max_radius: float | None = None,
+        device: Device | None = None,
     ) -> None:
-        if not (isinstance(k, Tensor) and k.is_floating_point()):
-            k = torch.as_tensor(k, dtype=torch.float64)
-        if k.numel() != 1 or not 0 < k.item() < math.inf:
-            raise ValueError(
-                f"k must be one positive number, got {k.tolist()}. The curvature is -1/k: for "
-                "curvature -c, pass k=1/c."
-            )
+        k = _as_k(k, None if device is None else as_device(device))
         if max_radius is not None and not 0 < max_radius < math.inf:
             raise ValueError(f"max_radius must be a positive number or None, got {max_radius}.")
-        k = k.detach().clone().reshape(())
         super().__init__(k, learnable)
         self.max_radius = max_radius
         if not learnable:
@@ -58,7 +61,7 @@ class Lorentz(geoopt.Lorentz):
 
     def extra_repr(self) -> str:
         limit = "" if self.max_radius is None else f", max_radius={self.max_radius:g}"
-        return f"k={self.k.item():g}{limit}"
+        return ("k=..." if self.k.is_meta else f"k={self.k.item():g}") + limit
 
     def _evaluate(
         self, formula: Callable[..., Tensor], *args: Tensor, dim: int = -1, keepdim: bool = True
@@ -66,17 +69,21 @@ class Lorentz(geoopt.Lorentz):
         """``formula(*args, k)`` in float64, with the coordinates moved from ``dim`` to the end."""
         dtype = functools.reduce(torch.promote_types, (arg.dtype for arg in args))
         operands = [spatial.precise(arg).movedim(dim, -1) for arg in args]
-        result = formula(*operands, self.k.to(operands[0]))
+        result = formula(*operands, spatial.beside(self.k, operands[0]))
         result = result.to(dtype if dtype.is_floating_point else torch.get_default_dtype())
         return result.movedim(-1, dim) if keepdim else result.squeeze(-1)
 
     def dist(self, x: Tensor, y: Tensor, *, keepdim: bool = False, dim: int = -1) -> Tensor:
+        """The length of the geodesic from ``x`` to ``y``."""
+
         def formula(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
             return spatial.radius(spatial.recenter(x[..., 1:], y[..., 1:], k), k)
 
         return self._evaluate(formula, x, y, dim=dim, keepdim=keepdim)
 
     def dist0(self, x: Tensor, *, dim: int = -1, keepdim: bool = False) -> Tensor:
+        """The radius of ``x``: its distance from the origin."""
+
         def formula(x: Tensor, k: Tensor) -> Tensor:
             return spatial.radius(x[..., 1:], k)
 
@@ -99,9 +106,11 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, u, u if v is None else v)
 
     def projx(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        """The point of the hyperboloid with the spatial coordinates of ``x``."""
         return self._evaluate(lambda x, k: spatial.lift(x[..., 1:], k), x, dim=dim)
 
     def proju(self, x: Tensor, v: Tensor, *, dim: int = -1) -> Tensor:
+        """The part of ``v`` that is tangent at ``x``."""
         eps = torch.finfo(v.dtype).eps
 
         def formula(x: Tensor, v: Tensor, k: Tensor) -> Tensor:
@@ -114,6 +123,8 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, v, dim=dim)
 
     def egrad2rgrad(self, x: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        """The Riemannian gradient at ``x``, from the Euclidean gradient ``u``."""
+
         def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
             x = x[..., 1:]
             gradient = u[..., 1:] + u[..., :1] * x / spatial.time(x, k)
@@ -124,6 +135,8 @@ class Lorentz(geoopt.Lorentz):
     def expmap(
         self, x: Tensor, u: Tensor, *, norm_tan: bool = True, project: bool = True, dim: int = -1
     ) -> Tensor:
+        """The point that ``u`` reaches from ``x``. ``norm_tan`` first makes ``u`` tangent."""
+
         def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
             x = x[..., 1:]
             return spatial.lift(spatial.exp(x, spatial.to_frame(x, u[..., 1:], k), k), k)
@@ -131,6 +144,7 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, self.proju(x, u, dim=dim) if norm_tan else u, dim=dim)
 
     def expmap0(self, u: Tensor, *, project: bool = True, dim: int = -1) -> Tensor:
+        """The point that ``u`` reaches from the origin. Its time coordinate is not read."""
         return self._evaluate(lambda u, k: spatial.lift(spatial.exp0(u[..., 1:], k), k), u, dim=dim)
 
     def retr(
@@ -151,9 +165,12 @@ class Lorentz(geoopt.Lorentz):
     def geodesic_unit(
         self, t: Tensor, x: Tensor, u: Tensor, *, dim: int = -1, project: bool = True
     ) -> Tensor:
+        """The point at distance ``t`` from ``x``, along the tangent vector ``u`` of length 1."""
         return self.expmap(x, t * u, norm_tan=False, dim=dim)
 
     def logmap(self, x: Tensor, y: Tensor, *, dim: int = -1) -> Tensor:
+        """The tangent vector at ``x`` that reaches ``y``; the inverse of `expmap`."""
+
         def formula(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
             x = x[..., 1:]
             u = spatial.from_frame(x, spatial.log(x, y[..., 1:], k), k)
@@ -162,12 +179,16 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, y, dim=dim)
 
     def logmap0(self, y: Tensor, *, dim: int = -1) -> Tensor:
+        """The tangent vector at the origin that reaches ``y``."""
         return self._evaluate(lambda y, k: _at_origin(spatial.log0(y[..., 1:], k)), y, dim=dim)
 
     def logmap0back(self, x: Tensor, *, dim: int = -1) -> Tensor:
+        """The tangent vector at ``x`` that reaches the origin."""
         return self.logmap(x, self.projx(torch.zeros_like(x), dim=dim), dim=dim)
 
     def transp(self, x: Tensor, y: Tensor, v: Tensor, *, dim: int = -1) -> Tensor:
+        """Carry the tangent vector ``v`` along the geodesic from ``x`` to ``y``."""
+
         def formula(x: Tensor, y: Tensor, v: Tensor, k: Tensor) -> Tensor:
             y = y[..., 1:]
             return spatial.lift_tangent(y, spatial.transport(x[..., 1:], y, v[..., 1:], k), k)
@@ -175,6 +196,8 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, y, v, dim=dim)
 
     def transp0(self, y: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        """Carry the tangent vector ``u`` from the origin to ``y``."""
+
         def formula(y: Tensor, u: Tensor, k: Tensor) -> Tensor:
             y = y[..., 1:]
             return spatial.lift_tangent(y, spatial.from_frame(y, u[..., 1:], k), k)
@@ -182,6 +205,8 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, y, u, dim=dim)
 
     def transp0back(self, x: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
+        """Carry the tangent vector ``u`` from ``x`` to the origin."""
+
         def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
             return _at_origin(spatial.to_frame(x[..., 1:], u[..., 1:], k))
 
@@ -208,8 +233,8 @@ class Lorentz(geoopt.Lorentz):
         self, *size: Any, dtype: torch.dtype | None = None, device: Any = None, seed: Any = None
     ) -> geoopt.ManifoldTensor:
         """The origin, repeated to the shape ``size``, in torch's default dtype unless given."""
-        zeros = torch.zeros(size2shape(*size), dtype=dtype, device=device or self.k.device)
-        return geoopt.ManifoldTensor(self.projx(zeros), manifold=self)
+        zeros = torch.zeros(size2shape(*size), dtype=dtype, device=self._place(device))
+        return self._attach(self.projx(zeros))
 
     def random_normal(
         self,
@@ -219,11 +244,25 @@ class Lorentz(geoopt.Lorentz):
         dtype: torch.dtype | None = None,
         device: Any = None,
     ) -> geoopt.ManifoldTensor:
-        """Points reached from the origin by vectors with normal spatial coordinates."""
-        noise = torch.randn(size2shape(*size), dtype=dtype, device=device or self.k.device)
-        return geoopt.ManifoldTensor(self.expmap0(noise * std + mean), manifold=self)
+        """Points reached from the origin by vectors with normal spatial coordinates.
+
+        ``size`` ends in n + 1. The dtype is torch's default, and the device that of ``k``.
+        """
+        noise = torch.randn(size2shape(*size), dtype=dtype, device=self._place(device))
+        return self._attach(self.expmap0(noise * std + mean))
 
     random = random_normal
+
+    def _place(self, device: Device | None) -> Device:
+        return self.k.device if device is None else device
+
+    def _attach(self, points: Tensor) -> geoopt.ManifoldTensor:
+        """A `geoopt.ManifoldTensor`. Its constructor checks the points, which needs the host."""
+        if points.is_cpu:
+            return geoopt.ManifoldTensor(points, manifold=self)
+        attached = points.detach().as_subclass(geoopt.ManifoldTensor)
+        attached.manifold = self
+        return attached
 
     def _check_point_on_manifold(
         self, x: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5, dim: int = -1
@@ -242,6 +281,21 @@ class Lorentz(geoopt.Lorentz):
         if (self._evaluate(excess, x, u, dim=dim) <= 0).all():
             return True, None
         return False, "its Minkowski product with the point is not zero"
+
+
+def _as_k(k: Any, device: torch.device | None) -> Tensor:
+    """A tensor of its own for ``k``. A number is checked before it is on any device."""
+    if isinstance(k, Tensor):
+        dtype, device = k.dtype if k.is_floating_point() else torch.float64, device or k.device
+        values = k.flatten().tolist()
+    else:
+        dtype, values = torch.float64, [k] if isinstance(k, float) else np.ravel(k).tolist()
+    if len(values) != 1 or not 0 < values[0] < math.inf:
+        raise ValueError(
+            f"k must be one positive number, got {values[0] if len(values) == 1 else values}. The "
+            "curvature is -1/k: for curvature -c, pass k=1/c."
+        )
+    return torch.full((), values[0], dtype=dtype, device=device)
 
 
 def _at_origin(v: Tensor) -> Tensor:

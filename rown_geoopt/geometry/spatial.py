@@ -17,9 +17,24 @@ UNIT = torch.ones((), dtype=torch.float64)
 _SERIES_BELOW = 1e-3  # of a squared argument; five terms are then exact in float64
 
 
+def precise_dtype(device: torch.device) -> torch.dtype:
+    """float64, where the device has that type."""
+    return torch.float32 if device.type == "mps" else torch.float64
+
+
 def precise(x: Tensor) -> Tensor:
-    """``x`` in float64, where its device has that type."""
-    return x.to(torch.float32 if x.device.type == "mps" else torch.float64)
+    """``x`` in its device's `precise_dtype`."""
+    return x.to(precise_dtype(x.device))
+
+
+def beside(k: Tensor, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    """``k``, fit for formulas on the device of ``like``, and in its dtype unless one is given.
+
+    A fixed number on the host stays there: torch hands it to any device's kernels as an argument,
+    where a copy would make the host wait.
+    """
+    stays = k.is_cpu and k.ndim == 0 and not (k.requires_grad and torch.is_grad_enabled())
+    return k.to(k.device if stays else like.device, dtype or like.dtype)
 
 
 def dot(a: Tensor, b: Tensor) -> Tensor:
@@ -109,24 +124,24 @@ def recenter(m: Tensor, z: Tensor, k: Tensor) -> Tensor:
     >>> recenter(far, 2 * far, torch.tensor(1.0)).round(decimals=6)  # sinh(log 2) = 0.75 further
     tensor([0.4500, 0.6000], dtype=torch.float64)
     """
-    sqrt_k, m0, z0, delta = k.sqrt(), time(m, k), time(z, k), z - m
+    square, z_square, delta = dot(m, m), dot(z, z), z - m
+    sqrt_k, m0, z0 = k.sqrt(), (k + square).sqrt(), (k + z_square).sqrt()
     near = delta + m / sqrt_k * (dot(m, delta) / (sqrt_k + m0) - dot(delta, z + m) / (z0 + m0))
 
     # Further out, treat the parts along and across m apart.
-    square = dot(m, m)
     is_near = square <= k
     a = square.masked_fill(is_near, 1.0).sqrt()
     e = m / a
-    across = torch.where(dot(delta, delta) < dot(z, z), delta, z)
+    across = torch.where(dot(delta, delta) < z_square, delta, z)
     for _ in range(2):  # the second projection removes the rounding error of the first
         across = across - dot(across, e) * e
     z_along = dot(z, e)
-    same_side = z_along > 0
-    conjugate = (m0 * z_along + a * z0).masked_fill(~same_side, 1.0)
+    same_side, first, second = z_along > 0, m0 * z_along, a * z0
+    conjugate = torch.where(same_side, first + second, 1.0)
     along = torch.where(
         same_side,
         (k * dot(delta, e) * (z_along + a) - square * dot(across, across)) / conjugate,
-        m0 * z_along - a * z0,
+        first - second,
     )
     return torch.where(is_near, near, across + along / sqrt_k * e)
 
