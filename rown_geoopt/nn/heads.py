@@ -9,8 +9,11 @@ from torch.distributions import Distribution
 from torch.nn.functional import softplus
 
 from .._arguments import require_choice, require_integer, require_positive
+from .._devices import Device, as_device
 from ..distributions.families import HEAD_FAMILIES
+from ..distributions.normals import RotatedWrappedNormal
 from ..geometry import Lorentz, spatial
+from .precision import at_least_float32, autocast
 
 
 class DistributionHead(torch.nn.Module):
@@ -35,6 +38,13 @@ class DistributionHead(torch.nn.Module):
         ``Lorentz(learnable=True)`` the curvature is one of the head's parameters.
     initial_scale
         The standard deviation at the start, for all features.
+    device
+        Where to move the head and its manifold. A seed gives the same weights on every device.
+
+    Attributes
+    ----------
+    manifold
+        The latent space: a `geoopt.Lorentz`, or a `geoopt.Euclidean` for that family.
 
     Examples
     --------
@@ -54,6 +64,7 @@ class DistributionHead(torch.nn.Module):
         rotation: str | None = None,
         manifold: geoopt.Lorentz | None = None,
         initial_scale: float = 0.01,
+        device: Device | None = None,
     ) -> None:
         super().__init__()
         require_integer("in_features", in_features)
@@ -62,7 +73,7 @@ class DistributionHead(torch.nn.Module):
         require_positive("initial_scale", initial_scale)
         if rotation is not None:
             require_choice("rotation", rotation, ("features", "mean"))
-            if family != "rown":
+            if HEAD_FAMILIES[family].build is not RotatedWrappedNormal:
                 raise ValueError(f"Only RoWN has a rotation to learn, but family is {family!r}.")
         self.in_features, self.dim, self.rotation = in_features, dim, rotation
         self.family = HEAD_FAMILIES[family]
@@ -76,6 +87,8 @@ class DistributionHead(torch.nn.Module):
             *_, scales, shears = self.linear.bias.split(self._sizes)
             scales.fill_(initial_scale + math.log(-math.expm1(-initial_scale)))  # softplus⁻¹
             shears.zero_()
+        if device is not None:
+            self.to(as_device(device))
 
     def extra_repr(self) -> str:
         rotation = "" if self.rotation is None else f", rotation={self.rotation!r}"
@@ -88,7 +101,7 @@ class DistributionHead(torch.nn.Module):
                 f"The features have shape {tuple(features.shape)}, but the head takes "
                 f"(..., {self.in_features}). Change in_features, or end the encoder with Flatten."
             )
-        with torch.autocast(features.device.type, enabled=False):
+        with autocast(features, enabled=False):
             output = self.linear(features.to(self.linear.weight.dtype))
             mean, axis, scale, shear = at_least_float32(output).split(self._sizes, -1)
             if self.axis_from_mean is not None:
@@ -115,6 +128,11 @@ class LogMap(torch.nn.Module):
     That is the vector from the origin to the point (Mathieu et al., 2019), whose length is the
     point's radius. Points of a `geoopt.Euclidean` space pass unchanged.
 
+    Parameters
+    ----------
+    manifold
+        The ``manifold`` of the head whose samples it takes; by default of curvature -1.
+
     Examples
     --------
     >>> LogMap()(torch.tensor([math.cosh(2), 0.0, math.sinh(2)]))
@@ -128,15 +146,13 @@ class LogMap(torch.nn.Module):
         self.manifold = Lorentz() if manifold is None else manifold
 
     def forward(self, points: Tensor) -> Tensor:
+        """Vectors of shape ``(..., n)``, for hyperbolic points of shape ``(..., n + 1)``."""
         return log_map(points, self.manifold)
 
 
 def log_map(points: Tensor, manifold: geoopt.Manifold) -> Tensor:
+    """What `LogMap` does; accurate far out on a plain `geoopt.Lorentz` too, unlike its own map."""
     if not isinstance(manifold, geoopt.Lorentz):
         return points
     z = spatial.precise(points)[..., 1:]
     return spatial.log0(z, manifold.k.to(z)).to(points.dtype)
-
-
-def at_least_float32(x: Tensor) -> Tensor:
-    return x.to(torch.promote_types(x.dtype, torch.float32))

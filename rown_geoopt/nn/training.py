@@ -1,19 +1,22 @@
 """A plain training loop, for a model that gives its own loss."""
 
+from __future__ import annotations
+
 import contextlib
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import geoopt
-import numpy as np
 import torch
 from torch import Tensor
 
 from .._arguments import require_integer, require_positive
-from .guard import DivergenceGuard
-
-_CAPTURED_CALL = 4  # the calls before it let libraries and the optimiser allocate
+from .._devices import Device, as_device
+from .batches import Batches
+from .guard import STEPS_BETWEEN_READS, DeferredGuard
+from .precision import autocast
+from .ranks import Ranks
+from .replay import Replayed, own_stream
 
 
 def train(
@@ -27,19 +30,28 @@ def train(
     bfloat16: bool = False,
     cuda_graph: bool = False,
     on_epoch: Callable[[int, float], object] | None = None,
+    device: Device | None = None,
+    process_group: torch.distributed.ProcessGroup | None = None,
 ) -> list[float]:
     """Minimise ``model(batch)``, and return the mean loss of each epoch.
 
     Batches are shuffled by torch's global generator. The last of an epoch is filled up from the
-    first, so that all have one shape. A `DivergenceGuard` watches the loss.
+    first, so that all have one shape. Every loss is judged as by a `DivergenceGuard`, but on the
+    model's device: the host reads the losses only after each epoch and each 100 steps of it.
 
     Parameters
     ----------
     model
         A `VAE`, or any module that turns a batch into a scalar loss.
     data
-        A tensor or array with one example a row. Each batch is moved to the model's device, and
-        floating-point data to its dtype.
+        A tensor or array with one example a row. It is copied to the model's device once if it
+        fits, and otherwise batch by batch. Floating-point batches get the model's dtype.
+    epochs
+        The number of passes over the data.
+    batch_size
+        The number of examples in a step, over all processes.
+    learning_rate
+        That of the default optimiser.
     optimizer
         By default, Adam at ``learning_rate``.
     bfloat16
@@ -48,62 +60,87 @@ def train(
         Whether to record the step once and replay it. Python values, such as a VAE's ``beta``, are
         then fixed, and an ``optimizer`` must be ``capturable``.
     on_epoch
-        Called after each epoch with its number, from 1, and its mean loss.
+        Called after each epoch with its number, from 1, and its mean loss; in every process.
+    device
+        Where to move the model, which then stays there. By default it trains where it is.
+    process_group
+        Processes that split each batch, under `torch.nn.parallel.DistributedDataParallel`. Each
+        makes this call with the whole data, and the loss must be a mean over the batch. They start
+        from the first one's weights and follow its shuffle; seed them differently, so that each
+        draws its own noise. By default this process trains alone.
 
     Raises
     ------
     FloatingPointError
-        If the loss diverges. The model then has its last good weights.
+        If the loss diverges; in every process. The model then has its last good weights.
+
+    Examples
+    --------
+    >>> from rown_geoopt.nn import VAE, DistributionHead
+    >>> vae = VAE(torch.nn.Identity(), DistributionHead(8, dim=2), torch.nn.Linear(2, 8))
+    >>> len(train(vae, torch.randn(200, 8), epochs=3, device="cpu"))
+    3
     """
     require_integer("epochs", epochs)
     require_integer("batch_size", batch_size)
     require_positive("learning_rate", learning_rate)
+    if cuda_graph and process_group is not None:
+        raise ValueError("A CUDA graph records one process; leave out cuda_graph or process_group.")
+    if device is not None:
+        _move(model, optimizer, as_device(device))
     like = next(model.parameters())
     if cuda_graph and not like.is_cuda:
         raise ValueError(f"cuda_graph needs a model on a GPU, but this one is on {like.device}.")
-    examples = _as_examples(data)
-    dtype = like.dtype if examples.is_floating_point() else examples.dtype
-    batch = examples[:batch_size].to(like.device, dtype, copy=True)
+    ranks = Ranks(process_group, like.device)
+    ranks.require_same("epochs", epochs)
+    batches = Batches(data, batch_size, like, ranks)
     if optimizer is None:
         optimizer = _adam(model, learning_rate, cuda_graph)
+    replica = ranks.replicate(model)
 
     def differentiate() -> Tensor:
         optimizer.zero_grad()
-        with torch.autocast(like.device.type, torch.bfloat16, bfloat16, cache_enabled=False):
-            loss = model(batch)
+        with autocast(like, bfloat16):
+            loss = replica(batches.current)
+        if batches.weight != 1:
+            loss = loss * batches.weight
         loss.backward()
-        return loss.detach()
+        return ranks.mean(loss.detach())
 
-    backward: Callable[[], Tensor] = _Replayed(differentiate) if cuda_graph else differentiate
-    update = _Replayed(optimizer.step) if cuda_graph else optimizer.step
-    guard, history = DivergenceGuard(model), []
-    with _own_stream(like.device) if cuda_graph else contextlib.nullcontext():
+    backward: Callable[[], Tensor] = Replayed(differentiate) if cuda_graph else differentiate
+    update = Replayed(optimizer.step) if cuda_graph else optimizer.step
+    guard, history = DeferredGuard(model), []
+
+    def take_steps(steps: Sequence[Tensor], update: Callable[[], object]) -> list[float]:
+        try:
+            for rows in steps:
+                batches.load(rows)
+                guard.note(backward())
+                update()
+        finally:  # a model may raise on weights that have diverged: the divergence comes first
+            losses = guard.read(lambda index: batches.whole(steps[index]))
+        return losses
+
+    with own_stream(like.device) if cuda_graph else contextlib.nullcontext():
         for epoch in range(1, epochs + 1):
             model.train()
-            losses = []
-            for rows in _batches(len(examples), len(batch)).to(examples.device):
-                batch.copy_(examples[rows])
-                losses.append(guard.check(backward(), batch))
-                update()
+            steps, losses = batches.shuffle(), []
+            for start in range(0, len(steps), STEPS_BETWEEN_READS):
+                losses += take_steps(steps[start : start + STEPS_BETWEEN_READS], update)
             history.append(sum(losses) / len(losses))
             if on_epoch is not None:
                 on_epoch(epoch, history[-1])
-        guard.check(backward(), batch)  # the last update can diverge too
+        take_steps(steps[-1:], lambda: None)  # the last update can diverge too
     optimizer.zero_grad()
     return history
 
 
-def _as_examples(data: Any) -> Tensor:
-    if not isinstance(data, Tensor | np.ndarray):
-        raise TypeError(
-            f"data must be a tensor or an array, got {type(data).__name__}. For a DataLoader, "
-            "write the loop yourself, with a DivergenceGuard."
-        )
-    if isinstance(data, np.ndarray):
-        data = torch.from_numpy(np.require(data, requirements=["C", "W"]))
-    if data.ndim == 0 or len(data) == 0:
-        raise ValueError(f"data has shape {tuple(data.shape)}; give one example or more, as rows.")
-    return data.detach()
+def _move(
+    model: torch.nn.Module, optimizer: torch.optim.Optimizer | None, device: torch.device
+) -> None:
+    model.to(device)
+    if optimizer is not None and optimizer.state:
+        optimizer.load_state_dict(optimizer.state_dict())  # which puts it beside the parameters
 
 
 def _adam(model: torch.nn.Module, learning_rate: float, capturable: bool) -> torch.optim.Adam:
@@ -113,40 +150,5 @@ def _adam(model: torch.nn.Module, learning_rate: float, capturable: bool) -> tor
                 f"{name} lies on a manifold, which Adam would step off. Pass "
                 "optimizer=geoopt.optim.RiemannianAdam(model.parameters())."
             )
-    return torch.optim.Adam(model.parameters(), learning_rate, fused=True, capturable=capturable)
-
-
-def _batches(n_examples: int, size: int) -> Tensor:
-    order = torch.randperm(n_examples)
-    return torch.cat([order, order[: -n_examples % size]]).view(-1, size)
-
-
-class _Replayed:
-    """A function that runs a few times as it is, and from then on as a CUDA graph."""
-
-    def __init__(self, function: Callable[[], Any]) -> None:
-        self._function, self._calls = function, 0
-        self._graph = torch.cuda.CUDAGraph()
-
-    def __call__(self) -> Any:
-        self._calls += 1
-        if self._calls < _CAPTURED_CALL:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "This instance was constructed with capturable")
-                return self._function()
-        if self._calls == _CAPTURED_CALL:
-            with torch.cuda.graph(self._graph, stream=torch.cuda.current_stream()):
-                self._result = self._function()
-        self._graph.replay()
-        return self._result
-
-
-@contextlib.contextmanager
-def _own_stream(device: torch.device) -> Iterator[None]:
-    """The default stream cannot be recorded."""
-    torch.cuda.synchronize(device)
-    try:
-        with torch.cuda.device(device), torch.cuda.stream(torch.cuda.Stream(device)):
-            yield
-    finally:
-        torch.cuda.synchronize(device)
+    fused = not any(parameter.is_meta for parameter in model.parameters())
+    return torch.optim.Adam(model.parameters(), learning_rate, fused=fused, capturable=capturable)

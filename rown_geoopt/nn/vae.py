@@ -9,7 +9,10 @@ from torch.distributions import Distribution
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from .._arguments import require_choice, require_integer, require_not_negative, require_positive
-from .heads import DistributionHead, at_least_float32, log_map
+from .._devices import Device, as_device
+from .guard import STEPS_BETWEEN_READS
+from .heads import DistributionHead, log_map
+from .precision import at_least_float32
 
 
 class VAE(torch.nn.Module):
@@ -31,6 +34,8 @@ class VAE(torch.nn.Module):
     beta
         The weight of the KL term in the loss, which may be changed between steps. The two bounds
         do not use it.
+    device
+        Where to move the three parts. By default they stay where they are.
 
     Examples
     --------
@@ -41,6 +46,8 @@ class VAE(torch.nn.Module):
     (torch.Size([5]), torch.Size([5, 3]), torch.Size([3, 8]))
     """
 
+    _n_batches_on_device = 0
+
     def __init__(
         self,
         encoder: torch.nn.Module,
@@ -50,6 +57,7 @@ class VAE(torch.nn.Module):
         *,
         likelihood_scale: float = 1.0,
         beta: float = 1.0,
+        device: Device | None = None,
     ) -> None:
         super().__init__()
         if not isinstance(head, DistributionHead):
@@ -62,6 +70,8 @@ class VAE(torch.nn.Module):
         require_not_negative("beta", beta)
         self.encoder, self.head, self.decoder = encoder, head, decoder
         self.likelihood, self.likelihood_scale, self.beta = likelihood, likelihood_scale, beta
+        if device is not None:
+            self.to(as_device(device))
 
     def extra_repr(self) -> str:
         return f"likelihood={self.likelihood!r}, beta={self.beta}"
@@ -82,11 +92,14 @@ class VAE(torch.nn.Module):
         return output.sigmoid() if self.likelihood == "bernoulli" else output
 
     def generate(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        """Decode samples of the prior."""
+        """Decode samples of the prior: shape ``sample_shape``, then that of an example."""
         return self.decode(self.head.prior().sample(tuple(sample_shape)))
 
     def forward(self, x: Tensor, n_samples: int = 1) -> Tensor:
-        """The mean, over the batch, of β·KL(q ‖ prior) - E log p(x | z)."""
+        """The mean, over the batch, of β·KL(q ‖ prior) - E log p(x | z).
+
+        Both terms are estimated from the same ``n_samples`` of each posterior.
+        """
         log_likelihood, log_ratio = self._terms(x, n_samples)
         return (self.beta * log_ratio - log_likelihood).mean()
 
@@ -106,7 +119,7 @@ class VAE(torch.nn.Module):
     def _terms(self, x: Tensor, n_samples: int) -> tuple[Tensor, Tensor]:
         """log p(x | z) and log q(z | x) - log p(z), with the samples on a new first axis."""
         require_integer("n_samples", n_samples)
-        if self.likelihood == "bernoulli":
+        if self.likelihood == "bernoulli" and self._may_read(x):
             _require_probabilities(x)
         z, log_posterior = _sample(self.encode(x), n_samples)
         output = self._run_decoder(z)
@@ -118,6 +131,17 @@ class VAE(torch.nn.Module):
         by_entry = self._log_likelihood(output, x.to(output.dtype).expand_as(output))
         log_likelihood = by_entry.unsqueeze(-1).flatten(log_posterior.ndim).sum(-1)
         return log_likelihood, log_posterior - self.head.prior().log_prob(z)
+
+    def _may_read(self, x: Tensor) -> bool:
+        """Reading makes the host wait for a GPU, and a compiled or captured step cannot stop."""
+        if torch.compiler.is_compiling() or x.is_meta:
+            return False
+        if x.is_cuda and torch.cuda.is_current_stream_capturing():
+            return False
+        if x.is_cpu:
+            return True
+        self._n_batches_on_device += 1
+        return self._n_batches_on_device % STEPS_BETWEEN_READS == 1
 
     def _run_decoder(self, z: Tensor) -> Tensor:
         vectors = log_map(z, self.head.manifold).reshape(-1, self.head.dim)
@@ -139,9 +163,7 @@ def _sample(q: Distribution, n_samples: int) -> tuple[Tensor, Tensor]:
 
 
 def _require_probabilities(x: Tensor) -> None:
-    """Outside 0 to 1 the loss has no floor. A compiled or captured step cannot stop to look."""
-    if torch.compiler.is_compiling() or (x.is_cuda and torch.cuda.is_current_stream_capturing()):
-        return
+    """Outside 0 to 1 the loss has no floor."""
     if ((x < 0) | (x > 1)).any():
         raise ValueError(
             f"The data runs from {x.min():g} to {x.max():g}, but the Bernoulli likelihood needs 0 "

@@ -86,6 +86,71 @@ def test_the_guard_restores_the_last_good_parameters_and_buffers(name, value, ca
     assert_close(vae.state_dict(), good, rtol=0, atol=0)
 
 
+class Spoiled(nn.Module):
+    """At one step, a weight gets a bad value. From the next on, the model may refuse to run."""
+
+    def __init__(self, step, name, value, refuses):
+        super().__init__()
+        self.linear, self.norm = nn.Linear(7, 2), nn.BatchNorm1d(2)
+        self.manifold = rg.Lorentz(learnable=True)
+        self.register_buffer("edges", torch.eye(2).to_sparse())
+        self.plan, self.step, self.refuses = {step: (name, value)}, 0, refuses
+
+    def forward(self, x):
+        self.step += 1
+        if self.refuses and self.step > min(self.plan):
+            raise ValueError("Expected parameter loc to be real.")
+        if self.step in self.plan:
+            name, value = self.plan[self.step]
+            self.get_parameter(name).data.fill_(value)
+        return self.norm(self.linear(x)).exp().mean() + self.manifold.k.sqrt()
+
+
+@pytest.mark.parametrize(
+    ("step", "name", "value", "refuses"),
+    [
+        (1, "linear.bias", math.nan, False),
+        (2, "manifold.k", -0.5, False),
+        (3, "linear.bias", math.inf, True),
+        (100, "norm.bias", 12.0, False),
+        (101, "norm.bias", 12.0, False),
+        (113, "linear.weight", math.nan, False),
+    ],
+)
+def test_the_loop_ends_as_if_it_had_checked_every_step(step, name, value, refuses):
+    model, x = Spoiled(step, name, value, refuses), torch.randn(220, 7)
+    twin, epochs = copy.deepcopy(model), []
+    torch.manual_seed(1)
+    with pytest.raises(FloatingPointError, match=f"at step {step}:") as deferred:
+        rg.nn.train(model, x, batch_size=2, on_epoch=lambda epoch, _: epochs.append(epoch))
+    assert epochs == ([1] if step > 110 else [])
+
+    def check_every_step():
+        guard = rg.nn.DivergenceGuard(twin)
+        optimizer = torch.optim.Adam(twin.parameters(), fused=True)
+        for rows in torch.cat([torch.randperm(220), torch.randperm(220)]).split(2):
+            optimizer.zero_grad()
+            loss = twin(x[rows])
+            guard.check(loss, x[rows])
+            loss.backward()
+            optimizer.step()
+
+    torch.manual_seed(1)
+    with pytest.raises(FloatingPointError) as at_once:
+        check_every_step()
+    assert str(deferred.value) == str(at_once.value)
+    assert_close(model.state_dict(), twin.state_dict(), rtol=0, atol=0)
+
+
+def test_one_bad_example_is_found_in_the_middle_of_an_epoch():
+    x = tree_data()
+    x[torch.randperm(28, generator=torch.Generator().manual_seed(1))[9]] = math.nan
+    vae = small_vae()
+    torch.manual_seed(1)
+    with pytest.raises(FloatingPointError, match=r"at step 3: .*batch holds NaN"):
+        rg.nn.train(vae, x, batch_size=4)
+
+
 @pytest.mark.parametrize(
     ("data", "options", "error", "message"),
     [
@@ -93,6 +158,8 @@ def test_the_guard_restores_the_last_good_parameters_and_buffers(name, value, ca
         (torch.utils.data.DataLoader([1]), {}, TypeError, "DivergenceGuard"),
         (torch.ones(2, 7), {"epochs": 0}, ValueError, "epochs"),
         (torch.ones(2, 7), {"cuda_graph": True}, ValueError, "needs a model on a GPU"),
+        (torch.ones(2, 7), {"process_group": "gloo"}, TypeError, "group.WORLD"),
+        (torch.ones(2, 7), {"cuda_graph": True, "process_group": 0}, ValueError, "one process"),
     ],
 )
 def test_bad_input_is_named(data, options, error, message):
