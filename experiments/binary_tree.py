@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import math
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -12,19 +11,17 @@ from torch import Tensor, nn
 import rown_geoopt as rg
 
 from .checkpoints import train_resumably
+from .launch import Group, rank
 from .records import Record, print_table
 from .together import SideBySide, stack
+from .vae_models import HEADS, norms, pearson, start_xavier
 from .vae_runs import (
-    HEADS,
     add_common_arguments,
     compiles,
     count,
     folder_beside,
-    norms,
-    pearson,
     run_in_groups,
     set_up_torch,
-    start_xavier,
 )
 
 TEST_SAMPLES = 500
@@ -77,7 +74,11 @@ def tree_of(run: Record) -> rg.datasets.NoisyBinaryTree:
 
 
 def fit(
-    runs: list[Record], folder: Path, device: str = "cpu", compiled: bool | None = None
+    runs: list[Record],
+    folder: Path,
+    device: torch.device | str = "cpu",
+    compiled: bool | None = None,
+    group: Group = None,
 ) -> list[rg.nn.VAE]:
     """Train the runs at once. They must have one depth and one number of epochs."""
     vaes = [build(run).to(device) for run in runs]
@@ -87,7 +88,7 @@ def fit(
     stacks = [stack(list(itertools.islice(unstacked, width))) for width in widths]
     if compiles(compiled, runs[0]["epochs"] * len(data) // runs[0]["batch_size"]):
         stacks = [torch.compile(model, dynamic=False) for model in stacks]
-    train_resumably(SideBySide(stacks, widths), data, runs, folder)
+    train_resumably(SideBySide(stacks, widths), data, runs, folder, group)
     return vaes
 
 
@@ -99,7 +100,9 @@ def spherical_angles(vectors: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def score(vae: rg.nn.VAE, tree: rg.datasets.NoisyBinaryTree, device: str = "cpu") -> Record:
+def score(
+    vae: rg.nn.VAE, tree: rg.datasets.NoisyBinaryTree, device: torch.device | str = "cpu"
+) -> Record:
     x = torch.from_numpy(tree.test).to(device)
     means = vae.encode(x).mean
     i, j = torch.triu_indices(len(x), len(x), 1, device=device)
@@ -113,9 +116,20 @@ def score(vae: rg.nn.VAE, tree: rg.datasets.NoisyBinaryTree, device: str = "cpu"
     }
 
 
-def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
-    vaes = fit(runs, folder_beside(args.out), args.device, args.compile)
+def measure(runs: list[Record], args: argparse.Namespace, group: Group = None) -> list[Record]:
+    vaes = fit(runs, folder_beside(args.out), args.device, args.compile, group)
+    if rank(group) > 0:
+        return []
     return [score(vae, tree_of(run), args.device) for vae, run in zip(vaes, runs, strict=True)]
+
+
+def print_tables(records: list[Record], depths: list[int]) -> None:
+    keys = ["depth", "family", "initial_scale"]
+    print_table(records, keys, ["corr_distance", "corr_depth", "elbo"])
+    for depth in depths:
+        print()
+        angles = [f"corr_angle_{n}" for n in range(1, depth)]
+        print_table([record for record in records if record["depth"] == depth], keys, angles)
 
 
 def main() -> None:
@@ -131,14 +145,8 @@ def main() -> None:
     set_up_torch()
     grid = itertools.product(args.depths, args.families, args.initial_scales, range(args.seeds))
     runs = [settings(*cell, args.epochs, args.learning_rate, args.copies) for cell in grid]
-    shared = "depth" if args.together else None
-    records = run_in_groups(runs, partial(measure, args=args), args.out, shared)
-    keys = ["depth", "family", "initial_scale"]
-    print_table(records, keys, ["corr_distance", "corr_depth", "elbo"])
-    for depth in args.depths:
-        print()
-        angles = [f"corr_angle_{n}" for n in range(1, depth)]
-        print_table([record for record in records if record["depth"] == depth], keys, angles)
+    if records := run_in_groups(runs, measure, args, shared="depth"):
+        print_tables(records, args.depths)
 
 
 if __name__ == "__main__":

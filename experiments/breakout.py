@@ -19,19 +19,17 @@ from rown_geoopt.datasets import BreakoutFrames
 from rown_geoopt.io import write_atomically
 
 from .checkpoints import train_resumably
+from .launch import Group, from_first, rank
 from .records import Record, print_table
 from .together import SideBySide
+from .vae_models import HEADS, norms, pearson, start_xavier
 from .vae_runs import (
-    HEADS,
     add_common_arguments,
     compiles,
     count,
     folder_beside,
-    norms,
-    pearson,
     run_in_groups,
     set_up_torch,
-    start_xavier,
 )
 
 PRESETS = {
@@ -98,7 +96,17 @@ def collect(n_frames: int, stride: int, folder: Path) -> BreakoutFrames:
         return BreakoutFrames(**arrays)
 
 
-def pixels(data: BreakoutFrames, device: str) -> Tensor:
+def frames_of(args: argparse.Namespace) -> BreakoutFrames:
+    folder = folder_beside(args.out)
+    folder.mkdir(exist_ok=True)
+    return (
+        rg.datasets.read_breakout(args.data)
+        if args.data
+        else collect(args.frames, args.stride, folder)
+    )
+
+
+def pixels(data: BreakoutFrames, device: torch.device | str) -> Tensor:
     return torch.from_numpy(data.frames).to(device).unsqueeze(1).float().div_(255)
 
 
@@ -129,20 +137,23 @@ def draw_generations(vae: rg.nn.VAE, path: Path, n_directions: int = 5) -> None:
     rg.plot.save(figure, path, dpi=100)
 
 
-def measure(runs: list[Record], args: argparse.Namespace) -> list[Record]:
+def measure(runs: list[Record], args: argparse.Namespace, group: Group = None) -> list[Record]:
     folder = folder_beside(args.out)
-    folder.mkdir(exist_ok=True)
-    if args.data:
-        train, test = rg.datasets.read_breakout(args.data).split()
-    else:
-        train, test = collect(args.frames, args.stride, folder).split()
+    train, test = from_first(lambda: frames_of(args), group).split()
     vaes = [build(run).to(args.device) for run in runs]
     models = vaes
     if compiles(args.compile, args.epochs * len(train) // args.batch_size):
         models = [with_compiled_layers(vae) for vae in vaes]
     train_resumably(
-        SideBySide(models), pixels(train, args.device), runs, folder, bfloat16=not args.float32
+        SideBySide(models),
+        pixels(train, args.device),
+        runs,
+        folder,
+        group,
+        bfloat16=not args.float32,
     )
+    if rank(group) > 0:
+        return []
     x, results = pixels(test, args.device), []
     for vae, run in zip(vaes, runs, strict=True):
         results.append(
@@ -180,9 +191,8 @@ def main() -> None:
     settings = budget | {"data": data, "bfloat16": not args.float32}
     grid = itertools.product(args.dims, args.families, range(args.seeds))
     runs = [{"dim": dim, "family": family, "seed": seed} | settings for dim, family, seed in grid]
-    shared = "dim" if args.together else None
-    records = run_in_groups(runs, partial(measure, args=args), args.out, shared)
-    print_table(records, ["dim", "family"], ["corr_score", "corr_untrained", "elbo"])
+    if records := run_in_groups(runs, measure, args, shared="dim"):
+        print_table(records, ["dim", "family"], ["corr_score", "corr_untrained", "elbo"])
 
 
 if __name__ == "__main__":

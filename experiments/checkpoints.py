@@ -13,40 +13,61 @@ from torch import Tensor, nn
 import rown_geoopt as rg
 from rown_geoopt.io import write_atomically
 
+from .launch import Group, from_first, rank
 from .records import Record
 
 SECONDS_APART = 20
 
 
 def train_resumably(
-    model: nn.Module, x: Tensor, runs: list[Record], folder: Path, **options: Any
+    model: nn.Module,
+    x: Tensor,
+    runs: list[Record],
+    folder: Path,
+    group: Group = None,
+    **options: Any,
 ) -> None:
-    """`rg.nn.train` on the budget of ``runs``, with a checkpoint in ``folder`` until it ends."""
+    """`rg.nn.train` on the budget of ``runs``, with a checkpoint in ``folder`` until it ends.
+
+    Of a ``group``, only the first rank reads and writes it.
+    """
     run, path = runs[0], folder / f"{hashlib.sha256(repr(runs).encode()).hexdigest()[:12]}.pt"
+    is_first, cuda_graph = rank(group) == 0, x.is_cuda and group is None
     optimizer = torch.optim.Adam(
-        model.parameters(), run["learning_rate"], fused=True, capturable=x.is_cuda
+        model.parameters(), run["learning_rate"], fused=True, capturable=cuda_graph
     )
-    done, saved_at = _load(path, model, optimizer), time.monotonic()
+    content = from_first(lambda: path.read_bytes() if path.exists() else None, group)
+    done, saved_at = _load(content, model, optimizer) if content else 0, time.monotonic()
+    if done and is_first:
+        print(f"going on after epoch {done}", file=sys.stderr)
 
     def seed_after(epoch: int) -> None:
-        """Each epoch has its own seed, so that a resumed run draws what an unbroken one does."""
-        torch.manual_seed(run["seed"] << 16 | epoch + 1)
+        """A seed for each epoch and rank, so that a resumed run draws what an unbroken one does."""
+        torch.manual_seed((rank(group) << 24) ^ (run["seed"] << 16 | epoch + 1))
 
     def on_epoch(number: int, loss: float) -> None:
         nonlocal saved_at
         epoch = done + number
-        if epoch < run["epochs"] and time.monotonic() - saved_at >= SECONDS_APART:
+        if is_first and epoch < run["epochs"] and time.monotonic() - saved_at >= SECONDS_APART:
             _save(path, epoch, model, optimizer)
             print(f"epoch {epoch} of {run['epochs']}: loss {loss:.2f}", file=sys.stderr)
             saved_at = time.monotonic()
         seed_after(epoch)
 
     seed_after(done)
-    budget = {"epochs": run["epochs"] - done, "batch_size": run["batch_size"]}
     rg.nn.train(
-        model, x, optimizer=optimizer, cuda_graph=x.is_cuda, on_epoch=on_epoch, **budget, **options
+        model,
+        x,
+        epochs=run["epochs"] - done,
+        batch_size=run["batch_size"],
+        optimizer=optimizer,
+        cuda_graph=cuda_graph,
+        on_epoch=on_epoch,
+        process_group=group,
+        **options,
     )
-    path.unlink(missing_ok=True)
+    if is_first:
+        path.unlink(missing_ok=True)
 
 
 def _save(path: Path, epoch: int, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
@@ -56,12 +77,9 @@ def _save(path: Path, epoch: int, model: nn.Module, optimizer: torch.optim.Optim
     write_atomically(path, content.getvalue())
 
 
-def _load(path: Path, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+def _load(content: bytes, model: nn.Module, optimizer: torch.optim.Optimizer) -> int:
     """The number of epochs done. Weights go by their order, since compiling renames them."""
-    if not path.exists():
-        return 0
-    epoch, weights, state = torch.load(path, "cpu", weights_only=True)
+    epoch, weights, state = torch.load(io.BytesIO(content), "cpu", weights_only=True)
     model.load_state_dict(dict(zip(model.state_dict(), weights, strict=True)))
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    print(f"going on after epoch {epoch}", file=sys.stderr)
     return epoch

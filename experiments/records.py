@@ -16,10 +16,9 @@ def run_all(runs: Iterable[Record], measure: Callable[..., Record], path: Path) 
     """The results of ``measure(**settings)`` for each run; those in the file are not repeated."""
     path.parent.mkdir(parents=True, exist_ok=True)
     require_writable(path)
-    stored = json.loads(path.read_text()) if path.exists() else []
-    records = []
+    stored, records = _read(path), []
     for settings in runs:
-        record = next((old for old in stored if settings.items() <= old.items()), None)
+        record = _find(settings, stored)
         if record is None:
             record = settings | measure(**settings)
             stored.append(record)
@@ -27,6 +26,15 @@ def run_all(runs: Iterable[Record], measure: Callable[..., Record], path: Path) 
             print(record, flush=True)
         records.append(record)
     return records
+
+
+def missing_runs(runs: Iterable[Record], path: Path) -> list[Record]:
+    """The runs that `run_all` would measure, in its order."""
+    stored, missing = _read(path), []
+    for settings in runs:
+        if _find(settings, stored + missing) is None:
+            missing.append(settings)
+    return missing
 
 
 def print_table(records: list[Record], keys: Sequence[str], columns: Sequence[str]) -> None:
@@ -39,6 +47,14 @@ def print_table(records: list[Record], keys: Sequence[str], columns: Sequence[st
         cells = (_spread([member[column] for member in members]) for column in columns)
         rows.append([*group, str(len(members)), *cells])
     print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n")
+
+
+def _read(path: Path) -> list[Record]:
+    return json.loads(path.read_text()) if path.exists() else []
+
+
+def _find(settings: Record, records: list[Record]) -> Record | None:
+    return next((record for record in records if settings.items() <= record.items()), None)
 
 
 def _spread(values: list[float]) -> str:

@@ -43,14 +43,15 @@ def stack(models: Sequence[nn.Module]) -> nn.Module:
 class SideBySide(nn.ModuleList):
     """The sum of several models' losses. On a GPU each model has a stream of its own.
 
-    All see the whole batch, unless ``widths`` deals its second axis out among them.
+    All see the whole batch, unless ``widths`` deals its second axis out among them. In a process
+    group they keep to one stream, as DistributedDataParallel gathers their gradients on one.
     """
 
     def __init__(self, models: Sequence[nn.Module], widths: list[int] | None = None) -> None:
         super().__init__(models)
         self.widths = widths
-        on_gpu = next(self.parameters()).is_cuda
-        self.streams = [torch.cuda.Stream() for _ in models] if on_gpu else []
+        apart = next(self.parameters()).is_cuda and not torch.distributed.is_initialized()
+        self.streams = [torch.cuda.Stream() for _ in models] if apart else []
 
     def forward(self, x: Tensor) -> Tensor:
         parts = x.split(self.widths, 1) if self.widths else [x] * len(self)

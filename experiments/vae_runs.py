@@ -1,31 +1,24 @@
-"""What the two VAE experiments share."""
+"""The arguments of the two VAE experiments, and the loop over their runs."""
 
 import argparse
-import json
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-import numpy as np
 import torch
-from torch import Tensor, nn
 
-import rown_geoopt as rg
+from .launch import Group, from_first, joined, own_device, rank
+from .records import Record, missing_runs, run_all
+from .vae_models import FAMILIES, HEADS
 
-from .records import Record, run_all
-
-FAMILIES = list(rg.distributions.FAMILIES)
-HEADS = {name: {"family": name} for name in [*FAMILIES, "riemannian"]} | {
-    "rotation1": {"rotation": "features"},
-    "rotation2": {"rotation": "mean"},
-}
-"""The head's arguments, for each name that ``--families`` takes."""
+Measure = Callable[[list[Record], argparse.Namespace, Group], list[Record]]
+"""Trains some runs at once on every rank, and gives their results on the first."""
 
 
 def add_common_arguments(parser: argparse.ArgumentParser, out: str) -> None:
     parser.add_argument("--families", nargs="+", choices=HEADS, default=FAMILIES)
-    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--device", type=own_device, default="cpu", help="cpu, cuda or cuda:N")
     parser.add_argument(
         "--together", action="store_true", help="train all families and seeds at once; for a GPU"
     )
@@ -60,41 +53,16 @@ def folder_beside(out: Path) -> Path:
 
 
 def run_in_groups(
-    runs: Sequence[Record],
-    measure: Callable[[list[Record]], list[Record]],
-    path: Path,
-    shared: str | None,
+    runs: Sequence[Record], measure: Measure, args: argparse.Namespace, shared: str
 ) -> list[Record]:
-    """`run_all`, with the missing runs that agree on the key ``shared`` measured in one call.
+    """`run_all` on the first rank. The others only help to train, and get no records.
 
-    If that is None, each run has a call of its own.
+    With ``--together``, the missing runs that agree on the key ``shared`` are measured in one call.
     """
-    stored = json.loads(path.read_text()) if path.exists() else []
-    missing: list[Record] = []
-    for run in runs:
-        if not any(run.items() <= old.items() for old in stored + missing):
-            missing.append(run)
-    groups = (list(same) for _, same in groupby(missing, itemgetter(shared) if shared else None))
-    results = (result for group in groups for result in measure(group))
-    return run_all(runs, lambda **_: next(results), path)
-
-
-def start_xavier(vae: rg.nn.VAE) -> rg.nn.VAE:
-    """Xavier-normal weights, but for those that the head starts at zero."""
-    for layer in vae.modules():
-        if isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d):
-            is_zero = layer.weight == 0
-            nn.init.xavier_normal_(layer.weight).data[is_zero] = 0
-    return vae
-
-
-def norms(vae: rg.nn.VAE, points: Tensor) -> Tensor:
-    """The paper's norm of an embedding: that of the Poincaré ball, or the Euclidean one."""
-    points = points.double()
-    hyperbolic = vae.head.family.hyperbolic
-    return (vae.head.manifold.to_poincare(points) if hyperbolic else points).norm(dim=-1)
-
-
-def pearson(a: Tensor | np.ndarray, b: Tensor | np.ndarray) -> float:
-    pair = torch.stack([torch.as_tensor(values).cpu().double() for values in (a, b)])
-    return pair.corrcoef()[0, 1].item()
+    with joined(args.device) as group:
+        missing = from_first(lambda: missing_runs(runs, args.out), group)
+        calls = groupby(missing, itemgetter(shared) if args.together else None)
+        results = (result for _, same in calls for result in measure(list(same), args, group))
+        if rank(group) == 0:
+            return run_all(runs, lambda **_: next(results), args.out)
+        return list(results)

@@ -1,0 +1,58 @@
+"""Run a script in one process, or as one of the ranks that torchrun starts."""
+
+import argparse
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import torch
+import torch.distributed as dist
+
+import rown_geoopt as rg
+
+Group = dist.ProcessGroup | None
+"""None for a process that runs alone."""
+T = TypeVar("T")
+
+
+def own_device(name: str) -> torch.device:
+    """The type of ``--device``. Under torchrun, "cuda" is the GPU of the local rank."""
+    if name == "cuda" and _is_launched():
+        name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+    try:
+        return rg.nn.DistributionHead(1, 1, device=name).linear.weight.device
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+@contextlib.contextmanager
+def joined(device: torch.device) -> Iterator[Group]:
+    """The group of torchrun's ranks, if it started this process."""
+    if device.type == "cuda":
+        torch.cuda.set_device(device)  # for new streams, and for NCCL
+    if not _is_launched():
+        yield None
+        return
+    dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield dist.group.WORLD
+        dist.barrier()  # torchrun gives the first rank little time once the others have left
+    finally:
+        dist.destroy_process_group()
+
+
+def rank(group: Group) -> int:
+    return 0 if group is None else group.rank()
+
+
+def from_first(compute: Callable[[], T], group: Group) -> T:
+    """Call ``compute`` on the first rank alone, and give all its result. No disk need be shared."""
+    results = [compute() if rank(group) == 0 else None]
+    if group is not None:
+        dist.broadcast_object_list(results, 0, group)
+    return results[0]
+
+
+def _is_launched() -> bool:
+    return "RANK" in os.environ and "WORLD_SIZE" in os.environ
