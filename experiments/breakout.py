@@ -99,11 +99,9 @@ def collect(n_frames: int, stride: int, folder: Path) -> BreakoutFrames:
 def frames_of(args: argparse.Namespace) -> BreakoutFrames:
     folder = folder_beside(args.out)
     folder.mkdir(exist_ok=True)
-    return (
-        rg.datasets.read_breakout(args.data)
-        if args.data
-        else collect(args.frames, args.stride, folder)
-    )
+    if args.data:
+        return rg.datasets.read_breakout(args.data)
+    return collect(args.frames, args.stride, folder)
 
 
 def pixels(data: BreakoutFrames, device: torch.device | str) -> Tensor:
@@ -144,14 +142,8 @@ def measure(runs: list[Record], args: argparse.Namespace, group: Group = None) -
     models = vaes
     if compiles(args.compile, args.epochs * len(train) // args.batch_size):
         models = [with_compiled_layers(vae) for vae in vaes]
-    train_resumably(
-        SideBySide(models),
-        pixels(train, args.device),
-        runs,
-        folder,
-        group,
-        bfloat16=not args.float32,
-    )
+    x = pixels(train, args.device)
+    train_resumably(SideBySide(models), x, runs, folder, group, bfloat16=not args.float32)
     if rank(group) > 0:
         return []
     x, results = pixels(test, args.device), []

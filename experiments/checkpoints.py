@@ -37,7 +37,8 @@ def train_resumably(
         model.parameters(), run["learning_rate"], fused=True, capturable=cuda_graph
     )
     content = from_first(lambda: path.read_bytes() if path.exists() else None, group)
-    done, saved_at = _load(content, model, optimizer) if content else 0, time.monotonic()
+    done = 0 if content is None else _load(content, model, optimizer)
+    saved_at = time.monotonic()
     if done and is_first:
         print(f"going on after epoch {done}", file=sys.stderr)
 
