@@ -10,12 +10,13 @@ import torch
 import torch.distributed as dist
 
 PATIENCE = 180  # seconds; only a hang takes so long
+IMPORTS = ["torch._dynamo", "pytest", "rown_geoopt.nn", "experiments.breakout"]
 
 
 def on_two_ranks(function, *arguments):
     """What each rank's call returned or raised; or its exit code, if it died."""
     context = multiprocessing.get_context("forkserver")  # all processes share one import of torch
-    context.set_forkserver_preload(["torch._dynamo", "geoopt", "pytest", "matplotlib.figure"])
+    context.set_forkserver_preload(IMPORTS)
     listener = socket.create_server(("127.0.0.1", 0))
     port = listener.getsockname()[1]
     store = dist.TCPStore("127.0.0.1", port, is_master=True, master_listen_fd=listener.detach())

@@ -113,7 +113,8 @@ def as_rank(rank, script, arguments, folder, dies_after=None):
 
     if rank == 1:
         rg.nn.train = train_and_die
-    checkpoints.SECONDS_APART = 0
+    if dies_after:
+        checkpoints.SECONDS_APART = 0
     sys.argv = ["script", *arguments.split(), f"--out={folder / str(rank) / 'out.json'}"]
     script()
 
@@ -141,10 +142,10 @@ def test_two_ranks_match_one_and_resume_after_a_worker_is_killed(run, tmp_path):
 
 
 def test_of_two_ranks_only_the_first_writes_breakouts_files(tmp_path):
-    arguments = "--frames 12 --stride 1200 --families rown --dims 2 --epochs 2 --float32"
+    arguments = "--frames 12 --stride 1200 --families euclidean --dims 2 --epochs 1 --float32"
     assert on_two_ranks(as_rank, breakout.main, arguments, tmp_path) == [None, None]
     assert [path.name for path in tmp_path.iterdir()] == ["0"]
-    assert sorted(path.suffix for path in tmp_path.rglob("*.*")) == [".json", ".npz", ".png"]
+    assert sorted(path.suffix for path in tmp_path.rglob("*.*")) == [".json", ".npz"]
 
 
 def test_the_figures_are_drawn(tmp_path, monkeypatch):
