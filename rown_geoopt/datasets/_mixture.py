@@ -29,7 +29,7 @@ def hyperbolic_mixture(
     """
     require_integer("n_per_cluster", n_per_cluster)
     require_positive("scale", scale)
-    cluster, k = np.arange(len(_MEANS)).repeat(n_per_cluster), torch.ones((), dtype=torch.float64)
+    cluster, k = np.arange(len(_MEANS)).repeat(n_per_cluster), spatial.UNIT
     means = spatial.from_ball(torch.from_numpy(np.array(_MEANS)[cluster]), k)
     steps = torch.from_numpy(np.random.default_rng(random_state).normal(0, scale, means.shape))
     return spatial.to_ball(spatial.exp(means, steps, k), k).numpy(), cluster
