@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._arguments import require_choice
 from .atomic import write_atomically
-from .source import warn
+from .messages import warn
 
 
 class Export(NamedTuple):

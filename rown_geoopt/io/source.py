@@ -1,16 +1,14 @@
-"""A user's file as bytes or text, and the wording that all readers share."""
+"""A user's file as bytes or text."""
 
 import contextlib
 import gzip
 import os
-import warnings
 import zlib
 from collections.abc import Iterator
-from inspect import currentframe
 from pathlib import Path
-from traceback import walk_stack
 
 from .limits import require_size
+from .messages import warn as warn
 
 _CHUNK = 2**24
 
@@ -40,6 +38,8 @@ def _content(path: Path) -> bytes:
             require_size(size := size + len(chunk))
     if not size:
         raise ValueError("It is empty.")
+    if chunks[0].startswith((b"ustar\0", b"ustar  \0"), 257):
+        raise ValueError("It is a tar archive. Unpack it, and give the file that you need.")
     return b"".join(chunks)
 
 
@@ -51,25 +51,3 @@ def decode(content: bytes) -> str:
     if "\0" in text:
         raise ValueError("It holds NUL bytes, so it is not text. Save it as UTF-8 text or as xlsx.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def option(argument: str) -> str:
-    """An argument and its flag, for a message that serves Python and the shell.
-
-    >>> option("label_column")
-    'label_column (--label-column)'
-    """
-    return f"{argument} (--{argument.replace('_', '-')})"
-
-
-def quote(text: str) -> str:
-    """A user's text in a message, cut short if it is long."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def warn(message: str) -> None:
-    """Warn at the line of the user's program that asked for the file."""
-    package = __name__.partition(".")[0]
-    callers = (frame.f_globals.get("__package__") or "" for frame, _ in walk_stack(currentframe()))
-    depth = next(i for i, caller in enumerate(callers, 1) if caller.partition(".")[0] != package)
-    warnings.warn(message, stacklevel=depth)

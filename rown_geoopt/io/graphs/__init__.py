@@ -2,13 +2,18 @@
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ..._arguments import require_choice, require_integer
-from ..source import decode, option, reading
-from ..table import Column, is_workbook
-from .graph import Graph
+from ..messages import option
+from ..source import decode, reading
+from ..table import Column
+from ..workbook import is_workbook
+from .graph import Graph, Source
 from .graphml import read_graphml
+from .ncbi import read_ncbi
 from .newick import read_newick
 from .obo import read_obo
 from .rdf import read_rdf
@@ -16,24 +21,38 @@ from .tables import read_tabular
 
 __all__ = ["Graph", "read_graph"]
 
+
+class _Format(NamedTuple):
+    read: Callable[..., Graph]
+    """Takes a `Source`, and the ``options`` by name."""
+    signature: str
+    """A pattern that the start of such a file holds. The first format to match is taken."""
+    options: Sequence[str] = ()
+
+
 _COLUMNS = ["child_column", "parent_column", "label_column"]
-_OPTIONS = {
-    "edges": _COLUMNS,
-    "paths": [],
-    "obo": [],
-    "newick": ["tree"],
-    "rdf": [],
-    "graphml": _COLUMNS,
-}
-_SIGNATURES = {
-    "obo": r"(?m)^ *(format-version:|\[Term\] *$)",
-    "graphml": r"(?s)\A\s*(<[?!].*)?<graphml\b",
-    "rdf": r"(?m)\A\s*<(\?xml|!|rdf:)|^ *(@prefix|@base|PREFIX \S*:) |^<\S+> +<\S+> .*\. *$",
-    "newick": r"\A\s*(\[[^]]*\]\s*)*\((\s*\(|[^()]*[,:][^()]*[()]|[^()]*\)[^();]*;\s*\Z)",
+_TABLES = {"edges": _COLUMNS, "paths": []}
+"""The formats of a file that has no signature, with their options."""
+_FORMATS = {
+    "obo": _Format(read_obo, r"(?m)^ *(format-version:|\[Term\] *$)"),
+    "graphml": _Format(read_graphml, r"(?s)\A\s*(<[?!].*)?<graphml\b", _COLUMNS),
+    "rdf": _Format(
+        read_rdf,
+        r"(?m)\A\s*<(\?xml|!|rdf:)|^ *(@prefix|@base|PREFIX \S*:) |^<\S+> +<\S+> .*\. *$",
+    ),
+    "newick": _Format(
+        read_newick,
+        r"\A\s*(\[[^]]*\]\s*)*\((\s*\(|[^()]*[,:][^()]*[()]|[^()]*\)[^();]*;\s*\Z)",
+        ["tree"],
+    ),
+    "ncbi": _Format(read_ncbi, r"\A\s*\d+\t\|\t\d+(\t\||\n)"),
 }
 _UNREAD = {
     r'\s*\[?\s*\{\s*"': "JSON. Save it as Turtle, GraphML or a table of ids and parents",
     r"(?i)\s*#NEXUS": "NEXUS. Export its tree as Newick",
+    r"\d+\t\|\t.*\t\|\t(synonym|scientific name)\t\|\n": (
+        "NCBI's names.dmp, which has no parents. Give the nodes.dmp that lies beside it"
+    ),
     r"\s*(Prefix|Ontology)[(:]|(<\?xml.*\s*)?<Ontology\b": (
         "OWL in a syntax that is not RDF. Save it as RDF/XML or Turtle"
     ),
@@ -51,36 +70,33 @@ def read_graph(
 ) -> Graph:
     """The names, edges and labels in a file. `Hierarchy.read` explains the arguments."""
     if format is not None:
-        require_choice(option("format"), format, _OPTIONS)
+        require_choice(option("format"), format, [*_TABLES, *_FORMATS])
     if tree is not None:
         require_integer(option("tree"), tree)
-    options = dict(zip(_COLUMNS, (child_column, parent_column, label_column), strict=True))
-    given = [name for name, value in {**options, "tree": tree}.items() if value is not None]
+    columns = dict(zip(_COLUMNS, (child_column, parent_column, label_column), strict=True))
+    options = {**columns, "tree": tree}
+    given = [name for name, value in options.items() if value is not None]
     with reading(path) as content:
-        text = None if is_workbook(content) else decode(content)
-        format = format or _recognise(text or "", Path(path))
+        text = "" if is_workbook(content) else decode(content)
+        source = Source(Path(path).expanduser(), content, text)
+        format = format or _recognise(source, given)
+        known = _FORMATS.get(format or "")
         for name in given:
-            if name not in _OPTIONS[format or "edges"]:
+            if name not in (known.options if known else _TABLES[format or "edges"]):
                 raise ValueError(f"{option(name)} does not apply to {format or 'a table'}.")
-        if format == "obo":
-            return read_obo(text or "")
-        if format == "newick":
-            return read_newick(text or "", tree)
-        if format == "rdf":
-            return read_rdf(content, text or "")
-        if format == "graphml":
-            return read_graphml(content, child_column, parent_column, label_column)
-        return read_tabular(
-            content if text is None else text, "edges" if given else format, options
-        )
+        if known:
+            return known.read(source, **{name: options[name] for name in known.options})
+        table = content if is_workbook(content) else text
+        return read_tabular(table, "edges" if given else format, columns)
 
 
-def _recognise(text: str, path: Path) -> str | None:
+def _recognise(source: Source, given: list[str]) -> str | None:
     """The format that the text begins like; None for a table."""
-    head = text[:100_000]
+    head = source.text[:100_000]
     for signature, what in _UNREAD.items():
         if re.match(signature, head):
             raise ValueError(f"It is {what}.")
-    if path.suffix.lower() in (".nwk", ".newick"):
+    if source.path.suffix.lower() in (".nwk", ".newick"):
         return "newick"
-    return next((name for name, pattern in _SIGNATURES.items() if re.search(pattern, head)), None)
+    found = next((name for name, f in _FORMATS.items() if re.search(f.signature, head)), None)
+    return None if found == "ncbi" and given else found  # with columns, it is a table like any

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from ..source import warn
+from ..messages import warn
 from ..table import NUMBER, SAMPLE, Row, cite_column, words
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..source import option
+from ..messages import option
 from ..table import SAMPLE, Column, Row, usual_width
 from .cells import are_numbers, filled_columns, recurs, titles_of, values_in, whole
 

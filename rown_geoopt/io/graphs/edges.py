@@ -2,8 +2,8 @@
 
 import re
 
-from ..source import option, quote, warn
-from ..table import Column, Row, cite_column, find_columns, usual_width
+from ..messages import option, quote, warn
+from ..table import Column, Row, cite_column, find_columns, too_many_cells, usual_width
 from .cells import (
     are_numbers,
     filled_columns,
@@ -43,10 +43,7 @@ def _build(header: list[str], rows: list[Row], columns: Columns, width: int) -> 
     for row in rows:
         child, parent = row.cell(columns.child), row.cell(columns.parent)
         if len(row.cells) > width and any(row.cells[width:]):
-            raise ValueError(
-                f"Line {row.line} has {len(row.cells)} cells, but the table has {width}. Put "
-                "quotes around a cell that holds the separator."
-            )
+            raise too_many_cells(row, width)
         if not child and row.filled != [parent]:
             raise ValueError(
                 f"Line {row.line} has no child in {cite_column(columns.child, header)}. Fill it "

@@ -1,18 +1,31 @@
-"""What every reader of a hierarchy returns."""
+"""What every reader of a hierarchy takes and returns."""
 
 import array
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..limits import require_nodes
-from ..source import quote, warn
+from ..messages import quote, warn
+
+
+class Source(NamedTuple):
+    """The file to read."""
+
+    path: Path
+    content: bytes
+    """Unzipped."""
+    text: str
+    """Empty for a workbook."""
 
 
 class Graph(NamedTuple):
+    """The nodes and edges of a file. It may have cycles, which a `Hierarchy` refuses."""
+
     names: list[str]
     edges: NDArray[np.int64]
     """Shape ``(n_edges, 2)``: the places in ``names`` of a child and of its parent."""

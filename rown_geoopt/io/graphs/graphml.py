@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ..source import option, warn
+from ..messages import option, warn
 from ..table import Column, find_columns
-from .graph import Builder, Graph, upside_down
+from .graph import Builder, Graph, Source, upside_down
 
 
 def read_graphml(
-    content: bytes,
+    source: Source,
     child_column: Column | None,
     parent_column: Column | None,
     label_column: Column | None,
@@ -16,7 +16,7 @@ def read_graphml(
     child, parent = find_columns(
         ["source", "target"], 2, child_column=child_column, parent_column=parent_column
     )
-    network = _parse(content)
+    network = _parse(source.content)
     keys = list(dict.fromkeys(key for _, data in network.nodes(data=True) for key in data))
     (label,) = find_columns(keys, len(keys), label_column=label_column)
     usual = [key for word in ("label", "name") for key in keys if key.casefold() == word]

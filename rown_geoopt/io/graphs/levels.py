@@ -2,7 +2,7 @@
 
 import re
 
-from ..source import quote, warn
+from ..messages import quote, warn
 from ..table import Row
 from .cells import (
     filled_columns,

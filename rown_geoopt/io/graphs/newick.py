@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..limits import require_nodes, require_pairs
-from ..source import option, quote, warn
-from .graph import Builder, Graph
+from ..messages import option, quote, warn
+from .graph import Builder, Graph, Source
 
 _SUPPORT = re.compile(r"[\d.]+(/[\d.]+)*")
 
@@ -20,8 +20,8 @@ class _Tree(NamedTuple):
     texts: list[str]
 
 
-def read_newick(text: str, tree: int | None) -> Graph:
-    trees = list(_parse(text))
+def read_newick(source: Source, tree: int | None) -> Graph:
+    trees = list(_parse(source.text))
     if not trees:
         raise ValueError("It holds no tree. Expected Newick, such as (a,(b,c));")
     choice = f"Set {option('tree')} to a number from 1 to {len(trees)}"

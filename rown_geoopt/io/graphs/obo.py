@@ -3,18 +3,18 @@
 import io
 import re
 
-from .graph import Builder, Graph
+from .graph import Builder, Graph, Source
 
 _NEEDED = re.compile(r"^[ \t]*(\[\w+\]|(?:id|name|is_a|is_obsolete):.*)", re.MULTILINE)
 
 
-def read_obo(text: str) -> Graph:
+def read_obo(source: Source) -> Graph:
     import obonet
 
     # obonet needs a header and a blank line before each stanza, and is slow on unused lines.
     lines = (
         line if line[0] != "[" else "\n[Term]" if line == "[Term]" else "\n[Typedef]"
-        for line in _NEEDED.findall(text)
+        for line in _NEEDED.findall(source.text)
     )
     try:
         ontology = obonet.read_obo(io.StringIO("\n".join(["ontology: terms", *lines])))

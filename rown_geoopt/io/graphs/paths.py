@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ..limits import require_nodes, require_size
-from ..source import quote, warn
+from ..messages import quote, warn
 from ..table import Row, words
 from .cells import id_columns, mention_unused
 from .graph import Builder, Graph, mention_lookalikes

@@ -8,17 +8,17 @@ import re
 from typing import Any
 from xml.parsers import expat
 
-from .graph import Builder, Graph
+from .graph import Builder, Graph, Source
 
 _BASE = "file:///"  # for relative names, which would otherwise depend on the working folder
 
 
-def read_rdf(content: bytes, text: str) -> Graph:
+def read_rdf(source: Source) -> Graph:
     try:
         from rdflib import OWL, RDF, RDFS, SKOS, URIRef
     except ImportError as error:
         raise ImportError("Reading SKOS, RDFS or OWL needs rdflib: pip install rdflib") from error
-    store = _parse(content, text)
+    store = _parse(source.content, source.text)
     pairs = [
         pair[::direction]
         for direction, predicates in [

@@ -2,8 +2,10 @@
 
 import re
 
-from ..source import option, quote, warn
-from ..table import SAMPLE, SPACES, Column, Row, Table, read_workbook, split_text, usual_width
+from ..delimited import split_text
+from ..messages import option, quote, warn
+from ..table import SAMPLE, SPACES, Column, Row, Table, usual_width
+from ..workbook import read_workbook
 from . import edge_layout, edges, levels, paths
 from .cells import recurs
 from .graph import Graph

@@ -3,8 +3,18 @@
 import re
 from typing import NamedTuple
 
-from .source import option, warn
-from .table import NUMBER, SPACES, Column, Row, Table, cite_column, find_columns, usual_width, words
+from ..messages import option, warn
+from ..table import (
+    NUMBER,
+    SPACES,
+    Column,
+    Row,
+    Table,
+    cite_column,
+    find_columns,
+    usual_width,
+    words,
+)
 
 # Headers, by their last word. An earlier one is preferred.
 _NAMES = [

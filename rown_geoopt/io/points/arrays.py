@@ -1,0 +1,61 @@
+"""Points from numpy's files."""
+
+import io
+import re
+import zipfile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..limits import require_size
+from ..table import Column, find_columns
+from .points import Points
+
+
+def is_numpy(content: bytes) -> bool:
+    """A zip archive begins with the name of its first file."""
+    return bool(re.match(rb"\x93NUMPY|PK\x03\x04.{26}\w+\.npy", content, re.DOTALL))
+
+
+def read_arrays(content: bytes, name_column: Column | None, label_column: Column | None) -> Points:
+    stored = _load_arrays(content)
+    values = _as_floats(stored.coordinates)
+    places = find_columns([], values.shape[1], name_column=name_column, label_column=label_column)
+    names, labels = (
+        None if i is None else [str(value).removesuffix(".0") for value in values[:, i]]
+        for i in places
+    )
+    coordinates = np.delete(values, [i for i in places if i is not None], axis=1)
+    return Points(coordinates, names or stored.names, labels or stored.labels)
+
+
+def _load_arrays(content: bytes) -> Points:
+    """The one array of a .npy or .npz file, or the points, names and labels of an export."""
+    try:
+        loaded = np.load(io.BytesIO(content), allow_pickle=False)
+        if isinstance(loaded, np.ndarray):
+            return Points(loaded, None, None)
+        require_size(sum(part.file_size for part in loaded.zip.filelist))
+        arrays = dict(loaded)
+    except (ValueError, MemoryError, zipfile.BadZipFile) as error:
+        raise ValueError(
+            f"It is truncated, too large, or holds pickled objects, which are never loaded "
+            f"({error}). Save the points with numpy.save(path, points.astype(float))."
+        ) from error
+    if "points" not in arrays and len(arrays) > 1:
+        raise ValueError(f"It holds the arrays {', '.join(arrays)}. Name one of them points.")
+    values = arrays.get("points", next(iter(arrays.values())))
+    names, labels = (arrays.get(key) for key in ("names", "labels"))
+    if any(texts is not None and texts.shape != values.shape[:1] for texts in (names, labels)):
+        raise ValueError("Its names and labels must have one entry for each point.")
+    return Points(values, *(None if a is None else a.astype(str).tolist() for a in (names, labels)))
+
+
+def _as_floats(values: NDArray[np.generic]) -> NDArray[np.floating]:
+    if values.ndim != 2 or values.dtype.kind not in "fiub" or not values.size:
+        raise ValueError(
+            f"It holds {values.dtype} of shape {values.shape}. Give real numbers, with a row for "
+            "each point and a column for each coordinate."
+        )
+    is_narrow = values.dtype.kind == "f" and values.itemsize <= 4
+    return values.astype(np.float32 if is_narrow else np.float64, copy=False)
