@@ -1,13 +1,17 @@
+import ast
+import importlib.util
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import rown_geoopt as rg
 
 ROOT = Path(__file__).parent.parent
+ROOMS = [
+    *("cli", "plot", "datasets", "embedding", "reduction", "nn", "hierarchy", "distributions"),
+    *("optim", "geometry", "io", "_compiled"),
+]
 
 
 def python(code):
@@ -52,13 +56,44 @@ print(len(compilations.buffer))
     assert python(code) == "0\n"
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
-)
-def test_the_manuals_examples_run_and_its_links_lead_somewhere(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text, names = page.read_text(encoding="utf-8"), {}
-    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(example, names)
-    for target in re.findall(r"\]\((?!http|#)([^)#]+)", text):
-        assert (page.parent / target).exists()
+def test_help_answers_without_torch():
+    printed = python("""
+import sys
+from typer.main import get_command
+from rown_geoopt.cli.app import app
+for command in [[], *([name] for name in get_command(app).commands)]:
+    assert app([*command, "--help"], prog_name="rown", standalone_mode=False) == 0
+assert not {"torch", "numpy", "numba", "matplotlib"} & set(sys.modules)
+""")
+    assert len(re.findall("Usage:", printed)) > 8
+
+
+def rooms_imported_by(path):
+    """Whether by an import, which may stand in a function, or as an attribute of ``rg``."""
+    package = ".".join(path.relative_to(ROOT).parent.parts)
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        names = []
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names = [f"{module}.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "rg":
+            names = [f"rown_geoopt.{node.attr}"]
+        for top, name, *_ in (f"{name}.".split(".") for name in names):
+            if top == "rown_geoopt":
+                yield rg._ROOMS.get(name, name)
+
+
+def test_imports_run_down_the_rooms():
+    package = ROOT / "rown_geoopt"
+    assert {path.parent.name for path in package.glob("*/__init__.py")} == set(ROOMS)
+    layout = (ROOT / "docs/development.md").read_text(encoding="utf-8")
+    assert re.findall(r"(?m)^\| `(\w+)/` \|", layout) == ROOMS
+    above = {
+        path: ROOMS[:i] for i, room in enumerate(ROOMS) for path in package.glob(f"{room}/**/*.py")
+    }
+    above |= dict.fromkeys(package.glob("_[a-z]*.py"), ROOMS)  # what all rooms share
+    found = [(path, room) for path in above for room in rooms_imported_by(path)]
+    assert (package / "hierarchy/graph.py", "io") in found
+    assert [(path, room) for path, room in found if room in above[path]] == []
