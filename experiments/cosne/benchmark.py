@@ -27,6 +27,14 @@ def opentsne(scene: rg.plot.Scene) -> rg.reduction.Result:
     return rg.reduction.Result("openTSNE", layout, "euclidean", seconds, scores)
 
 
+def against_opentsne(
+    model: rg.HierarchyEmbedding,
+) -> tuple[rg.reduction.Result, rg.reduction.Result]:
+    """CO-SNE's and openTSNE's layouts of a model's means, each with ``seconds`` and ``quality``."""
+    scene = rg.plot.Scene.from_model(model)
+    return scene.lay_out("cosne", random_state=0), opentsne(scene)
+
+
 def print_row(size: int, ours: rg.reduction.Result, peer: rg.reduction.Result) -> None:
     print(
         f"{size:>7,} points: {ours.method} / {peer.method} = {ours.seconds:.1f} s / "

@@ -40,6 +40,9 @@ Perplexity = Annotated[
     float | None, Option(help="About how many neighbours attract a point.", show_default="30")
 ]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same layout.")]
+Device = Annotated[
+    str, Option(help="Where CO-SNE runs, such as cuda. Off the CPU it takes quadratic time.")
+]
 Color = Annotated[
     str | None, Option(help="For a model: branch, depth or spread.", show_default="branch")
 ]
@@ -66,6 +69,7 @@ def plot(
     root: Root = None,
     perplexity: Perplexity = None,
     seed: Seed = 0,
+    device: Device = "cpu",
     input_space: InputSpace = None,
     k: K = None,
     name_column: NameColumn = None,
@@ -78,7 +82,7 @@ def plot(
         scene.coloring(color)
         options = {"center": None if center is None else scene.find(center)}
         options |= {} if edges else {"edges": None}
-        result = lay_out(scene, method, seed, perplexity)
+        result = lay_out(scene, method, seed, perplexity, device)
         figure = rg.plot.picture(
             scene,
             result,
@@ -107,6 +111,7 @@ def compare(
     root: Root = None,
     perplexity: Perplexity = None,
     seed: Seed = 0,
+    device: Device = "cpu",
     input_space: InputSpace = None,
     k: K = None,
     name_column: NameColumn = None,
@@ -121,7 +126,9 @@ def compare(
         if len(scene) < len(whole):
             title = f"{source.name}: {len(scene):,} of {len(whole):,} points, drawn at random"
             typer.echo(f"Comparing on {len(scene):,} of them; --sample {len(whole)} takes all.")
-        results = [lay_out(scene, name, seed, perplexity) for name in choose(methods, scene)]
+        results = [
+            lay_out(scene, name, seed, perplexity, device) for name in choose(methods, scene)
+        ]
         scale = "true" if true_disk else "readable"
         _print_scores(results)
         _save(rg.plot.comparison(scene, results, color=color, title=title, scale=scale), output)
@@ -169,7 +176,11 @@ def choose(methods: str | None, scene: "rg.plot.Scene") -> list[str]:
 
 
 def lay_out(
-    scene: "rg.plot.Scene", method: str | None, seed: int, perplexity: float | None = None
+    scene: "rg.plot.Scene",
+    method: str | None,
+    seed: int,
+    perplexity: float | None = None,
+    device: str = "cpu",
 ) -> "rg.reduction.Result":
     """Run one method under a progress bar."""
     title = rg.reduction.METHODS.get(method or "", "Layout")
@@ -177,6 +188,7 @@ def lay_out(
         return scene.lay_out(
             method,
             random_state=seed,
+            device=device,
             callback=lambda i: update(i.number, i.total, f"KL {i.kl_divergence:.3f}"),
             **({} if perplexity is None else {"perplexity": perplexity}),
         )

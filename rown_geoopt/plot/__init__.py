@@ -1,7 +1,8 @@
 """Pictures of hyperbolic data, with matplotlib."""
 
 from .explorer import Explorer, explore
-from .figures import comparison, picture, require_picture_path, save
+from .figures import comparison, picture
+from .files import require_picture_path, save
 from .panels import densities, disk, plane
 from .scene import Scene
 

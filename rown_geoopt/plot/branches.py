@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Indices
+from ..hierarchy.arrays import Indices, levels
 from .colors import PALETTE
 
 
@@ -15,9 +15,8 @@ def top_branches(hierarchy: Hierarchy) -> Indices:
     palette's worth of branches still covers most nodes.
     """
     parent, size = hierarchy.deepest_parent, len(hierarchy)
-    depth, weight = hierarchy.depth, np.ones(size + 1, dtype=np.int64)
-    levels = np.split(np.argsort(depth, kind="stable"), np.cumsum(np.bincount(depth))[:-1])
-    for level in reversed(levels):
+    by_depth, weight = levels(hierarchy.depth).rows(), np.ones(size + 1, dtype=np.int64)
+    for level in reversed(by_depth):
         np.add.at(weight, parent[level], weight[level])  # roots add to the spare last entry
     best = np.zeros(0, dtype=np.int64)
     for limit in size / 5, size / 3, size / 2, size - 1:
@@ -29,6 +28,6 @@ def top_branches(hierarchy: Hierarchy) -> Indices:
             break
     branch = np.full(size + 1, -1)
     branch[best] = best
-    for level in levels:
+    for level in by_depth:
         branch[level] = np.where(branch[level] < 0, branch[parent[level]], branch[level])
     return branch[:-1]

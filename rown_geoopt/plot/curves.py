@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from ..geometry import spatial
-from ..reduction.cloud import UNIT, Cloud
+from ..geometry.spatial import UNIT
+from ..reduction.cloud import Cloud
 
 _N_RAYS, _N_STEPS = 96, 160
 _REACH = 8.0  # standard deviations

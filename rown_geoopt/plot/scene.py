@@ -17,6 +17,7 @@ from ..hierarchy.names import Directory
 from ..io import read_points
 from ..reduction.spaces import as_array, as_cloud
 from .branches import top_branches
+from .checks import as_edges
 
 if TYPE_CHECKING:
     from ..embedding import HierarchyEmbedding
@@ -31,7 +32,9 @@ class Scene:
 
     points: np.ndarray
     input_space: str = "poincare"
+    """``"poincare"``, ``"lorentz"`` or ``"euclidean"``, as in `COSNE`."""
     k: float = 1.0
+    """The points' space has curvature -1/k."""
     names: list[str] | None = None
     """The text to show for each point."""
     colorings: dict[str, Any] = dataclasses.field(default_factory=dict)
@@ -95,7 +98,7 @@ class Scene:
         }
         roots = np.flatnonzero(hierarchy.depth == 0)
         return cls(
-            model.loc_.detach().numpy().copy(),
+            model.loc_.detach().cpu().numpy().copy(),
             "lorentz" if table.family.hyperbolic else "euclidean",
             names=names,
             colorings=colorings,
@@ -143,15 +146,23 @@ class Scene:
         """The scene with the row that `find` gives as its root."""
         return dataclasses.replace(self, root=self.find(text))
 
-    def sample(self, size: int, random_state: int = 0) -> Self:
-        """At most ``size`` random points with the root among them, without edges or model."""
+    def sample(self, size: int, random_state: int = 0, *, by_importance: bool = False) -> Self:
+        """At most ``size`` random points with the root among them, without edges or model.
+
+        ``by_importance`` takes the most important ones, draws only among equals, and keeps their
+        edges. Of a model, that is the top of its hierarchy: each node comes with its ancestors.
+        """
         require_integer("size", size, least=2)
         if size >= len(self):
             return self
-        draws = np.random.default_rng(random_state).random(len(self))
-        if self.root is not None:
-            draws[self.root] = -1
-        rows = np.sort(np.argsort(draws)[:size])
+        is_other = np.arange(len(self)) != self.root
+        keys = [np.random.default_rng(random_state).random(len(self))]
+        if by_importance and self.importance is not None:
+            keys.append(-np.asarray(self.importance, dtype=float))
+        rows, edges = np.sort(np.lexsort([*keys, is_other])[:size]), None
+        if by_importance and self.edges is not None:
+            edges = as_edges(self.edges, len(self))
+            edges = rows.searchsorted(edges[np.isin(edges, rows).all(1)])
 
         def take(values: Any) -> Any:
             return None if values is None else [values[row] for row in rows]
@@ -164,6 +175,7 @@ class Scene:
             {title: take(values) for title, values in self.colorings.items()},
             None if self.root is None else int(rows.searchsorted(self.root)),
             None if self.importance is None else self.importance[rows],
+            edges,
         )
 
     def lay_out(self, method: str | None = None, **settings: Any) -> reduction.Result:

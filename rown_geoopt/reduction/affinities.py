@@ -7,11 +7,27 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from .neighbours import Neighbours
+from .._arguments import require_positive
+from .cloud import Cloud
+from .neighbours import Neighbours, nearest_others
 
 _LOG_PRECISION_RANGE = 40.0
 _BISECTIONS = 24
 _ENTRIES_AT_ONCE = 2**17  # they stay in the processor's cache
+
+
+def require_perplexity(perplexity: float, n_points: int) -> None:
+    require_positive("perplexity", perplexity)
+    if not 1 <= perplexity <= n_points - 1:
+        raise ValueError(
+            f"perplexity counts neighbours, so for {n_points:,} points it must lie from 1 to "
+            f"{n_points - 1:,}; got {perplexity:g}. Try {fitting_perplexity(n_points):g}."
+        )
+
+
+def fitting_perplexity(n_points: int) -> float:
+    """The usual 30, or a third of the other points if that is less."""
+    return float(min(30, max(1, (n_points - 1) // 3)))
 
 
 def conditional(neighbours: Neighbours, n_points: int, perplexity: float) -> csr_array:
@@ -20,16 +36,26 @@ def conditional(neighbours: Neighbours, n_points: int, perplexity: float) -> csr
     Ties can put it out of reach: a point with more repeats than that gives each an equal share.
     """
     n_rows, count = neighbours.rows.shape
-    blocks = neighbours.distances.split(max(1, _ENTRIES_AT_ONCE // count))
-    values = torch.cat([_calibrate(block.square(), perplexity) for block in blocks])
-    parts = values.numpy().ravel(), neighbours.rows.numpy().ravel(), np.arange(n_rows + 1) * count
+    values = neighbours.distances.square()
+    for block in values.split(max(1, _ENTRIES_AT_ONCE // count)):
+        block.copy_(_calibrate(block, perplexity))
+    index = np.int32 if values.numel() < 2**31 else np.int64
+    columns, starts = neighbours.rows.numpy().astype(index), np.arange(n_rows + 1, dtype=index)
+    parts = values.numpy().ravel(), columns.ravel(), starts * count
     return csr_array(parts, shape=(n_rows, n_points))
 
 
-def joint(neighbours: Neighbours, perplexity: float) -> csr_array:
-    """pᵢⱼ = (p(j|i) + p(i|j)) / 2n, for a cloud's neighbours among its own points."""
-    rows = conditional(neighbours, len(neighbours.rows), perplexity)
-    return (rows + rows.T) / (2 * rows.shape[0])
+def joint(cloud: Cloud, count: int, perplexity: float) -> csr_array:
+    """pᵢⱼ = (p(j|i) + p(i|j)) / 2n, from ``count`` neighbours of each point."""
+    rows = conditional(nearest_others(cloud, count), len(cloud), perplexity)
+    rows.data /= 2 * len(cloud)
+    return rows + rows.T
+
+
+def entropy(affinities: csr_array) -> float:
+    """-Σ p·log p."""
+    blocks = np.array_split(affinities.data, 1 + affinities.nnz // _ENTRIES_AT_ONCE)
+    return -math.fsum((p * np.log(np.maximum(p, 1e-300))).sum() for p in blocks)
 
 
 def _calibrate(squares: Tensor, perplexity: float) -> Tensor:

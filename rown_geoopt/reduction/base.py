@@ -1,9 +1,12 @@
 """What the estimators share: their input."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import torch
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
 from torch import Tensor
@@ -80,6 +83,17 @@ class Viewpoint:
     def __call__(self, cloud: Cloud) -> Cloud:
         centred = cloud.centred_on(self.centre)
         return polar((centred.radii * self.factor).clamp(max=OUTERMOST), centred.directions)
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """Hold torch to one: the last digits of its sums and functions depend on their number."""
+    n_threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(n_threads)
 
 
 def root_of(cloud: Cloud, root: Any, name: str = "root") -> Tensor:

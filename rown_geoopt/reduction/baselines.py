@@ -11,9 +11,9 @@ from sklearn import decomposition, manifold
 from sklearn.utils.validation import check_is_fitted
 
 from .._arguments import require_integer
+from .affinities import require_perplexity
 from .base import Reducer, as_generator
 from .cloud import Cloud
-from .cosne import require_perplexity
 from .neighbours import nearest_others
 
 # About what we do not use, and about a default that umap-learn means to change.
@@ -75,6 +75,7 @@ class PCA(_Baseline):
             return Cloud(torch.from_numpy(self.estimator_.fit_transform(features)), False)
 
     def transform(self, X: Any) -> np.ndarray:
+        """Project points, which need not be those that were fitted."""
         check_is_fitted(self)
         return self.estimator_.transform(self._features(self._read(X, reset=False)))
 

@@ -8,9 +8,7 @@ import torch
 from torch import Tensor
 
 from ..geometry import frechet_mean, spatial
-
-UNIT = torch.ones((), dtype=torch.float64)
-"""The ``k`` of curvature -1, at which this whole room works."""
+from ..geometry.spatial import UNIT
 
 _FARTHEST_IN_BALL = 34.0  # float64 tells a point at this radius from the rim
 

@@ -1,92 +1,92 @@
-"""The forces in the plane, compiled: attraction from neighbours, repulsion from a tree."""
+"""CO-SNE's loss in the plane, compiled: attraction from neighbours, repulsion from a tree."""
+
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
+from torch import Tensor
 
-from .._compiled.lanes import LANES, new_tiles, to_tiles
+from .._compiled.lanes import LANES
+from .._compiled.singles import new_singles
 from .._compiled.threads import in_parallel
 from .cloud import Cloud
 from .exact import Forces
-from .kernels import cells, forces
-from .kernels.search import Array, Indices
+from .kernels import gradient, pairs
+from .kernels.attraction import Edges, attract, pack
+from .kernels.repulsion import SCRATCH_ROWS, repel
+from .objective import Objective, normaliser
+from .trees import PlaneTree
 
-OPENING = 1.0
-"""How large a cell may be beside its distance from a target; Barnes and Hut's θ."""
-
-_POINTS_PER_THREAD = 400
+_ROUGH_OPENING = 1.5
+_LEAVES_PER_THREAD = 25
+_ROWS_PER_THREAD = 10_000
 
 
 class CompiledEngine:
-    """The twin of `ExactEngine` for two components, in time n·log n on all cores."""
+    """The twin of `ExactEngine` for two components, in time n·log n on all cores.
+
+    Each call overwrites the forces that the last one returned.
+    """
 
     def __init__(self, affinities: csr_array, device: torch.device) -> None:
-        lengths = np.diff(affinities.indptr)
-        self._starts = np.concatenate([[0], np.cumsum(-(-lengths // LANES), dtype=np.int64)])
-        self._weights = new_tiles(int(self._starts[-1]))
-        self._neighbours = np.zeros(self._weights.shape, dtype=np.int64)
-        places = np.repeat(self._starts[:-1] * LANES - affinities.indptr[:-1], lengths)
-        places += np.arange(len(places))
-        self._weights.flat[places], self._neighbours.flat[places] = (
-            affinities.data,
-            affinities.indices,
+        n_targets, n_sources = affinities.shape
+        self._edges = _as_edges(affinities)
+        self._scratch_rows = max(pairs.ROWS * np.diff(self._edges.starts).max(), SCRATCH_ROWS)
+        self._sums = np.empty((2, n_targets, 3))
+        self._targets, self.sources = PlaneTree(n_targets), PlaneTree(n_sources)
+
+    def __call__(
+        self, targets: Cloud, sources: Cloud, gamma: float, energy: bool, opening: float = 1.0
+    ) -> Forces:
+        tree = self.sources.fill(sources)
+        own = tree if targets is sources else self._targets.fill(targets)
+        pulls, pushes = self._sums
+
+        def work(first: int, last: int) -> None:
+            rows, scratch = slice(first * LANES, last * LANES), new_singles(self._scratch_rows)
+            edges = self._edges._replace(starts=self._edges.starts[rows.start :])
+            attract(own.disk[rows], tree.disk, edges, gamma, energy, scratch, pulls[rows])
+            leaves, scratch = own.leaves[first:last], scratch[:SCRATCH_ROWS]
+            repel(leaves, own.order[rows], tree, gamma, opening, scratch, pushes)
+
+        in_parallel(work, len(own.leaves), _LEAVES_PER_THREAD)
+        return Forces(torch.from_numpy(pulls), torch.from_numpy(pushes))
+
+
+@dataclass
+class CompiledObjective(Objective):
+    """Its gradient takes one pass over the points, where torch takes dozens."""
+
+    engine_type: ClassVar = CompiledEngine
+    engine: CompiledEngine
+
+    def gradient(self, layout: Cloud, rough: bool = False) -> Tensor:
+        sums = self.engine(layout, layout, self.gamma, False, _ROUGH_OPENING if rough else 1.0)
+        kl_weight, out = 2 * len(layout) * float(self.kl_weight), np.zeros((len(layout), 3))
+        weights = gradient.Weights(
+            kl_weight * self.exaggeration,
+            kl_weight / float(normaliser(sums.repulsion)),
+            float(self.hierarchy_weight),
+            self.scale,
+            self.hierarchy_term == "norm",
         )
-        self._tree = _Tree(affinities.shape[1])
-
-    def __call__(self, targets: Cloud, sources: Cloud, gamma: float, energy: bool) -> Forces:
-        table = targets.table.numpy()
-        self._tree.fill(sources)
-        order = self._tree.order if targets is sources else _Tree(len(targets)).fill(targets).order
-        sums = self._attraction(table, sources, gamma, energy), self._repulsion(table, order, gamma)
-        return Forces(*map(torch.from_numpy, sums))
-
-    def _attraction(self, targets: Array, sources: Cloud, gamma: float, energy: bool) -> Array:
-        padded, out = np.pad(sources.table.numpy(), ((0, 0), (0, 1))), np.empty_like(targets)
+        (x, y), radii = layout.points.numpy().T, self.engine.sources.radii
+        columns = x, y, radii, self.radii.numpy(), *(force.numpy() for force in sums)
 
         def work(start: int, stop: int) -> None:
-            rows = self._starts[start : stop + 1], self._neighbours, self._weights
-            forces.attract(targets[start:stop], padded, *rows, gamma, energy, out[start:stop])
+            gradient.combine(*(c[start:stop] for c in columns), weights, out[start:stop])
 
-        in_parallel(work, len(targets), _POINTS_PER_THREAD)
-        return out
-
-    def _repulsion(self, targets: Array, order: Indices, gamma: float) -> Array:
-        tree, tiles = self._tree, to_tiles(targets.take(order, 0))
-        sums = new_tiles(len(tiles), 3)
-
-        def work(start: int, stop: int) -> None:
-            part = slice(start, stop)
-            forces.repel(tiles[part], tree.table, tree.spans, tree.summary, gamma, sums[part])
-
-        in_parallel(work, len(tiles), _POINTS_PER_THREAD // LANES)
-        out = np.empty_like(targets)
-        out[order] = sums.swapaxes(1, 2).reshape(-1, 3)[: len(order)]
-        return out
+        in_parallel(work, len(layout), _ROWS_PER_THREAD)
+        return torch.from_numpy(out)
 
 
-class _Tree:
-    """The arrays of `kernels.cells`. Each filling starts from the last one's order."""
-
-    def __init__(self, n_points: int) -> None:
-        self.order = np.arange(n_points)
-        self.spans = np.zeros((2 * -(-n_points // LANES) - 1, 2), dtype=np.int64)
-        self.spans[0, 1] = n_points
-        self.summary = np.empty((len(self.spans), cells.WIDTH))
-        self._cloud: Cloud | None = None
-
-    def fill(self, cloud: Cloud) -> "_Tree":
-        if cloud is self._cloud:
-            return self
-        x, y = cloud.points.numpy().T
-        polar = np.column_stack([cloud.radii.numpy(), np.arctan2(y, x)]).take(self.order, 0)
-
-        def split(first: int, last: int) -> None:
-            cells.split(polar, self.order, self.spans, self.summary, OPENING, first, last)
-
-        # The root's two subtrees share nothing, so two threads can build them.
-        split(0, 1)
-        edges = 1, max(1, (len(self.spans) + 1) // 4 * 2), len(self.spans)
-        threads_pay = len(cloud) > 10 * _POINTS_PER_THREAD
-        in_parallel(lambda a, b: split(edges[a], edges[b]), 2, grain=1 if threads_pay else 2)
-        self._cloud, self.table = cloud, cloud.table.numpy().take(self.order, 0)
-        return self
+def _as_edges(affinities: csr_array) -> Edges:
+    pointers = affinities.indptr.astype(np.int64)
+    starts = np.concatenate([[0], np.cumsum(-(-np.diff(pointers) // LANES))])
+    shape = starts[-1], LANES
+    edges = Edges(starts, np.zeros(shape, dtype=np.uint32), new_singles(starts[-1]))
+    columns = affinities.indices.astype(np.int32, copy=False)
+    pack(pointers, columns, affinities.data, edges)
+    return edges

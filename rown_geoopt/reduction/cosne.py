@@ -6,23 +6,24 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy.special import entr
+from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from .._arguments import require_choice, require_integer, require_not_negative, require_positive
-from . import affinities, depth, descent
-from .base import Reducer, Viewpoint, as_generator, root_of
+from .._devices import as_device
+from . import affinities, depth
+from .base import Reducer, Viewpoint, as_generator, one_thread, root_of
 from .cloud import Cloud, polar
-from .compiled import CompiledEngine
-from .descent import Iteration
-from .exact import ExactEngine
-from .neighbours import nearest, nearest_others
+from .compiled import CompiledObjective
+from .descent import Descent, Iteration, Settings, place
+from .kernels.pairs import GAMMAS
+from .neighbours import local_order, nearest
 from .objective import Objective
 from .spaces import as_cloud
-from .start import first_directions
+from .start import first_directions, fitting_gamma
 
-_ENGINES: dict[str, Any] = {"exact": ExactEngine, "compiled": CompiledEngine}
+_ENGINES: dict[str, type[Objective]] = {"exact": Objective, "compiled": CompiledObjective}
 EXACT_UP_TO = 200  # points
 _DENSE_UP_TO = 3000
 _LONGEST_STEP = 2
@@ -69,11 +70,11 @@ class COSNE(Reducer):
         ``"exact"`` takes quadratic time. ``"compiled"`` takes n·log n, for two components on the
         CPU; ``"auto"`` uses it where it can, for more than 200 points.
     device
-        Where the exact engine runs.
+        Where the iterations run. Any but the CPU takes the exact engine.
     callback
         Gets an `Iteration` every 25 iterations and at the end. If it returns True, the fit stops.
     random_state
-        A seed. With one, a fit repeats exactly.
+        A seed. With one, a fit on the CPU repeats exactly, on any number of threads.
 
     Attributes
     ----------
@@ -133,40 +134,30 @@ class COSNE(Reducer):
 
     def _lay_out(self, cloud: Cloud) -> Cloud:
         self._validate(len(cloud))
-        engine, device = self._choose_engine(len(cloud)), _as_device(self.device)
-        random, view = as_generator(self.random_state), Viewpoint.of(cloud, self._centre(cloud))
-        seen = view(cloud)
-        directions = first_directions(seen, self.n_components, random)
-        gamma = _fit_gamma(polar(seen.radii, directions)) if self.gamma == "auto" else self.gamma
-        count = self._n_neighbours(len(cloud) - 1, engine)
-        p = affinities.joint(nearest_others(cloud, count), self.perplexity)
-        objective = Objective(
-            _ENGINES[engine](p, device),
-            float(entr(p.data).sum()),
-            float(gamma),
-            depth.RESIDUALS[self.hierarchy_term],
-            seen.radii.to(device),
-            self.kl_weight,
-            self._first_weight(seen.radii, float(gamma), cloud.hyperbolic),
-        )
+        with one_thread():
+            view = Viewpoint.of(cloud, self._centre(cloud))
+            seen, random = view(cloud), as_generator(self.random_state)
+            radii, directions = seen.radii, first_directions(seen, self.n_components, random)
+            is_auto = self.gamma == "auto"
+            gamma = fitting_gamma(polar(radii, directions)) if is_auto else float(self.gamma)
+            weight = self._first_weight(radii, gamma, cloud.hyperbolic)
+            settings = self._settings(float(radii.mean()), gamma, weight)
+        engine = self._choose_engine(len(cloud), gamma)
+        # Renumbered so, a point finds its neighbours in the processor's cache.
+        order = local_order(cloud) if engine == "compiled" else torch.arange(len(cloud))
+        places, count = order.argsort(), self._n_neighbours(len(cloud) - 1, engine)
+        p = affinities.joint(cloud[order], count, self.perplexity)
+        entropy = affinities.entropy(p)
+        objective = self._objective(engine, p, gamma, radii[order], weight)
         del p
-        size = max(float(seen.radii.mean()), objective.gamma)
-        settings = descent.Settings(
-            0.15 * min(1.0, size / 2)
-            if self.learning_rate == "auto"
-            else float(self.learning_rate),
-            self.early_exaggeration,
-            self.max_iter,
-            self.tol,
-            self.hierarchy_weight == "auto" and objective.hierarchy_weight > 0,
-            self.root,
-            self.callback,
-        )
-        layout, last = descent.descend(objective, directions.to(device), settings)
-        self._cloud, self._view, self.engine_, self.gamma_ = cloud, view, engine, objective.gamma
+        root = None if self.root is None else int(places[self.root])
+        with one_thread():
+            walk = Descent(objective, directions[order].to(objective.radii), root, settings)
+        layout, last = walk.run(entropy, self.tol, self.callback)
+        self._cloud, self._view, self.engine_, self.gamma_ = cloud, view, engine, gamma
         self.n_iter_, _, self.kl_divergence_, self.hierarchy_loss_ = last
-        self.hierarchy_weight_ = objective.hierarchy_weight
-        return layout
+        self.hierarchy_weight_ = float(objective.hierarchy_weight)
+        return layout[places]
 
     def transform(self, X: Any) -> np.ndarray:
         """Place new points in the fitted layout, which stays as it is.
@@ -174,36 +165,43 @@ class COSNE(Reducer):
         New points do not act on each other. One that equals a fitted point gets its place.
         """
         check_is_fitted(self)
-        cloud, device = self._read(X, reset=False), _as_device(self.device)
-        fitted = as_cloud(self.embedding_, "poincare")
+        cloud, fitted = self._read(X, reset=False), as_cloud(self.embedding_, "poincare")
         found = nearest(cloud, self._cloud, self._n_neighbours(len(fitted), "compiled"))
         p = affinities.conditional(found, len(fitted), self.perplexity)
-        objective = Objective(
-            _ENGINES[self.engine_](p, device),
-            float(entr(p.data).sum()),
-            self.gamma_,
-            depth.RESIDUALS[self.hierarchy_term],
-            self._view(cloud).radii.to(device),
-            self.kl_weight,
-            2 * self.hierarchy_weight_,  # a lone point strays from its depth more easily
-        )
+        radii = self._view(cloud).radii
+        weight = 2 * self.hierarchy_weight_  # a lone point strays from its depth more easily
+        objective = self._objective(self.engine_, p, self.gamma_, radii, weight)
         closest, is_known = found.rows[:, 0], found.distances[:, 0] == 0
-        start = fitted[closest]
-        if self.hierarchy_weight_:
-            start = polar(objective.radii.cpu(), start.directions)
-        moved = descent.place(objective, *(Cloud(c.points.to(device)) for c in (start, fitted)))
+        start = polar(radii, fitted[closest].directions) if weight else fitted[closest]
+        clouds = (Cloud(one.points.to(objective.radii)) for one in (start, fitted))
+        moved = place(objective, *clouds)
         return np.where(is_known[:, None].numpy(), self.embedding_[closest], moved.to_array())
+
+    def _objective(
+        self, engine: str, p: csr_array, gamma: float, radii: Tensor, weight: float
+    ) -> Objective:
+        kind, radii = _ENGINES[engine], radii.to(as_device(self.device))
+        forces, term = kind.engine_type(p, radii.device), self.hierarchy_term
+        return kind(forces, gamma, term, radii, self.kl_weight, radii.new_tensor(weight))
+
+    def _settings(self, mean_radius: float, gamma: float, weight: float) -> Settings:
+        fitting = 0.15 * min(1.0, max(mean_radius, gamma) / 2)
+        rate = fitting if self.learning_rate == "auto" else float(self.learning_rate)
+        reweigh = self.hierarchy_weight == "auto" and weight > 0
+        return Settings(rate, float(self.early_exaggeration), self.max_iter, reweigh, mean_radius)
 
     def _validate(self, n_points: int) -> None:
         if self.n_components not in (2, 3):
             raise ValueError(f"n_components must be 2 or 3, got {self.n_components}.")
-        require_perplexity(self.perplexity, n_points)
+        affinities.require_perplexity(self.perplexity, n_points)
         require_positive("early_exaggeration", self.early_exaggeration)
         require_integer("max_iter", self.max_iter)
         require_not_negative("tol", self.tol)
         require_not_negative("kl_weight", self.kl_weight)
         require_choice("hierarchy_term", self.hierarchy_term, depth.RESIDUALS)
         require_choice("engine", self.engine, ["auto", *_ENGINES])
+        if not self._can_compile() and self.engine == "compiled":
+            raise ValueError("The compiled engine needs two components and the CPU; use 'exact'.")
         for name, require in (
             ("gamma", require_positive),
             ("learning_rate", require_positive),
@@ -217,13 +215,15 @@ class COSNE(Reducer):
                 f"; got {self.learning_rate}. Try 'auto'."
             )
 
-    def _choose_engine(self, n_points: int) -> str:
-        can_compile = self.n_components == 2 and _as_device(self.device).type == "cpu"
-        if self.engine == "compiled" and not can_compile:
-            raise ValueError("The compiled engine needs two components and the CPU; use 'exact'.")
+    def _can_compile(self) -> bool:
+        return as_device(self.device).type == "cpu" and self.n_components == 2
+
+    def _choose_engine(self, n_points: int, gamma: float) -> str:
+        if not (self._can_compile() and GAMMAS[0] <= gamma <= GAMMAS[1]):
+            return "exact"
         if self.engine != "auto":
             return self.engine
-        return "compiled" if can_compile and n_points > EXACT_UP_TO else "exact"
+        return "compiled" if n_points > EXACT_UP_TO else "exact"
 
     def _n_neighbours(self, n_others: int, engine: str) -> int:
         if engine == "exact" and n_others < _DENSE_UP_TO:
@@ -257,32 +257,3 @@ def HTSNE(n_components: int = 2, **settings: Any) -> COSNE:
     COSNE(gamma=1.0, hierarchy_weight=0.0, perplexity=10)
     """
     return COSNE(n_components, gamma=1.0, hierarchy_weight=0.0).set_params(**settings)
-
-
-def require_perplexity(perplexity: float, n_points: int) -> None:
-    require_positive("perplexity", perplexity)
-    if not 1 <= perplexity <= n_points - 1:
-        raise ValueError(
-            f"perplexity counts neighbours, so for {n_points:,} points it must lie from 1 to "
-            f"{n_points - 1:,}; got {perplexity:g}. Try {fitting_perplexity(n_points):g}."
-        )
-
-
-def fitting_perplexity(n_points: int) -> float:
-    """The usual 30, or a third of the other points if that is less."""
-    return float(min(30, max(1, (n_points - 1) // 3)))
-
-
-def _fit_gamma(spread: Cloud) -> float:
-    """Near half the distance to the tenth neighbour, among points spread over all directions."""
-    rows = torch.arange(0, len(spread), max(1, len(spread) // 1000))
-    reach = nearest_others(spread, min(10, len(spread) - 1), rows).distances[:, -1]
-    reach = reach[reach > 0]
-    return min(0.45 * float(reach.median()), 0.6) if len(reach) else 0.1
-
-
-def _as_device(device: str | torch.device) -> torch.device:
-    try:
-        return torch.zeros(0, dtype=torch.float64, device=device).device
-    except (RuntimeError, AssertionError, TypeError) as error:
-        raise ValueError(f"Cannot compute in float64 on device {device!r}: {error}") from error

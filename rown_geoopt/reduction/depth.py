@@ -1,5 +1,6 @@
 """The hierarchy term, which holds each point at its distance from the origin."""
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -26,11 +27,7 @@ RESIDUALS: dict[str, Residual] = {"radius": _radius, "norm": _norm}
 RANK_CORRELATION = 0.985
 """Of the layout's radii with the input's: what an automatic weight aims at."""
 
-
-def penalty(residual: Residual, layout: Cloud, wanted: Tensor) -> Tensor:
-    """Each point's squared residual in column 0, and its gradient in the point's frame."""
-    value, slope = residual(layout.radii, wanted)
-    return torch.column_stack([value**2, (2 * value * slope)[:, None] * layout.directions])
+_SAMPLE = 16_000  # points; torch sums so few on one thread, and so always alike
 
 
 def first_weight(residual: Residual, wanted: Tensor, gamma: float) -> float:
@@ -44,15 +41,23 @@ def first_weight(residual: Residual, wanted: Tensor, gamma: float) -> float:
     return 0.7 / (gamma * max(float(wanted.std()), gamma / 2) * slope**2)
 
 
-def weight_change(radii: Tensor, wanted: Tensor, gamma: float) -> float:
-    """The factor that takes an automatic weight a step towards `RANK_CORRELATION`."""
-    # Equal radii have no order to keep: an error far below the kernel's width always suffices.
-    error = float((radii - wanted).square().mean()) / (gamma / 20) ** 2
-    gaps = _ranks(radii) - _ranks(wanted)
-    shortfall = 6 * float(gaps.square().mean()) / (len(radii) ** 2 - 1) / (1 - RANK_CORRELATION)
-    return min(max(min(shortfall, error), 0.7), 2.0) ** 0.5
+class Gauge:
+    """Judges a layout's radii on a sample of its points, without leaving their device."""
+
+    def __init__(self, wanted: Tensor, gamma: float) -> None:
+        self._rows, self._gamma = slice(None, None, math.ceil(len(wanted) / _SAMPLE)), gamma
+        self._wanted, self._ranks = wanted[self._rows], _ranks(wanted[self._rows])
+
+    def weight_change(self, layout: Cloud) -> Tensor:
+        """The factor that takes an automatic weight a step towards `RANK_CORRELATION`."""
+        radii = layout[self._rows].radii
+        # Equal radii have no order to keep: an error far below the kernel's width always suffices.
+        error = (radii - self._wanted).square().mean() / (self._gamma / 20) ** 2
+        gaps = _ranks(radii) - self._ranks
+        shortfall = 6 * gaps.square().mean() / (len(radii) ** 2 - 1) / (1 - RANK_CORRELATION)
+        return shortfall.minimum(error).clamp(0.7, 2.0).sqrt()
 
 
 def _ranks(values: Tensor) -> Tensor:
-    places = torch.arange(len(values)).to(values)
+    places = torch.arange(len(values), dtype=values.dtype, device=values.device)
     return torch.empty_like(values).scatter_(0, values.argsort(stable=True), places)

@@ -6,17 +6,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import geoopt
-import torch
 from torch import Tensor
 
 from ..geometry import Lorentz, spatial
+from ..geometry.spatial import UNIT
 from ..optim import FusedRiemannianAdam
 from . import depth
 from .base import OUTERMOST
-from .cloud import UNIT, Cloud, polar
+from .cloud import Cloud, polar
 from .objective import Objective
 
 _WARM_UP, _COOLING = 120, 150  # iterations, where max_iter has room for them
+_ROUGH_UNTIL = 2 / 3  # of the cooling; before, the steps overshoot by more than the forces err
 _PLACING = 60
 _REPORT_EVERY = 25
 _REWEIGH_EVERY = 5
@@ -41,69 +42,93 @@ class Settings(NamedTuple):
     learning_rate: float
     exaggeration: float
     max_iter: int
-    tol: float
     reweigh: bool
     """Whether the hierarchy term's weight is automatic."""
-    root: int | None
-    """A row that stays at the origin."""
-    callback: Callable[[Iteration], object] | None
+    mean_radius: float
+    """Of those that the objective asks for."""
 
 
 class _Walker:
-    """Points that follow gradients given in their frames."""
+    """Points that follow gradients."""
 
     def __init__(self, start: Cloud) -> None:
         manifold = Lorentz(max_radius=OUTERMOST).to(start.points.device)
         self._points = geoopt.ManifoldParameter(spatial.lift(start.points, UNIT), manifold)
         self._optimizer = FusedRiemannianAdam([self._points], betas=_BETAS)
-        self.layout = start
+        self.layout = Cloud(self._points.detach()[:, 1:])
+        """A view, which holds until the next step."""
 
     def step(self, gradient: Tensor, rate: float) -> None:
-        # `to_frame` is a symmetric map, so it also takes a gradient out of the frame.
-        euclidean = spatial.to_frame(self.layout.points, gradient, UNIT)
-        self._points.grad = torch.nn.functional.pad(euclidean, (1, 0))
-        self._optimizer.param_groups[0]["lr"] = rate
+        self._points.grad, self._optimizer.param_groups[0]["lr"] = gradient, rate
         self._optimizer.step()
-        self.layout = Cloud(self._points.detach()[:, 1:].clone())
+        self.layout = Cloud(self._points.detach()[:, 1:])
 
 
-def descend(
-    objective: Objective, directions: Tensor, settings: Settings
-) -> tuple[Cloud, Iteration]:
-    """Minimise the objective, and leave an automatic weight in it as it ended."""
-    warm_up = min(_WARM_UP, settings.max_iter * 2 // 5)
-    cooling = min(_COOLING, settings.max_iter - warm_up)
-    least_weight = objective.hierarchy_weight / 4
-    walker = _Walker(polar(_warming(objective, 0.0, 1.0).radii, directions))
-    number, total, best = 0, settings.max_iter, math.inf
-    while True:
-        now = objective
-        if number < warm_up:
-            now = _warming(objective, number / warm_up, settings.exaggeration)
-        elif settings.reweigh and number % _REWEIGH_EVERY == 0:
-            change = depth.weight_change(walker.layout.radii, objective.radii, objective.gamma)
-            objective.hierarchy_weight = max(objective.hierarchy_weight * change, least_weight)
-        gradient = now.gradient(walker.layout)
-        if settings.root is not None:
-            gradient[settings.root] = 0
-        walker.step(gradient, settings.learning_rate * _cooled(1 - (total - number) / cooling))
-        number += 1
+class Descent:
+    """Minimises an objective, and leaves an automatic weight in it as it ended.
 
-        if number % _REPORT_EVERY == 0 or number == total:
-            kl, hierarchy = objective.terms(walker.layout)
+    The row ``root`` stays at the origin.
+    """
+
+    def __init__(
+        self, objective: Objective, directions: Tensor, root: int | None, settings: Settings
+    ) -> None:
+        self._objective, self._root, self._settings = objective, root, settings
+        self._number, self._total = 0, settings.max_iter
+        self._warm_up = min(_WARM_UP, settings.max_iter * 2 // 5)
+        self._cooling = min(_COOLING, settings.max_iter - self._warm_up)
+        self._least_weight = objective.hierarchy_weight / 4
+        self._gauge = depth.Gauge(objective.radii, objective.gamma)
+        self._walker = _Walker(polar(self._warming(0.0).scale * objective.radii, directions))
+
+    def step(self) -> None:
+        """One iteration, all on the objective's device."""
+        now, settings, layout = self._objective, self._settings, self._walker.layout
+        if self._number < self._warm_up:
+            now = self._warming(self._number / self._warm_up)
+        elif settings.reweigh and self._number % _REWEIGH_EVERY == 0:
+            weight = now.hierarchy_weight * self._gauge.weight_change(layout)
+            now.hierarchy_weight = weight.maximum(self._least_weight)
+        progress = 1 - (self._total - self._number) / self._cooling
+        gradient = now.gradient(layout, rough=progress < _ROUGH_UNTIL)
+        if self._root is not None:
+            gradient[self._root].zero_()
+        self._walker.step(gradient, settings.learning_rate * _cooled(progress))
+        self._number += 1
+
+    def run(
+        self, entropy: float, tol: float, callback: Callable[[Iteration], object] | None
+    ) -> tuple[Cloud, Iteration]:
+        """Step to the end, with a look at the loss now and then. ``entropy`` is that of P."""
+        best = math.inf
+        while True:
+            for _ in range(min(_REPORT_EVERY, self._total - self._number)):
+                self.step()
+            kl, hierarchy = self._objective.terms(self._walker.layout, entropy)
             if not math.isfinite(kl + hierarchy):
                 raise FloatingPointError(
-                    f"The loss is {kl + hierarchy} after {number} iterations. Leave gamma, the "
-                    "weights and the learning rate at their defaults, or move them less far."
+                    f"The loss is {kl + hierarchy} after {self._number} iterations. Leave gamma, "
+                    "the weights and the learning rate at their defaults, or move them less far."
                 )
-            if number > warm_up:
-                if kl > best * (1 - settings.tol) and settings.tol:
-                    total = min(total, number + cooling)
+            if self._number > self._warm_up:
+                if kl > best * (1 - tol) and tol:
+                    self._total = min(self._total, self._number + self._cooling)
                 best = min(best, kl)
-            report = Iteration(number, total, kl, hierarchy)
-            told_to_stop = settings.callback is not None and settings.callback(report) is True
-            if told_to_stop or number == total:
-                return walker.layout, report
+            report = Iteration(self._number, self._total, kl, hierarchy)
+            told_to_stop = callback is not None and callback(report) is True
+            if told_to_stop or self._number == self._total:
+                return self._walker.layout, report
+
+    def _warming(self, progress: float) -> Objective:
+        """An easier objective. In a small layout under a wide kernel, points reach any angle."""
+        first_scale = _FIRST_RADIUS / max(self._settings.mean_radius, _FIRST_RADIUS)
+        return dataclasses.replace(
+            self._objective,
+            gamma=self._objective.gamma * _FIRST_GAMMA ** (1 - progress),
+            scale=first_scale + (1 - first_scale) * progress,
+            hierarchy_weight=self._objective.hierarchy_weight * max(progress, 0.1),
+            exaggeration=self._settings.exaggeration if progress < 0.4 else 1.0,
+        )
 
 
 def place(objective: Objective, start: Cloud, fitted: Cloud) -> Cloud:
@@ -113,18 +138,6 @@ def place(objective: Objective, start: Cloud, fitted: Cloud) -> Cloud:
         gradient = objective.gradient_beside(walker.layout, fitted)
         walker.step(gradient, objective.gamma / 2 * _cooled(number / _PLACING))
     return walker.layout
-
-
-def _warming(objective: Objective, progress: float, exaggeration: float) -> Objective:
-    """An easier objective. In a small layout under a wide kernel, points reach any angle."""
-    first_scale = _FIRST_RADIUS / max(float(objective.radii.mean()), _FIRST_RADIUS)
-    return dataclasses.replace(
-        objective,
-        gamma=objective.gamma * _FIRST_GAMMA ** (1 - progress),
-        radii=objective.radii * (first_scale + (1 - first_scale) * progress),
-        hierarchy_weight=objective.hierarchy_weight * max(progress, 0.1),
-        exaggeration=exaggeration if progress < 0.4 else 1.0,
-    )
 
 
 def _cooled(progress: float) -> float:

@@ -29,6 +29,8 @@ class Forces(NamedTuple):
 
 
 class Engine(Protocol):
+    def __init__(self, affinities: csr_array, device: torch.device) -> None: ...
+
     def __call__(self, targets: Cloud, sources: Cloud, gamma: float, energy: bool) -> Forces: ...
 
 

@@ -9,8 +9,9 @@ from torch import Tensor
 
 from .._arguments import require_integer
 from ..geometry import spatial
+from ..geometry.spatial import UNIT
 from .base import Reducer, Viewpoint, as_generator
-from .cloud import UNIT, Cloud
+from .cloud import Cloud
 from .scores import sample_pairs
 
 _POINTS_A_STEP = 1024

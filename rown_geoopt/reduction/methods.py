@@ -6,11 +6,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 
 from .._arguments import require_choice
+from .._devices import as_device
+from .affinities import fitting_perplexity
 from .base import Reducer
 from .baselines import PCA, TSNE, UMAP
-from .cosne import COSNE, EXACT_UP_TO, HTSNE, fitting_perplexity
+from .cosne import COSNE, EXACT_UP_TO, HTSNE
 from .horopca import HoroPCA
 from .scores import Quality, quality
 
@@ -28,7 +31,7 @@ _METHODS: dict[str, tuple[str, Callable[..., Reducer]]] = {
 METHODS = {name: title for name, (title, _) in _METHODS.items()}
 """Each method's name, and its title in a figure. A naive one takes the ball for flat space."""
 
-_SHARED = {"perplexity", "n_neighbors", "root", "callback"}
+_SHARED = {"perplexity", "n_neighbors", "root", "callback", "device"}
 
 
 class Result(NamedTuple):
@@ -47,7 +50,8 @@ class Result(NamedTuple):
 def make_reducer(method: str, **settings: Any) -> Reducer:
     """The estimator of one of `METHODS`, with the given parameters.
 
-    ``perplexity``, ``n_neighbors``, ``root`` and ``callback`` go only to methods that have them.
+    ``perplexity``, ``n_neighbors``, ``root``, ``callback`` and ``device`` go only to methods that
+    have them.
 
     >>> make_reducer("horopca", input_space="lorentz", perplexity=10)
     HoroPCA(input_space='lorentz')
@@ -67,10 +71,10 @@ def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
     >>> round(run(X, "pca", hyperbolic=False).quality.trustworthiness, 1)
     1.0
     """
-    size = len(X)
+    size, device = len(X), as_device(settings.get("device", "cpu"))
     fitting = {"perplexity": fitting_perplexity(size), "n_neighbors": max(2, min(15, size - 1))}
     reducer = make_reducer(method, **fitting | settings)
-    _warm_up(method, size > EXACT_UP_TO)
+    _warm_up(method, size > EXACT_UP_TO, device)
     started = time.perf_counter()
     layout = np.asarray(reducer.fit_transform(X))
     seconds, scores = time.perf_counter() - started, None
@@ -88,9 +92,9 @@ def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
 
 
 @functools.cache
-def _warm_up(method: str, is_large: bool) -> None:
+def _warm_up(method: str, is_large: bool, device: torch.device) -> None:
     """Compile, or load what was compiled, so that the clock does not count it."""
-    reducer = make_reducer(method, random_state=0)
+    reducer = make_reducer(method, random_state=0, device=device)
     points = np.random.default_rng(0).uniform(-0.5, 0.5, (600 if is_large else 40, 3))
     if isinstance(reducer, UMAP):
         reducer.fit(points[:20])

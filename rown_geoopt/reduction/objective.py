@@ -1,14 +1,16 @@
 """CO-SNE's loss, λ₁·KL(P‖Q) + λ₂·mean(residual²), from an engine's forces."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import torch
 from torch import Tensor
 
+from ..geometry import spatial
+from ..geometry.spatial import UNIT
 from . import depth
 from .cloud import Cloud
-from .exact import Engine
+from .exact import Engine, ExactEngine
 
 
 class Terms(NamedTuple):
@@ -20,21 +22,27 @@ class Terms(NamedTuple):
 
 @dataclass
 class Objective:
+    """In torch, on the device of its tensors. Only `terms` brings anything to the host."""
+
+    engine_type: ClassVar[type[Engine]] = ExactEngine
     engine: Engine
-    entropy: float
-    """-Σ p·log p."""
     gamma: float
-    residual: depth.Residual
+    hierarchy_term: str
     radii: Tensor
     """Those that the hierarchy term asks for."""
     kl_weight: float
-    hierarchy_weight: float
+    hierarchy_weight: Tensor
     exaggeration: float = 1.0
+    scale: float = 1.0
+    """Multiplies ``radii``."""
 
-    def gradient(self, layout: Cloud) -> Tensor:
-        """n times the loss's gradient, in each point's frame."""
+    def gradient(self, layout: Cloud, rough: bool = False) -> Tensor:
+        """n times the loss's derivatives by each point's coordinates; by time, the first, zero.
+
+        ``rough`` allows an approximation to be coarser than usual.
+        """
         attraction, repulsion = self.engine(layout, layout, self.gamma, energy=False)
-        kl = self.exaggeration * attraction + repulsion / _normaliser(repulsion)
+        kl = self.exaggeration * attraction + repulsion / normaliser(repulsion)
         return self._with_hierarchy(2 * len(layout) * kl, layout)
 
     def gradient_beside(self, layout: Cloud, fitted: Cloud) -> Tensor:
@@ -42,17 +50,26 @@ class Objective:
         attraction, repulsion = self.engine(layout, fitted, self.gamma, energy=False)
         return self._with_hierarchy(2 * (attraction + repulsion / repulsion[:, :1]), layout)
 
-    def terms(self, layout: Cloud) -> Terms:
+    def terms(self, layout: Cloud, entropy: float) -> Terms:
+        """``entropy`` is that of P."""
         attraction, repulsion = self.engine(layout, layout, self.gamma, energy=True)
-        kl = attraction[:, 0].sum() + _normaliser(repulsion).log() - self.entropy
-        hierarchy = depth.penalty(self.residual, layout, self.radii)[:, 0].mean()
-        return Terms(float(kl), float(hierarchy))
+        kl = _total(attraction[:, 0]) + normaliser(repulsion).log() - entropy
+        residuals, _ = depth.RESIDUALS[self.hierarchy_term](layout.radii, self.scale * self.radii)
+        return Terms(float(kl), float(_total(residuals**2)) / len(layout))
 
     def _with_hierarchy(self, kl: Tensor, layout: Cloud) -> Tensor:
-        hierarchy = depth.penalty(self.residual, layout, self.radii)
-        return torch.add(self.kl_weight * kl, hierarchy, alpha=self.hierarchy_weight)[:, 1:]
+        value, slope = depth.RESIDUALS[self.hierarchy_term](layout.radii, self.scale * self.radii)
+        outward = 2 * self.hierarchy_weight * value * slope
+        in_frames = self.kl_weight * kl[:, 1:] + outward[:, None] * layout.directions
+        # `to_frame` is a symmetric map, so it also takes a gradient out of the frame.
+        return torch.nn.functional.pad(spatial.to_frame(layout.points, in_frames, UNIT), (1, 0))
 
 
-def _normaliser(repulsion: Tensor) -> Tensor:
+def normaliser(repulsion: Tensor) -> Tensor:
     """Z, the sum of the kernel over pairs of distinct rows."""
-    return (repulsion[:, 0] - 1).sum()
+    return _total(repulsion[:, 0], less=1.0)
+
+
+def _total(values: Tensor, less: float = 0.0) -> Tensor:
+    """On the CPU by NumPy, since the last digits of torch's sum depend on the number of threads."""
+    return torch.tensor((values.numpy() - less).sum()) if values.is_cpu else (values - less).sum()

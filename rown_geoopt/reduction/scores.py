@@ -11,11 +11,10 @@ from torch import Tensor
 from .._arguments import require_choice, require_integer
 from .base import as_generator, root_of
 from .cloud import Cloud
-from .neighbours import nearest_others
+from .neighbours import nearest_others, ranks
 from .spaces import SPACES, as_cloud
 
 _N_PAIRS = 100_000
-_ENTRIES_AT_ONCE = 2**20
 
 
 class Quality(NamedTuple):
@@ -69,11 +68,11 @@ def quality(
             f"n_neighbors must be less than half of the {size:,} points, got {n_neighbors}."
         )
     rows = torch.from_numpy(np.sort(random.permutation(size)[:max_points]))
-    ranks = _ranks(given, rows, nearest_others(drawn, n_neighbors, rows).rows)
-    excess = (ranks - n_neighbors).clamp(min=0).double().mean()
+    places = ranks(given, rows, nearest_others(drawn, n_neighbors, rows).rows)
+    excess = (places - n_neighbors).clamp(min=0).double().mean()
     pairs = sample_pairs(size, _N_PAIRS, random)
     return Quality(
-        float((ranks <= n_neighbors).double().mean()),
+        float((places <= n_neighbors).double().mean()),
         float(1 - 2 * excess / (2 * size - 3 * n_neighbors - 1)),
         _spearman(_depths(given, root), _depths(drawn, root)),
         _spearman(given.distances(*pairs), drawn.distances(*pairs)),
@@ -90,18 +89,6 @@ def sample_pairs(size: int, count: int, random: np.random.Generator) -> tuple[Te
         first = random.integers(size, size=count)
         second = (first + random.integers(1, size, size=count)) % size
     return torch.from_numpy(first), torch.from_numpy(second)
-
-
-def _ranks(cloud: Cloud, rows: Tensor, others: Tensor) -> Tensor:
-    """Where each of ``others[i]`` stands among the neighbours of ``rows[i]``; 1 is the nearest."""
-    ranks, step = [], max(1, _ENTRIES_AT_ONCE // len(cloud))
-    for block, asked in zip(rows.split(step), others.split(step), strict=True):
-        separations = cloud[block].separations(cloud).scatter_(1, block[:, None], math.inf)
-        for row, bounds in zip(
-            separations.numpy(), separations.gather(1, asked).numpy(), strict=True
-        ):
-            ranks.append(1 + np.sort(row[row < bounds.max()]).searchsorted(bounds))
-    return torch.from_numpy(np.array(ranks))
 
 
 def _depths(cloud: Cloud, root: int | None) -> Tensor:

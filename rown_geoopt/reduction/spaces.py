@@ -9,7 +9,8 @@ from torch import Tensor
 
 from .._arguments import require_choice, require_positive
 from ..geometry import checks, spatial
-from .cloud import UNIT, Cloud
+from ..geometry.spatial import UNIT
+from .cloud import Cloud
 
 SPACES = ("poincare", "lorentz", "euclidean")
 

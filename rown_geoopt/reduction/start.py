@@ -1,4 +1,4 @@
-"""The directions from which a layout starts."""
+"""Where a layout starts, and the width of kernel that suits it."""
 
 import math
 
@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from .cloud import Cloud
+from .neighbours import nearest_others
 
 _N_LANDMARKS = 400  # ordering them takes cubic time
 # Of the circle, this goes to the gaps between landmarks and the rest to their points. A tight
@@ -30,6 +31,14 @@ def first_directions(cloud: Cloud, n_components: int, random: np.random.Generato
     return normalize(noise)
 
 
+def fitting_gamma(spread: Cloud) -> float:
+    """Near half the distance to the tenth neighbour, among points spread over all directions."""
+    rows = torch.arange(0, len(spread), max(1, len(spread) // 1000))
+    reach = nearest_others(spread, min(10, len(spread) - 1), rows).distances[:, -1]
+    reach = reach[reach > 0]
+    return min(0.45 * float(reach.median()), 0.6) if len(reach) else 0.1
+
+
 def _tour(directions: Tensor, random: np.random.Generator) -> Tensor:
     """Angles all round the circle, in the order of a dendrogram of the directions.
 
@@ -39,7 +48,8 @@ def _tour(directions: Tensor, random: np.random.Generator) -> Tensor:
     landmarks = directions[random.permutation(len(directions))[:_N_LANDMARKS]]
     tree = linkage(pdist(landmarks.numpy()), "average", optimal_ordering=True)
     landmarks = landmarks[leaves_list(tree)]
-    sectors = torch.cat([(block @ landmarks.T).argmax(1) for block in directions.split(4096)])
+    products = (block @ landmarks.T for block in directions.split(256))
+    sectors = torch.from_numpy(np.concatenate([block.numpy().argmax(1) for block in products]))
     widths = (1 - _GAP_SHARE) * sectors.bincount(minlength=len(landmarks)).double() / len(sectors)
     gaps = (landmarks - landmarks.roll(1, 0)).norm(dim=1)
     ends = (_GAP_SHARE * normalize(gaps, p=1, dim=0) + widths).cumsum(0)

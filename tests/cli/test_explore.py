@@ -23,6 +23,12 @@ def test_it_writes_the_librarys_page(explore, tmp_path):
     assert (tmp_path / "x.html").read_text(encoding="utf-8") == page.html
 
 
+def test_it_says_when_it_samples(explore, tmp_path):
+    result = explore("x.npy -o x.html --methods pca --sample 30")
+    assert "Showing 30 of them, drawn at random; --sample 40 takes all." in result.stdout
+    assert "30 of 40 points" in (tmp_path / "x.html").read_text(encoding="utf-8")
+
+
 def test_it_says_when_it_leaves_out_the_slow_methods(explore, monkeypatch):
     monkeypatch.setattr(rg.plot.explorer.page, "_ALL_METHODS_UP_TO", 39)
     result = explore("x.npy -o x.html")
@@ -42,6 +48,7 @@ def test_it_says_when_it_leaves_out_the_slow_methods(explore, monkeypatch):
         ("y.npy -o x.html", "y.npy"),
         ("x.npy -o x.html --methods cosne,sne", "--methods takes"),
         ("x.npy -o x.html --color branch", "have no labels"),
+        ("x.npy -o x.html --device abacus", "on device 'abacus'"),
     ],
 )
 def test_a_mistake_is_named_before_any_work(explore, tmp_path, line, message):

@@ -37,6 +37,15 @@ def test_compare_draws_each_method_and_says_when_it_samples(rown, tmp_path):
     assert all(text in content for text in ("30 of 40 points", "HT-SNE", "PCA", "t-SNE"))
 
 
+def test_the_device_reaches_cosne(rown, monkeypatch):
+    fit, devices = rg.COSNE.fit, []
+    monkeypatch.setattr(
+        rg.COSNE, "fit", lambda self, x: devices.append(self.device) or fit(self, x)
+    )
+    assert rown("compare x.npy -o x.svg --methods pca,htsne --device cpu:0").exit_code == 0
+    assert devices[-1] == "cpu:0"
+
+
 def test_a_model_is_drawn(rown, tmp_path):
     h = rg.datasets.wordnet("cat.n.01")
     rg.HierarchyEmbedding(epochs=3, random_state=0).fit(h).save("m.rown")
@@ -59,6 +68,8 @@ def test_a_model_is_drawn(rown, tmp_path):
         ("plot x.npy -o x.png --method pca --center 1", "leave out the centre"),
         ("plot x.npy -o x.png --perplexity 40", "from 1 to 39"),
         ("compare x.npy -o x.png --methods pca,sne", "--methods takes some of"),
+        ("plot x.npy -o x.png --device abacus", "on device 'abacus'"),
+        ("compare x.npy -o x.png --methods pca --device abacus", "on device 'abacus'"),
     ],
 )
 def test_a_mistake_gets_a_message_and_no_file(rown, tmp_path, line, message):

@@ -68,6 +68,15 @@ def test_a_sample_keeps_the_root_and_each_points_name():
     assert (len(part), part.names[part.root]) == (10, "77")
 
 
+def test_a_sample_by_importance_holds_each_nodes_ancestors_and_edges(dag):
+    points, names = branching_points(len(dag)), list(dag.names)
+    scene = Scene(points, names=names, importance=dag.n_descendants, edges=dag.edges)
+    part = scene.sample(100, by_importance=True)
+    kept = {(part.names[child], part.names[parent]) for child, parent in part.edges}
+    assert len(part) == 100
+    assert kept == {edge for edge in dag.to_networkx().edges if edge[0] in part.names}
+
+
 @pytest.mark.parametrize(
     ("name", "start"), [("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("a.svg", b"<?xml")]
 )

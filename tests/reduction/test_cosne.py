@@ -104,6 +104,37 @@ def test_a_seed_repeats_a_fit_and_no_global_generator_is_used(engine):
     assert torch.equal(state, torch.get_rng_state())
 
 
+@pytest.mark.parametrize(
+    ("size", "settings"),
+    [
+        (17_001, {"root": 5}),
+        (17_001, {"input_space": "euclidean"}),
+        (501, {"n_components": 3, "hierarchy_term": "norm"}),
+    ],
+)
+def test_a_seed_repeats_a_fit_on_any_number_of_threads(threads, size, settings):
+    x, fits = branching_points(size, 3), []
+    for count in 1, 3:
+        threads(count)
+        fits.append(rg.COSNE(perplexity=3, max_iter=7, random_state=0, **settings).fit(x))
+        assert torch.get_num_threads() == count
+    np.testing.assert_array_equal(fits[0].embedding_, fits[1].embedding_)
+    assert fits[0].kl_divergence_ == fits[1].kl_divergence_
+
+
+def test_renumbering_leaves_each_point_its_row():
+    x = branching_points(300)
+    exact, compiled = (lay_out(x, engine=e, root=7, max_iter=2) for e in ("exact", "compiled"))
+    assert compiled[7].tolist() == [0, 0]
+    assert np.median(np.linalg.norm(compiled - exact, axis=1)) < 0.01
+
+
+def test_points_too_small_for_float32_take_the_exact_engine():
+    model = rg.COSNE(perplexity=10, engine="compiled", random_state=0).fit(1e-12 * X)
+    assert model.engine_ == "exact"
+    assert quality(1e-12 * X, model.embedding_).trustworthiness > 0.9
+
+
 def test_the_engine_is_chosen_by_size_and_components():
     def engine(size, n_components):
         return rg.COSNE(n_components, max_iter=1).fit(branching_points(size)).engine_

@@ -9,7 +9,7 @@ from ...reduction import METHODS, Result
 from ...reduction.cloud import Cloud
 from ...reduction.neighbours import nearest_others
 from .. import curves
-from ..panels import as_layout
+from ..checks import as_layout
 from ..radial import ReadableDisk
 from ..scene import Scene
 from . import packing

@@ -8,8 +8,8 @@ from matplotlib.colors import to_hex
 from ...reduction.base import root_of
 from ...reduction.neighbours import nearest_others
 from ...reduction.spaces import as_cloud
+from ..checks import as_edges, one_a_point
 from ..colors import OTHER, PALETTE, Coloring, as_quantities, classify
-from ..panels import as_edges, one_a_point
 from ..scene import Scene
 from . import packing
 

@@ -2,26 +2,30 @@
 
 Far apart, d ≈ r₁ + r₂ + 2·log sin(Δθ/2). So a cell that is thin in r, and narrow beside its angle
 to a target, acts on it as a few points would, however large its hyperbolic diameter.
-
-Cells are numbered in preorder, and a leaf holds ``LANES`` points. A cell of m leaves thus takes
-2m - 1 numbers, and a walk needs no stack to skip it.
 """
 
 import math
+from typing import NamedTuple
 
 from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES
-from .search import Array, Indices
+from ..._compiled.lanes import LANES, as_tile, fill, where
+from ..._compiled.singles import Table
+from .trees import Array, Indices, divide, least, n_leaves, second_child
 
 N_PROXIES = 3
 
-# The columns of a cell's summary: its centre as a row of a table, then its proxies' rows.
-CENTRE, PROXIES = 0, 3
-RADIAL_REACH = PROXIES + 3 * N_PROXIES
-ANGULAR_REACH, SHARE = RADIAL_REACH + 1, RADIAL_REACH + 2
-WIDTH = SHARE + 1
+POINT = 5
+"""A row (x, y, a) of `Cloud.table` in float32: x, y, what rounding took from each, and a."""
 
-_RADIUS, _ANGLE = 0, 1
+# The columns of a cell's summary. Its centre and each proxy take those of a point.
+RADIAL_REACH, ANGULAR_REACH, SHARE, CENTRE = range(4)
+PROXIES = CENTRE + POINT
+WIDTH = PROXIES + N_PROXIES * POINT
+
+_WIDEST = 1.0  # seen from the origin every cell is far, but a wider one pushes in many directions
+
+# The columns of a cell's moments: the means of r and θ, and their sums of centred products.
+_R, _T, _RR, _RT, _TT = range(N_MOMENTS := 5)
 
 # The corners of a triangle whose mean is zero and whose covariance is the identity.
 _CORNERS = tuple(
@@ -30,99 +34,126 @@ _CORNERS = tuple(
 )
 
 
-@inline
-def n_leaves(start: int, stop: int) -> int:
-    return (stop - start + LANES - 1) // LANES
-
-
-@inline
-def _select(polar: Array, order: Indices, axis: int, start: int, stop: int, middle: int) -> None:
-    """Rearrange a range so that nothing before ``middle`` is larger than anything after it."""
-    low, high = start, stop - 1
-    while low < high:
-        pivot, i, j = polar[middle, axis], low, high
-        while i <= j:
-            while polar[i, axis] < pivot:
-                i += 1
-            while pivot < polar[j, axis]:
-                j -= 1
-            if i <= j:
-                polar[i, 0], polar[j, 0] = polar[j, 0], polar[i, 0]
-                polar[i, 1], polar[j, 1] = polar[j, 1], polar[i, 1]
-                order[i], order[j] = order[j], order[i]
-                i, j = i + 1, j - 1
-        if j < middle:
-            low = i
-        if middle < i:
-            high = j
-
-
-@inline
-def _extent(polar: Array, axis: int, start: int, stop: int) -> tuple[float, float]:
-    """The greatest value in a range, and how far below it the least lies."""
-    least = greatest = polar[start, axis]
-    for i in range(start + 1, stop):
-        least, greatest = min(least, polar[i, axis]), max(greatest, polar[i, axis])
-    return greatest, greatest - least
-
-
-@inline
-def _place(summary: Array, cell: int, column: int, radius: float, angle: float) -> None:
-    growth = math.exp(radius)
-    norm = (growth - 1) / (growth + 1)
-    summary[cell, column] = norm * math.cos(angle)
-    summary[cell, column + 1] = norm * math.sin(angle)
-    summary[cell, column + 2] = (growth + 2 + 1 / growth) / 4
-
-
-@inline
-def _summarise(polar: Array, start: int, stop: int, summary: Array, cell: int) -> None:
-    """Place the centre, and proxies with the same polar mean and covariance as the points."""
-    r = t = rr = rt = tt = 0.0
-    for i in range(start, stop):
-        dr, dt = polar[i, 0] - polar[start, 0], polar[i, 1] - polar[start, 1]
-        r, t, rr, rt, tt = r + dr, t + dt, rr + dr * dr, rt + dr * dt, tt + dt * dt
-    size = stop - start
-    r, t = r / size, t / size
-    deviation = math.sqrt(max(rr / size - r * r, 0.0))
-    slant = (rt / size - r * t) / deviation if deviation > 0 else 0.0
-    rest = math.sqrt(max(tt / size - t * t - slant * slant, 0.0))
-    r, t = r + polar[start, 0], t + polar[start, 1]
-    _place(summary, cell, CENTRE, r, t)
-    for i, (u, v) in enumerate(_CORNERS):
-        _place(summary, cell, PROXIES + 3 * i, r + deviation * u, t + slant * u + rest * v)
-    summary[cell, SHARE] = size / N_PROXIES
+class Tree(NamedTuple):
+    disk: Array
+    """Each point's (x, y) in the Poincaré disk. All below is in the order of the leaves."""
+    order: Indices
+    radii: Array
+    angles: Array
+    """These two are filled up with NaN to whole leaves."""
+    leaves: Table
+    """Each has a point a lane. The last point fills any lanes that are left."""
+    spans: Indices
+    moments: Array
+    summary: Table
 
 
 @kernel
-def split(
-    polar: Array,
-    order: Indices,
-    spans: Indices,
-    summary: Array,
-    opening: float,
-    first: int,
-    last: int,
-) -> None:
-    """Summarise a range of cells, and divide the points of each between its two children.
+def chart(x: Array, y: Array, tree: Tree, radii: Array, start: int, stop: int) -> None:
+    """Enter a range of points, given by their spatial coordinates. ``radii`` gets a copy."""
+    for i in range(start, stop):
+        square = x[i] * x[i] + y[i] * y[i]
+        factor = 1 / (1 + math.sqrt(1 + square))
+        tree.disk[i, 0], tree.disk[i, 1] = x[i] * factor, y[i] * factor
+        tree.radii[i] = radii[i] = math.log1p(math.sqrt(square) + square * factor)
+        tree.order[i], tree.angles[i] = i, math.atan2(y[i], x[i])
 
-    ``spans`` holds each cell's range of rows in ``polar`` and ``order``. A cell's proxies serve a
-    target at radius r if their separation exceeds ``RADIAL_REACH + ANGULAR_REACH · sinh r``.
+
+@inline
+def _extent(values: Array, start: int, stop: int) -> tuple[float, float]:
+    """The greatest value in a range of leaves, and how far below it the least lies."""
+    leaves, lows, highs = as_tile(values.reshape(-1, LANES)), fill(math.inf), fill(-math.inf)
+    for leaf in range(start // LANES, n_leaves(0, stop)):
+        x = leaves[leaf]
+        lows, highs = where(x < lows, x, lows), where(highs < x, x, highs)
+    greatest = -least(-highs)
+    return greatest, greatest - least(lows)
+
+
+@kernel
+def split(tree: Tree, first: int, last: int) -> None:
+    """Set the reach of each of a range of cells, and divide its points.
+
+    At θ = 1, a cell's proxies serve a target at radius r if its centre's separation exceeds
+    ``RADIAL_REACH + ANGULAR_REACH · sinh r``.
     """
     for cell in range(first, last):
-        start, stop = spans[cell, 0], spans[cell, 1]
-        outer, thickness = _extent(polar, _RADIUS, start, stop)
-        _, width = _extent(polar, _ANGLE, start, stop)
-        _summarise(polar, start, stop, summary, cell)
-        # Seen from the origin every cell is far, but a wide one pushes in many directions.
-        too_wide = math.inf if width > opening else 0.0
-        summary[cell, RADIAL_REACH] = math.sinh(thickness / opening / 2) ** 2 + too_wide
-        summary[cell, ANGULAR_REACH] = math.sinh(outer) * (width / opening / 2) ** 2
+        start, stop = tree.spans[cell, 0], tree.spans[cell, 1]
+        outer, thickness = _extent(tree.radii, start, stop)
+        _, width = _extent(tree.angles, start, stop)
+        radial, stretch = math.sinh(thickness / 2) ** 2, math.sinh(outer)
+        tree.summary[cell, RADIAL_REACH] = math.inf if width > _WIDEST else radial
+        tree.summary[cell, ANGULAR_REACH] = angular = stretch * width * width / 4
+        if stop - start > LANES:
+            is_thick = radial > angular * stretch
+            keys, others = (tree.radii, tree.angles) if is_thick else (tree.angles, tree.radii)
+            divide(keys, others, tree.order, tree.spans, cell)
 
-        half = n_leaves(start, stop) // 2
-        if half:
-            length = 2 * math.asinh(math.sinh(outer) * width / 2)
-            middle, axis = start + half * LANES, _RADIUS if thickness > length else _ANGLE
-            _select(polar, order, axis, start, stop, middle)
-            spans[cell + 1, 0], spans[cell + 1, 1] = start, middle
-            spans[cell + 2 * half, 0], spans[cell + 2 * half, 1] = middle, stop
+
+@inline
+def _enter(out: Table, x: float, y: float) -> None:
+    out[0], out[1], out[4] = x, y, 1 / (1 - x * x - y * y)
+    out[2], out[3] = x - out[0], y - out[1]
+
+
+@inline
+def _fill_leaf(tree: Tree, start: int, stop: int) -> None:
+    for lane in range(LANES):
+        row = tree.order[min(start + lane, stop - 1)]
+        _enter(tree.leaves[start // LANES, :, lane], tree.disk[row, 0], tree.disk[row, 1])
+
+
+@inline
+def _measure(tree: Tree, start: int, stop: int, out: Array) -> None:
+    r = t = rr = rt = tt = 0.0
+    for i in range(start, stop):
+        dr, dt = tree.radii[i] - tree.radii[start], tree.angles[i] - tree.angles[start]
+        r, t, rr, rt, tt = r + dr, t + dt, rr + dr * dr, rt + dr * dt, tt + dt * dt
+    share = 1 / (stop - start)
+    out[_R], out[_T] = tree.radii[start] + r * share, tree.angles[start] + t * share
+    out[_RR], out[_RT], out[_TT] = rr - r * r * share, rt - r * t * share, tt - t * t * share
+
+
+@inline
+def _merge(a: Array, b: Array, size_a: int, size: int, out: Array) -> None:
+    """The moments of two sets together."""
+    dr, dt, share_b = b[_R] - a[_R], b[_T] - a[_T], 1 - size_a / size
+    out[_R], out[_T] = a[_R] + dr * share_b, a[_T] + dt * share_b
+    out[_RR] = a[_RR] + b[_RR] + dr * dr * size_a * share_b
+    out[_RT] = a[_RT] + b[_RT] + dr * dt * size_a * share_b
+    out[_TT] = a[_TT] + b[_TT] + dt * dt * size_a * share_b
+
+
+@inline
+def _place(summary: Table, column: int, radius: float, angle: float) -> None:
+    growth = math.exp(radius)
+    norm = (growth - 1) / (growth + 1)
+    _enter(summary[column:], norm * math.cos(angle), norm * math.sin(angle))
+
+
+@inline
+def _place_proxies(moments: Array, size: int, summary: Table) -> None:
+    """The centre, and proxies with the same polar mean and covariance as the points."""
+    r, t = moments[_R], moments[_T]
+    deviation = math.sqrt(max(moments[_RR] / size, 0.0))
+    slant = moments[_RT] / size / deviation if deviation > 0 else 0.0
+    rest = math.sqrt(max(moments[_TT] / size - slant * slant, 0.0))
+    _place(summary, CENTRE, r, t)
+    for i, (u, v) in enumerate(_CORNERS):
+        _place(summary, PROXIES + POINT * i, r + deviation * u, t + slant * u + rest * v)
+    summary[SHARE] = size / N_PROXIES
+
+
+@kernel
+def summarise(tree: Tree, first: int, last: int) -> None:
+    """Finish a range of cells that are split, from the last; any children beyond it are done."""
+    spans, moments = tree.spans, tree.moments
+    for cell in range(last - 1, first - 1, -1):
+        start, stop = spans[cell, 0], spans[cell, 1]
+        if stop - start <= LANES:
+            _fill_leaf(tree, start, stop)
+            _measure(tree, start, stop, moments[cell])
+        else:
+            a, b = moments[cell + 1], moments[second_child(spans, cell)]
+            _merge(a, b, spans[cell + 1, 1] - start, stop - start, moments[cell])
+        _place_proxies(moments[cell], stop - start, tree.summary[cell])
