@@ -1,9 +1,6 @@
-"""Time the default fit, its scoring and the optimiser's step against their peers, in one run."""
+"""Time the fit, the optimiser, CO-SNE, RoWN and the start-up against their peers, in one run."""
 
 import argparse
-import resource
-import sys
-import time
 import timeit
 
 import geoopt
@@ -11,12 +8,12 @@ import torch
 
 import rown_geoopt as rg
 
+from . import distribution_benchmark, start_up
+from .cosne.benchmark import against_opentsne, print_row
+from .resources import peak_gigabytes, timed
 from .wordnet import measure
 
-
-def peak_gigabytes() -> float:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+SHORT_EPOCHS = 40
 
 
 def gensim_epoch_seconds(h: rg.Hierarchy) -> float:
@@ -24,10 +21,7 @@ def gensim_epoch_seconds(h: rg.Hierarchy) -> float:
     from gensim.models.poincare import PoincareModel
 
     pairs = [(name, ancestor) for name in h for ancestor in h.ancestors(name)]
-    model = PoincareModel(pairs, size=10, burn_in=0, seed=0)
-    started = time.perf_counter()
-    model.train(epochs=1)
-    return time.perf_counter() - started
+    return timed(PoincareModel(pairs, size=10, burn_in=0, seed=0).train, epochs=1)[1]
 
 
 def step_seconds(optimizer_class: type[torch.optim.Optimizer], n_rows: int) -> float:
@@ -38,23 +32,39 @@ def step_seconds(optimizer_class: type[torch.optim.Optimizer], n_rows: int) -> f
     return min(timeit.repeat(optimizer_class([points]).step, number=1, repeat=10))
 
 
+def print_ratio(name: str, ours: float, peer: float) -> None:
+    print(f"{name}: {ours:.3g} s / {peer:.3g} s = {ours / peer:.2f}", flush=True)
+
+
+def time_fits(h: rg.Hierarchy) -> rg.HierarchyEmbedding:
+    """Return the model of the default fit."""
+    epochs = {"default": None, f"{SHORT_EPOCHS}-epoch": SHORT_EPOCHS}
+    models = {name: rg.HierarchyEmbedding(epochs=n, random_state=0) for name, n in epochs.items()}
+    records = {name: measure(h, model) for name, model in models.items()}
+    print(f"peak memory of the fits and their scoring: {peak_gigabytes():.2f} GB")
+    gensim = gensim_epoch_seconds(h)
+    for name, ours in records.items():
+        print(f"{name} fit: mean rank {ours['mean_rank']:.3f}, mAP {ours['map']:.4f}")
+        print_ratio("  the fit / one gensim epoch", ours["fit_seconds"], gensim)
+        print_ratio("  scoring all nodes / the fit", ours["score_seconds"], ours["fit_seconds"])
+    return models["default"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--root", help="use only this subtree")
     h = rg.datasets.wordnet(parser.parse_args().root)
-    tiny = rg.Hierarchy.from_edges([("a", "c"), ("b", "c")])
-    rg.HierarchyEmbedding(epochs=1).fit(tiny).evaluate()  # compile, or load, before timing
+    small = rg.HierarchyEmbedding(epochs=1).fit(rg.datasets.random_hierarchy(600, 0))
+    small.evaluate()  # compile, or load, before timing
+    rg.COSNE(input_space="lorentz", max_iter=5).fit(small.loc_)
 
-    ours = measure(h, rg.HierarchyEmbedding(random_state=0))
-    memory = peak_gigabytes()
-    fit, score, gensim = ours["fit_seconds"], ours["score_seconds"], gensim_epoch_seconds(h)
-    fused = step_seconds(rg.optim.FusedRiemannianAdam, len(h))
-    stock = step_seconds(geoopt.optim.RiemannianAdam, len(h))
     print(f"{h}, {torch.get_num_threads()} threads")
-    print(f"mean rank {ours['mean_rank']:.3f}, mAP {ours['map']:.4f}, peak memory {memory:.2f} GB")
-    print(f"fit / one gensim epoch:   {fit:.1f} s / {gensim:.1f} s = {fit / gensim:.2f}")
-    print(f"scoring / fit:            {score:.1f} s / {fit:.1f} s = {score / fit:.2f}")
-    print(f"fused / geoopt Adam step: {fused:.4f} s / {stock:.4f} s = {fused / stock:.2f}")
+    model = time_fits(h)
+    optimizers = rg.optim.FusedRiemannianAdam, geoopt.optim.RiemannianAdam
+    print_ratio("fused / geoopt's Adam step", *(step_seconds(kind, len(h)) for kind in optimizers))
+    print_row(len(h), *against_opentsne(model))
+    distribution_benchmark.main()
+    start_up.main()
 
 
 if __name__ == "__main__":

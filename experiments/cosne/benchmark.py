@@ -8,7 +8,7 @@ import torch
 
 import rown_geoopt as rg
 
-from ..benchmark import peak_gigabytes
+from ..resources import peak_gigabytes
 
 _OPENTSNE_FROM = 5000  # points
 
