@@ -1,4 +1,4 @@
-"""On a GPU, the geometry, the distributions and the VAE do what they do on the CPU."""
+"""On a GPU, geometry, distributions, VAEs and embeddings do what they do on the CPU."""
 
 import copy
 
@@ -9,6 +9,7 @@ from torch.testing import assert_close
 
 import rown_geoopt as rg
 from rown_geoopt.distributions import RiemannianNormal
+from tests.embedding.test_checkpoints import interrupt, resume
 from tests.points import KINDS, at_radius, build, random_scale
 from tests.vaes import each_head, each_hyperbolic_head, learns, small_vae, tree_data
 
@@ -139,3 +140,39 @@ def test_divergence_stops_a_cuda_graph():
 def test_it_trains_compiled_by_inductor(family):
     vae = small_vae(family=family, manifold=rg.Lorentz(learnable=True)).cuda()
     assert learns(torch.compile(vae, fullgraph=True), tree_data())
+
+
+def test_device_moves_a_vae_and_its_weights_open_on_the_cpu():
+    vae, twin = small_vae(), small_vae()
+    losses = rg.nn.train(vae, tree_data(), epochs=30, learning_rate=0.02, device="cuda")
+    assert losses[-1] < 0.8 * losses[0]
+    assert all(parameter.is_cuda for parameter in vae.parameters())
+    twin.load_state_dict(vae.state_dict())
+    assert_close(twin.state_dict(), vae.state_dict(), check_device=False, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
+def test_an_embedding_fits_as_well_as_on_the_cpu(dag, family, objective):
+    options = {"objective": objective, "epochs": 20, "batch_size": 50, "random_state": 0}
+    on_cpu, on_gpu = (
+        rg.HierarchyEmbedding(5, family, device=device, **options).fit(dag).evaluate()
+        for device in ("cpu", "cuda")
+    )
+    assert on_gpu.mean_average_precision == pytest.approx(on_cpu.mean_average_precision, abs=0.06)
+
+
+@pytest.mark.parametrize(("first", "second"), [("cpu", "cuda"), ("cuda", "cpu")])
+def test_a_model_opens_and_scores_alike_on_the_other_device(dag, family, tmp_path, first, second):
+    model = rg.HierarchyEmbedding(4, family, epochs=4, random_state=0, device=first).fit(dag)
+    model.save(tmp_path / "model")
+    moved = rg.HierarchyEmbedding.load(tmp_path / "model", device=second)
+    assert_close(moved.table_.state_dict(), model.table_.state_dict(), rtol=0, atol=0)
+    assert moved.evaluate() == model.evaluate()
+    assert moved.extend([("new", "n9")]).evaluate("new").mean_average_precision > 0.5
+
+
+def test_a_checkpoint_of_the_cpu_goes_on_on_a_gpu(dag, tmp_path):
+    options = {"dim": 3, "epochs": 3, "random_state": 0}
+    interrupt(rg.HierarchyEmbedding(**options), dag, tmp_path / "state", after=1)
+    model = rg.HierarchyEmbedding(device="cuda", **options)
+    assert resume(model, dag, tmp_path / "state") == [2, 3]

@@ -1,11 +1,12 @@
 """Each script runs on a small budget."""
 
+import itertools
 import json
 import sys
 
 import pytest
 
-from experiments import adagrad, hierarchies, links, queries, root_placement, wordnet
+from experiments import adagrad, hierarchies, links, queries, root_placement, scaling, wordnet
 
 
 @pytest.fixture
@@ -54,3 +55,16 @@ def test_link_prediction_beats_its_start(run):
 def test_answers_are_checked_against_the_graph(run):
     (record,) = run(queries, "--root cat.n.01 --nodes 20")
     assert min(record["parent"], record["descendants"], record["added_map"]) > 0.6
+
+
+def test_growth_is_held_against_each_stages_law(run, monkeypatch, tmp_path):
+    monkeypatch.setattr(scaling, "in_new_process", lambda call, *arguments: call(*arguments))
+    monkeypatch.setattr(scaling, "peak_gigabytes", itertools.count(1).__next__)
+    small, large = run(scaling, "--sizes 300 3000")
+    assert min(small["map"], large["map"]) > 0.97
+    assert (tmp_path / "out.png").exists()
+    small |= {"closure pairs": 10, "fit_seconds": 2}
+    large |= {"closure pairs": 150, "fit_seconds": 45}
+    fit, layout = scaling.growth([small, large])
+    assert (fit["law"], fit["seconds"]) == (15, 1.5)
+    assert layout["law"] == pytest.approx(14.037, abs=0.001)

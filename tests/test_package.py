@@ -45,11 +45,14 @@ assert state() == before
 
 def test_a_second_run_compiles_nothing():
     code = """
-import rown_geoopt as rg
+import rown_geoopt as rg, torch
 from numba.core import event
 with event.install_recorder("numba:compile") as compilations:
     rg.HierarchyEmbedding(epochs=1).fit(rg.Hierarchy.from_edges([(1, 0), (2, 0)])).evaluate()
     rg.COSNE(max_iter=1).fit(rg.datasets.hyperbolic_mixture(120)[0])
+    scale = torch.ones(5000, 10, requires_grad=True)
+    q = rg.RoWN(rg.Lorentz().random_normal(5000, 11), scale)
+    q.log_prob(q.rsample()).sum().backward()
 print(len(compilations.buffer))
 """
     python(code)

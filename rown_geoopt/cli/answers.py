@@ -12,8 +12,8 @@ import rown_geoopt as rg
 
 from . import reading
 from .app import app
-from .commands import Model
 from .console import plain_errors, require_output
+from .reading import Model
 
 _LISTS = {
     "ancestors": "Best candidates for ancestors, by is-a score (-KL: nearer 0 is likelier)",

@@ -1,8 +1,5 @@
 """The commands that make, extend and score a model."""
 
-import random
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,16 +9,16 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_choice
-from . import pictures, reading
+from . import pictures, reading, steps
 from .app import app
-from .console import COMPILING, plain_errors, progress, require_output
-from .launch import Device, Place, launched
+from .console import plain_errors, require_output
+from .launch import Device, launched
+from .reading import Model
 
 Sample = Annotated[
     int | None,
     Option(min=1, help="Score only this many nodes, drawn at random.", show_default="all"),
 ]
-Model = Annotated[Path, Argument(help="A file that `rown embed` wrote.", show_default=False)]
 Output = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
 
 
@@ -88,7 +85,9 @@ def embed(
         if checkpoint.exists():
             typer.echo(f"Resuming from {checkpoint}", err=True)
         try:
-            _fit(model, hierarchy, place, checkpoint=checkpoint, checkpoint_every=checkpoint_every)
+            steps.fit(
+                model, hierarchy, place, checkpoint=checkpoint, checkpoint_every=checkpoint_every
+            )
         except KeyboardInterrupt:
             if checkpoint.exists():
                 typer.echo(f"Stopped. The same command goes on from {checkpoint}.", err=True)
@@ -97,7 +96,7 @@ def embed(
             model.save(output)
             checkpoint.unlink(missing_ok=True)
         typer.echo(f"Saved {output}")
-        _score(model, model.names_, sample, place)
+        steps.score(model, model.names_, sample, place)
         if picture and place.writes:
             typer.echo("Drawing it, which --no-picture skips", err=True)
             pictures.draw_model(model, output.name, Path(f"{output}.png"), seed)
@@ -125,12 +124,11 @@ def extend(
         loaded = rg.HierarchyEmbedding.load(model, device=place.device)
         columns, n_old = _columns(child_column, parent_column, label_column), len(loaded.names_)
         more = reading.read_hierarchy(file, format=file_format, tree=tree, **columns)
-        with progress("Training", COMPILING) as update:
-            loaded.extend(more, callback=partial(_report, update), process_group=place.group)
+        steps.extend(loaded, more, place)
         if place.writes:
             loaded.save(output)
         typer.echo(f"Saved {output}: {n_old:,} nodes and {len(loaded.names_) - n_old:,} new")
-        _score(loaded, loaded.names_[n_old:], sample, place)
+        steps.score(loaded, loaded.names_[n_old:], sample, place)
 
 
 @app.command()
@@ -158,69 +156,12 @@ def evaluate(
         if task != "links" and given is not None:
             raise ValueError("--given belongs to link prediction; add --task links.")
         loaded = rg.HierarchyEmbedding.load(model, device=place.device)
-        _describe(loaded)
+        steps.describe(loaded)
         if task == "links":
-            _predict_links(loaded, 0.1 if given is None else given, place)
+            steps.predict_links(loaded, 0.1 if given is None else given, place)
         else:
-            _score(loaded, loaded.names_, sample, place)
+            steps.score(loaded, loaded.names_, sample, place)
 
 
 def _columns(child: str | None, parent: str | None, label: str | None) -> dict[str, Any]:
     return {"child_column": child, "parent_column": parent, "label_column": label}
-
-
-def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
-    update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
-
-
-def _fit(
-    model: "rg.HierarchyEmbedding", hierarchy: "rg.Hierarchy", place: Place, **options: Any
-) -> None:
-    with progress("Training", COMPILING) as update:
-        model.fit(
-            hierarchy, callback=partial(_report, update), process_group=place.group, **options
-        )
-
-
-def _describe(model: "rg.HierarchyEmbedding") -> None:
-    typer.echo(
-        f"{len(model.names_):,} nodes, {len(model.hierarchy_.edges):,} edges; "
-        f"family {model.family} in {model.dim} dimensions"
-    )
-
-
-def _score(
-    model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int | None, place: Place
-) -> None:
-    roots = set(model.hierarchy_.roots)
-    names = [name for name in nodes if name not in roots]
-    if not names:  # only roots were added
-        return
-    chosen = random.Random(0).sample(names, min(sample or len(names), len(names)))
-    with progress("Scoring", COMPILING) as update:
-        report = model.evaluate(chosen, callback=update, process_group=place.group)
-    typer.echo(f"Mean rank     {report.mean_rank:.3f}")
-    typer.echo(f"mAP           {report.mean_average_precision:.4f}")
-    typer.echo(
-        f"Nodes scored  {report.n_nodes_scored:,} of the {len(names):,} that have an ancestor"
-    )
-
-
-def _predict_links(saved: "rg.HierarchyEmbedding", given: float, place: Place) -> None:
-    """The saved model has seen every pair, so only its settings serve."""
-    seed = saved.random_state or 0
-    split = rg.embedding.LinkSplit(saved.hierarchy_, given, seed)
-    typer.echo(
-        f"Fitting anew to {len(split.train.edges):,} pairs: the edges that no others imply, and "
-        f"{100 * given:g}% of the rest"
-    )
-    model = rg.HierarchyEmbedding(
-        saved.dim, saved.family, objective="links", random_state=seed, device=place.device
-    )
-    _fit(model, split.train, place)
-    report = split.evaluate(model)
-    typer.echo(f"F1            {report.f1:.4f}")
-    typer.echo(f"Precision     {report.precision:.4f}")
-    typer.echo(f"Recall        {report.recall:.4f}")
-    typer.echo(f"Threshold     {report.threshold:.1f}, by validation F1 {report.validation_f1:.4f}")
-    typer.echo(f"Pairs tested  {report.n_positives:,} true and {report.n_negatives:,} false")

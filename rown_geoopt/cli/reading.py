@@ -1,4 +1,4 @@
-"""The flags for reading a hierarchy, and the account of what was read."""
+"""The flags for reading a hierarchy or a model, and the account of what was read."""
 
 import contextlib
 import warnings
@@ -16,18 +16,21 @@ def _flag(*names: str, help: str) -> Any:
     return Option(*names, help=help, show_default=False, rich_help_panel="Reading FILE")
 
 
+Model = Annotated[Path, Argument(help="A file that `rown embed` wrote.", show_default=False)]
 File = Annotated[
     Path | None,
     Argument(
         metavar="FILE",
-        help="An edge list, a table of ids and parents, a path list, OBO, Newick, SKOS, OWL or "
-        "GraphML; gzipped or not.",
+        help="An edge list, a table of ids and parents, a path list, OBO, Newick, SKOS, OWL, "
+        "GraphML or NCBI's nodes.dmp; gzipped or not.",
         show_default="WordNet's nouns",
     ),
 ]
 Format = Annotated[
     str | None,
-    _flag("--format", help="edges, paths, obo, newick, rdf or graphml, if the content misleads."),
+    _flag(
+        "--format", help="edges, paths, obo, newick, rdf, graphml or ncbi, if the content misleads."
+    ),
 ]
 ChildColumn = Annotated[
     str | None, _flag(help="The column of the child or id: its header, or its number from 1.")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .._arguments import require_integer
+from .._arrays import Indices, Ragged
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Indices, Ragged
 
 _INNER_SHARE = 0.3
 _APPEAL_SPREAD = 1.3  # the deviation of its logarithm

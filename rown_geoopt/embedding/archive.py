@@ -10,8 +10,8 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from .._arrays import Array
 from ..io import write_atomically
-from .kernels.nodes import Array
 
 
 class Kind(NamedTuple):

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from .._arguments import require_integer
+from .._arrays import Indices, Ragged
 from .._devices import Device, as_device
+from .._team import ALONE, Team
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Indices, Ragged
 from ..nn import Batch, Scores
 from .compiled_sampler import CompiledSampler
 from .kernels.negatives import N_HARD, N_NEGATIVES
-from .team import ALONE, Team
 from .torch_sampler import TorchSampler
 
 Seed = int | np.random.Generator | None

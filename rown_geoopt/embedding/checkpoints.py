@@ -10,10 +10,10 @@ import numpy as np
 import safetensors.numpy
 import torch
 
+from .._arrays import Array
 from ..hierarchy import Hierarchy
 from ..io import require_writable
 from . import archive
-from .kernels.nodes import Array
 from .torch_engine import MOMENTS
 from .training import Training
 
@@ -79,7 +79,7 @@ class State:
         if team.size == 1:
             return
         sent = safetensors.numpy.save(self.get()) if team.rank == 0 else b""
-        arrays = safetensors.numpy.load(team.from_first(sent))
+        arrays = safetensors.numpy.load(team.bytes_from_first(sent))
         with team.together():
             if changes := self.differences(arrays):
                 raise ValueError(

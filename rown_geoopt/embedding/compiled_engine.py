@@ -4,15 +4,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .._arrays import Array
 from .._compiled.lanes import new_tiles
 from .._compiled.threads import in_parallel
+from .._team import ALONE, Team
 from ..nn import Batch, DistributionEmbedding, Scores
 from .compiled_forward import Forward
 from .kernels import packed, passes
-from .kernels.nodes import Array, Table, as_arrays, new_scratch
+from .kernels.nodes import Table, as_arrays, new_scratch
 from .kernels.pairs import Pairs, group_by_target
 from .objectives import Objective
-from .team import ALONE, Team
 
 _GRAIN = 1500  # nodes or pairs that are worth a thread
 

@@ -4,12 +4,12 @@ import functools
 
 import numpy as np
 
+from .._arrays import Array, offsets_of
 from .._compiled.lanes import new_tiles
 from .._compiled.threads import in_parallel
-from ..hierarchy.arrays import offsets_of
 from ..nn import Batch
 from .kernels import passes
-from .kernels.nodes import Array, Scratch, Table, new_scratch
+from .kernels.nodes import Scratch, Table, new_scratch
 from .kernels.pairs import Active
 from .objectives import Objective
 

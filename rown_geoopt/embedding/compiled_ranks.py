@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from scipy.spatial import KDTree
 
+from .._arrays import Array, Indices, Ragged
 from .._compiled.lanes import LANES, new_tiles, to_tiles
 from .._compiled.threads import in_parallel
-from ..hierarchy.arrays import Indices, Ragged
 from ..nn import DistributionEmbedding
 from .kernels import ranks
-from .kernels.nodes import Array, as_arrays, new_scratch
+from .kernels.nodes import as_arrays, new_scratch
 from .torch_ranks import log_peaks, scale_range
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .._arrays import Ragged, offsets_of
 from .._compiled.lanes import LANES
 from .._compiled.threads import in_parallel
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Ragged, offsets_of
 from .kernels import negatives as kernels
 
 _NODES_PER_THREAD = 500

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .._arrays import Array, Indices
 from .._compiled.threads import in_parallel
-from ..hierarchy.arrays import Indices
 from ..nn import DistributionEmbedding
 from .kernels import divergences as kernels
-from .kernels.nodes import Array, as_arrays, new_scratch
+from .kernels.nodes import as_arrays, new_scratch
 
 N_SAMPLES = 100
 _SAMPLES_PER_THREAD = 10_000

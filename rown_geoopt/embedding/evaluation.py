@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from .._arrays import Array, Indices
+from .._team import Team
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Indices
 from ..nn import DistributionEmbedding
 from .compiled_ranks import CompiledRanks
-from .kernels.nodes import Array
-from .team import Team
 from .torch_ranks import TorchRanks
 
 _NODES_PER_REPORT = 2048

@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 import torch
 
+from .._arrays import Indices
 from ..hierarchy import Hierarchy, Name
-from ..hierarchy.arrays import Indices
 from ..hierarchy.names import describe
 from ..io.source import warn
 from ..nn import DistributionEmbedding

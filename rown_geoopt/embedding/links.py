@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .._arguments import require_integer
+from .._arrays import Array, Indices, Ragged
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Indices, Ragged
+from ..hierarchy.arrays import reduction
 from . import divergences
-from .kernels.nodes import Array
 
 if TYPE_CHECKING:
     from .model import HierarchyEmbedding
@@ -31,8 +31,11 @@ class LinkPrediction:
     threshold: float
     """A higher score predicts a link. It was chosen on the validation pairs."""
     validation_f1: float
+    """The F1 that the threshold gave on the validation pairs."""
     n_positives: int
+    """The true pairs of the test."""
     n_negatives: int
+    """The false ones."""
 
 
 class Pairs(NamedTuple):
@@ -84,7 +87,8 @@ class LinkSplit:
         require_integer("random_state", random_state, least=0)
         truth, random = _without_root(hierarchy), np.random.default_rng(random_state)
         size, closure = len(truth), truth.closure
-        pairs, basic = np.column_stack([closure.owners, closure.values]), _reduction(truth)
+        pairs = np.column_stack([closure.owners, closure.values])
+        basic = reduction(truth.edges, truth.depth, closure)
         implied = random.permutation(pairs[~np.isin(pairs @ [size, 1], basic @ [size, 1])])
         n_held = len(implied) // _HELD_OUT
         if not n_held:
@@ -141,20 +145,6 @@ def _without_root(hierarchy: Hierarchy) -> Hierarchy:
     names, labels = list(hierarchy.names), list(hierarchy.labels)
     del names[root], labels[root]
     return Hierarchy(names, edges - (edges > root), labels=labels)
-
-
-def _reduction(hierarchy: Hierarchy) -> Indices:
-    """The edges that no others imply. Each round keeps every node's deepest remaining parent."""
-    size, edges, kept = len(hierarchy), hierarchy.edges, []
-    edges = edges[np.lexsort([-hierarchy.depth[edges[:, 1]], edges[:, 0]])]
-    while len(edges):
-        is_first = np.diff(edges[:, 0], prepend=-1) != 0
-        deepest, edges = edges[is_first], edges[~is_first]
-        above = hierarchy.closure.take(deepest[:, 1])
-        implied = deepest[above.owners, 0] * size + above.values
-        edges = edges[~np.isin(edges @ [size, 1], implied)]
-        kept.append(deepest)
-    return np.concatenate(kept)
 
 
 def _corrupt(positives: Indices, truth: Indices, size: int, random: np.random.Generator) -> Indices:

@@ -12,6 +12,7 @@ from torch.distributions import Distribution
 
 from .._arguments import require_choice, require_integer, require_positive
 from .._devices import Device, as_device
+from .._team import Group, Team
 from ..distributions.families import get_family
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
@@ -22,7 +23,6 @@ from .evaluation import Evaluation
 from .exports import Exports
 from .queries import Queries
 from .recipes import RECIPES
-from .team import Group, Team
 from .training import ENGINES, Epoch, Plan, Training
 
 _SETTINGS = "dim family objective epochs learning_rate batch_size engine random_state".split()  # noqa: SIM905
@@ -167,6 +167,8 @@ class HierarchyEmbedding(Queries, Exports):
 
         Parameters
         ----------
+        hierarchy
+            The nodes to embed, and their edges.
         callback
             Called after each epoch.
         checkpoint

@@ -5,10 +5,10 @@ from dataclasses import astuple, dataclass
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from .._arrays import Array
 from .._compiled.lanes import new_tiles
 from ..nn import Scores, margin_loss, ranking_loss
 from .kernels import losses
-from .kernels.nodes import Array
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 
 from .._arguments import require_integer
+from .._arrays import Array, Indices
 from ..hierarchy import Hierarchy, Name
-from ..hierarchy.arrays import Indices
 from ..nn import DistributionEmbedding
 from . import divergences
-from .kernels.nodes import Array, as_arrays
+from .kernels.nodes import as_arrays
 
 Ranked = list[tuple[Name, float]]
 

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .._arrays import Array
 from ..hierarchy import Hierarchy
 from . import archive
-from .kernels.nodes import Array
 
 MODEL = archive.Kind(
     "rown_geoopt.HierarchyEmbedding",

@@ -6,9 +6,9 @@ No shape here depends on a tensor's values, so nothing waits for the device.
 import torch
 from torch import Tensor
 
+from .._team import Team
 from ..nn import Batch, DistributionEmbedding, Scores
 from .objectives import Objective
-from .team import Team
 
 MOMENTS = "exp_avg", "exp_avg_sq"
 

@@ -9,11 +9,10 @@ import math
 import torch
 from torch import Tensor
 
+from .._arrays import Array, Indices, Ragged
 from ..distributions.families import from_noise
 from ..geometry import spatial
-from ..hierarchy.arrays import Indices, Ragged
 from ..nn import DistributionEmbedding
-from .kernels.nodes import Array
 from .kernels.ranks import SLACK
 
 _NUMBERS_AT_ONCE = 2**24

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .._arrays import Array
+from .._team import Team
 from ..hierarchy import Hierarchy
 from ..nn import DistributionEmbedding
 from ..optim import FusedRiemannianAdam
 from .batches import Feed, Share
 from .compiled_engine import CompiledEngine
-from .kernels.nodes import Array
 from .recipes import Recipe
-from .team import Team
 from .torch_engine import TorchEngine
 
 Engine = type[CompiledEngine | TorchEngine]

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import io
+from .._arrays import Indices, Ragged
 from ..io.limits import require_pairs
 from . import arrays
-from .arrays import Indices, Ragged
 from .names import Directory, Name, as_name
 
 if TYPE_CHECKING:
@@ -85,15 +85,15 @@ class Hierarchy:
         label_column: str | int | None = None,
         tree: int | None = None,
     ) -> Hierarchy:
-        """Read an edge list, an id and parent table, a path list, OBO, Newick, RDF or GraphML.
+        """Read edges, a table of ids and parents, paths, OBO, Newick, RDF, GraphML or NCBI's dump.
 
         The file may be gzipped. Names are always strings. See docs/reading.md.
 
         Parameters
         ----------
         format
-            ``"edges"``, ``"paths"``, ``"obo"``, ``"newick"``, ``"rdf"`` or ``"graphml"``. By
-            default the content decides.
+            ``"edges"``, ``"paths"``, ``"obo"``, ``"newick"``, ``"rdf"``, ``"graphml"`` or
+            ``"ncbi"``. By default the content decides.
         child_column, parent_column, label_column
             A header, or a place counted from 1. By default the headers decide; without them, the
             child comes first. GraphML has the columns ``"source"`` and ``"target"``, and takes a

@@ -1,4 +1,4 @@
-"""The two objectives of a hierarchy embedding."""
+"""The losses of a hierarchy embedding, and the batches and scores that they take."""
 
 from typing import NamedTuple
 

@@ -5,14 +5,12 @@ compiled twins of those in `rown_geoopt.geometry.spatial`.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from numpy.typing import NDArray
-
+from .._arrays import Array
 from .._compiled.jit import inline, kernel
 from .._compiled.memory import prefetch
 
-Array = NDArray[Any]
 _LOOK_AHEAD = 4  # rows
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from .._arrays import Indices
 from ..hierarchy import Hierarchy
-from ..hierarchy.arrays import Indices, levels
+from ..hierarchy.arrays import levels
 from .colors import PALETTE
 
 

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 import torch
 
+from .._arrays import Indices
 from .._compiled.lanes import LANES, to_tiles
 from .._compiled.singles import new_singles
 from .._compiled.threads import in_parallel
 from .cloud import Cloud
 from .kernels import boxes, cells, search
-from .kernels.trees import Indices
 
 _POINTS_PER_THREAD = 2000
 

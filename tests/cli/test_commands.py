@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import rown_geoopt as rg
-from rown_geoopt.cli import commands
+from rown_geoopt.cli import steps
 
 
 def test_embed_saves_a_model_that_evaluate_scores_alike_and_a_picture(rown, tmp_path):
@@ -54,7 +54,7 @@ def test_ctrl_c_says_how_to_go_on(rown, tmp_path, monkeypatch):
     def press(update, epoch):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(commands, "_report", press)
+    monkeypatch.setattr(steps, "_report", press)
     (tmp_path / "edges.csv").write_text("cat,animal\ndog,animal\n")
     result = rown("embed edges.csv -o model --checkpoint-every 1e-9")
     assert result.exit_code == 130
@@ -80,6 +80,8 @@ def test_link_prediction_fits_anew(rown, dag):
         ("embed -o model --root [/b]", "no node '[/b]'"),
         ("embed -o model --family normal", "one of 'rown', 'diagonal'"),
         ("embed -o model --learning-rate 0", "positive"),
+        ("embed -o model --device cuda:99", "on device 'cuda:99'"),
+        ("evaluate cut --device abacus", "on device 'abacus'"),
         ("evaluate missing", "no model file missing"),
         ("evaluate cut", "cut is truncated"),
     ],

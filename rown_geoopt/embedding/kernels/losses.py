@@ -5,10 +5,10 @@ Node b has the scores ``positive[offsets[b]:offsets[b + 1]]`` and ``negative[b]`
 
 import math
 
+from ..._arrays import Array
 from ..._compiled.elementary import exp, maximum
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, as_tile, where
-from .nodes import Array
 
 _NEGLIGIBLE = -36.0  # exp of it vanishes beside 1
 

@@ -1,18 +1,16 @@
 """Move rows of an embedding table into lanes, and gradients back out."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from ..._arrays import Array
 from ..._compiled.elementary import dot, exp
 from ..._compiled.jit import inline
 from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, fill, new_tiles, sqrt, where
 from ..._compiled.memory import gather, gather_four, prefetch, scatter_add, store
 from ...nn import DistributionEmbedding
-
-Array = NDArray[Any]
 
 
 class Table(NamedTuple):
@@ -31,7 +29,7 @@ def as_arrays(table: DistributionEmbedding) -> Table:
     if not all(t.is_cpu and t.dtype == torch.float64 and t.is_contiguous() for t in tensors):
         raise ValueError("This needs a float64 table on the CPU; call table_.cpu().double() first.")
     arrays = (tensor.detach().numpy() for tensor in tensors)
-    return Table(table.family.hyperbolic, table.family.name == "rown", *arrays)
+    return Table(table.family.hyperbolic, table.family.rotated, *arrays)
 
 
 class Scratch(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._arrays import Array
 from ..._compiled.jit import kernel
-from .nodes import Array
 
 
 class Active(NamedTuple):

@@ -3,12 +3,12 @@
 A pair is a ``target`` node and an ``owner``: the row of ``points`` that the target is to score.
 """
 
+from ..._arrays import Array
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, as_tile, where
 from ..._compiled.memory import gather, scatter, scatter_add
 from . import density
 from .nodes import (
-    Array,
     Scratch,
     Table,
     add_gradients,

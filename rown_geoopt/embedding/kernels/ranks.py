@@ -17,12 +17,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._arrays import Array
 from ..._compiled.elementary import dot, exp, log, maximum, sinh_ratio
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, bits, fill, sqrt, total, trailing_zeros
 from ..._compiled.memory import gather
 from . import density
-from .nodes import Array, Node, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
+from .nodes import Node, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
 
 GROUP = 4 * LANES
 """Targets that share a ball, and the distance limit of the first bound."""

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._arrays import Array, Indices
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, fill, total
 from ..._compiled.singles import Singles, Table, gather_points, load, log1p, narrow, widen
 from .pairs import ROWS, WEIGHT, add, distance, finish, gradient, note
-from .trees import Array, Indices
 
 
 class Edges(NamedTuple):

@@ -2,9 +2,10 @@
 
 import math
 
+from ..._arrays import Array, Indices
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, Tile, fill, where
-from .trees import Array, Indices, divide
+from .trees import divide
 
 
 @inline

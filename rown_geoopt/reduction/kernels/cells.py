@@ -7,10 +7,11 @@ to a target, acts on it as a few points would, however large its hyperbolic diam
 import math
 from typing import NamedTuple
 
+from ..._arrays import Array, Indices
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, as_tile, fill, where
 from ..._compiled.singles import Table
-from .trees import Array, Indices, divide, least, n_leaves, second_child
+from .trees import divide, least, n_leaves, second_child
 
 N_PROXIES = 3
 

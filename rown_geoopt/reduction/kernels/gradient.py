@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from ..._arrays import Array
 from ..._compiled.jit import inline, kernel
-from .trees import Array
 
 
 class Weights(NamedTuple):

@@ -1,11 +1,12 @@
 """The push of all points on each, from the tree of `cells.py`."""
 
+from ..._arrays import Array, Indices
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, bits
 from ..._compiled.singles import Singles, Table, load, narrow, sqrt, where, widen
 from .cells import ANGULAR_REACH, CENTRE, N_PROXIES, POINT, PROXIES, RADIAL_REACH, SHARE, Tree
 from .pairs import LEAST, ROWS, SEPARATION, WEIGHT, add, finish, gradient, note, separation
-from .trees import Array, Indices, n_leaves
+from .trees import n_leaves
 
 SCRATCH_ROWS = 4 * LANES * ROWS
 """So many stay in the processor's first cache."""

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._arrays import Array, Indices
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, bits, fill, trailing_zeros, where
 from .boxes import least_separation
 from .heaps import pop, push, replace_top
-from .trees import Array, Indices, least, second_child
+from .trees import least, second_child
 
 _SCAN_UP_TO = 4 * LANES  # points; the boxes of smaller cells save less than they cost
 

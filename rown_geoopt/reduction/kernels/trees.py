@@ -8,13 +8,10 @@ leaves takes 2m - 1 numbers, and a walk needs no stack to skip it.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..._arrays import Array, Indices
 from ..._compiled.jit import inline
 from ..._compiled.lanes import LANES, Lanes
-
-Array = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 
 @inline

@@ -1,4 +1,4 @@
-"""The processes that share a fit or an evaluation, on `torch.distributed`."""
+"""The processes that share a piece of work, on `torch.distributed`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -23,9 +23,9 @@ class Team:
         self._group, self._device = group, device
         self.rank, self.size = (0, 1) if group is None else (group.rank(), group.size())
 
-    def share(self, n: int) -> slice:
-        """This rank's part of ``n`` things."""
-        return slice(n * self.rank // self.size, n * (self.rank + 1) // self.size)
+    def share(self, size: int) -> slice:
+        """This rank's part of so many things."""
+        return slice(size * self.rank // self.size, size * (self.rank + 1) // self.size)
 
     def add(self, tensor: Tensor) -> Tensor:
         """Replace ``tensor`` by its sum over the ranks; of booleans, by their "or"."""
@@ -44,14 +44,19 @@ class Team:
             return list(numbers)
         return self.add(torch.tensor(numbers, dtype=torch.float64, device=self._device)).tolist()
 
-    def from_first(self, data: bytes) -> bytes:
-        """What rank 0 gave."""
+    def from_first(self, tensor: Tensor) -> Tensor:
+        """What rank 0 gave. All give a tensor of one shape, which may be overwritten."""
+        if self._group is not None:
+            tensor = tensor.to(self._device)
+            with self._connection():
+                dist.broadcast(tensor, dist.get_global_rank(self._group, 0), self._group)
+        return tensor
+
+    def bytes_from_first(self, data: bytes) -> bytes:
+        """What rank 0 gave, whatever its length."""
         (size,) = self.total(len(data) * (self.rank == 0))
         buffer = bytearray(data if self.rank == 0 else int(size))
-        tensor = torch.frombuffer(buffer, dtype=torch.uint8).to(self._device)
-        with self._connection():
-            dist.broadcast(tensor, dist.get_global_rank(self._group, 0), self._group)  # type: ignore[arg-type]
-        return tensor.cpu().numpy().tobytes()
+        return self.from_first(torch.frombuffer(buffer, dtype=torch.uint8)).cpu().numpy().tobytes()
 
     @contextlib.contextmanager
     def together(self) -> Iterator[None]:

@@ -1,0 +1,75 @@
+"""Train or score a model, showing the progress and then the result."""
+
+import random
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import typer
+
+import rown_geoopt as rg
+
+from .console import COMPILING, progress
+from .launch import Place
+
+
+def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
+    update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
+
+
+def fit(
+    model: "rg.HierarchyEmbedding", hierarchy: "rg.Hierarchy", place: Place, **options: Any
+) -> None:
+    with progress("Training", COMPILING) as update:
+        model.fit(
+            hierarchy, callback=partial(_report, update), process_group=place.group, **options
+        )
+
+
+def extend(model: "rg.HierarchyEmbedding", more: "rg.Hierarchy", place: Place) -> None:
+    with progress("Training", COMPILING) as update:
+        model.extend(more, callback=partial(_report, update), process_group=place.group)
+
+
+def describe(model: "rg.HierarchyEmbedding") -> None:
+    typer.echo(
+        f"{len(model.names_):,} nodes, {len(model.hierarchy_.edges):,} edges; "
+        f"family {model.family} in {model.dim} dimensions"
+    )
+
+
+def score(
+    model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int | None, place: Place
+) -> None:
+    roots = set(model.hierarchy_.roots)
+    names = [name for name in nodes if name not in roots]
+    if not names:  # only roots were added
+        return
+    chosen = random.Random(0).sample(names, min(sample or len(names), len(names)))
+    with progress("Scoring", COMPILING) as update:
+        report = model.evaluate(chosen, callback=update, process_group=place.group)
+    typer.echo(f"Mean rank     {report.mean_rank:.3f}")
+    typer.echo(f"mAP           {report.mean_average_precision:.4f}")
+    typer.echo(
+        f"Nodes scored  {report.n_nodes_scored:,} of the {len(names):,} that have an ancestor"
+    )
+
+
+def predict_links(saved: "rg.HierarchyEmbedding", given: float, place: Place) -> None:
+    """The saved model has seen every pair, so only its settings serve."""
+    seed = saved.random_state or 0
+    split = rg.embedding.LinkSplit(saved.hierarchy_, given, seed)
+    typer.echo(
+        f"Fitting anew to {len(split.train.edges):,} pairs: the edges that no others imply, and "
+        f"{100 * given:g}% of the rest"
+    )
+    model = rg.HierarchyEmbedding(
+        saved.dim, saved.family, objective="links", random_state=seed, device=place.device
+    )
+    fit(model, split.train, place)
+    report = split.evaluate(model)
+    typer.echo(f"F1            {report.f1:.4f}")
+    typer.echo(f"Precision     {report.precision:.4f}")
+    typer.echo(f"Recall        {report.recall:.4f}")
+    typer.echo(f"Threshold     {report.threshold:.1f}, by validation F1 {report.validation_f1:.4f}")
+    typer.echo(f"Pairs tested  {report.n_positives:,} true and {report.n_negatives:,} false")
