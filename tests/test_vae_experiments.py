@@ -131,7 +131,8 @@ def test_two_ranks_match_one_and_resume_after_a_worker_is_killed(run, tmp_path):
     assert record["elbo"] == pytest.approx(alone["elbo"], abs=2.5)  # from -400; the noise is 0.5
 
     first, second = on_two_ranks(as_rank, binary_tree.main, arguments, broken, 20)
-    assert (isinstance(first, RuntimeError), second) == (True, -signal.SIGKILL)
+    assert isinstance(first, ConnectionError | RuntimeError)  # ours, or DDP's own
+    assert second == -signal.SIGKILL
     (checkpoint,) = (path for path in broken.rglob("*") if path.is_file())
     assert torch.load(checkpoint, weights_only=True)[0] in (19, 20)
     # The same result would come of starting anew, but that would reach a 20th epoch, and die.

@@ -72,11 +72,11 @@ class CompiledSampler:
     def keep_hardest(self, hard: Tensor, nodes: Tensor, negatives: Tensor, scores: Tensor) -> None:
         """Store each node's best-scoring negatives, the best first."""
         tiles = np.ascontiguousarray(scores.double().numpy()).reshape(len(nodes), 2, LANES)
-        arrays = nodes.numpy(), negatives.numpy(), tiles
+        rows, drawn = nodes.numpy(), negatives.numpy()
 
         def work(start: int, stop: int) -> None:
-            ranked = np.empty(kernels.N_NEGATIVES, dtype=np.int32)
-            kernels.keep_hardest(hard.numpy(), *(a[start:stop] for a in arrays), ranked)
+            part, ranked = slice(start, stop), np.empty(kernels.N_NEGATIVES, dtype=np.int32)
+            kernels.keep_hardest(hard.numpy(), rows[part], drawn[part], tiles[part], ranked)
 
         in_parallel(work, len(nodes), 4 * _NODES_PER_THREAD)
 

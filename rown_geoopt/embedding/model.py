@@ -221,7 +221,9 @@ class HierarchyEmbedding(Queries, Exports):
         """
         more = edges if isinstance(edges, Hierarchy) else Hierarchy.from_edges(edges)
         hierarchy = extension.merge(self.hierarchy_, more)
-        settings = self._fitted_with | ({} if self.device == "cpu" else {"engine": "auto"})
+        settings = dict(self._fitted_with)
+        if as_device(self.device).type != "cpu":
+            settings["engine"] = "auto"
         again = HierarchyEmbedding(**settings, device=self.device)
         table, plan, random = again._begin(len(hierarchy), process_group)
         training = extension.train_new_rows(table, self.table_, hierarchy, plan, random)

@@ -3,6 +3,8 @@
 No shape here depends on a tensor's values, so nothing waits for the device.
 """
 
+from itertools import chain, repeat
+
 import torch
 from torch import Tensor
 
@@ -53,8 +55,8 @@ class TorchEngine:
         optimizer.step()
         for (name, parameter), olds in zip(self._parameters.items(), before, strict=True):
             moves = self._touched & ~held[name] if name in held else self._touched
-            olds += [0.0] * (1 + len(MOMENTS) - len(olds))  # the first step makes the moments
-            for new, old in zip(_state(optimizer, parameter), olds, strict=True):
+            zeros = repeat(parameter.new_zeros(()))  # the first step makes the moments
+            for new, old in zip(_state(optimizer, parameter), chain(olds, zeros), strict=False):
                 new.copy_(torch.where(moves[:, None], new, old))
 
 

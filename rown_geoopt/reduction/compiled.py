@@ -73,10 +73,11 @@ class CompiledObjective(Objective):
             self.hierarchy_term == "norm",
         )
         (x, y), radii = layout.points.numpy().T, self.engine.sources.radii
-        columns = x, y, radii, self.radii.numpy(), *(force.numpy() for force in sums)
+        wanted, (pulls, pushes) = self.radii.numpy(), (force.numpy() for force in sums)
 
         def work(start: int, stop: int) -> None:
-            gradient.combine(*(c[start:stop] for c in columns), weights, out[start:stop])
+            i = slice(start, stop)
+            gradient.combine(x[i], y[i], radii[i], wanted[i], pulls[i], pushes[i], weights, out[i])
 
         in_parallel(work, len(layout), _ROWS_PER_THREAD)
         return torch.from_numpy(out)

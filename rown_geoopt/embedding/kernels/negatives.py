@@ -86,7 +86,7 @@ def _below(bits: np.uint64, bound: int) -> np.int64:
 
 
 @inline
-def _unless_negative(value: int, test: int) -> int:
+def _unless_negative(value: int, test: int) -> np.int64:
     """``value``, or -1 if ``test`` is negative."""
     return value | np.int64(test) >> 63
 
