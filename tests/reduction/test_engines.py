@@ -8,6 +8,7 @@ import torch
 
 import rown_geoopt as rg
 from rown_geoopt.reduction import affinities
+from rown_geoopt.reduction.base import OUTERMOST
 from rown_geoopt.reduction.cloud import polar
 from rown_geoopt.reduction.compiled import CompiledEngine, CompiledObjective
 from rown_geoopt.reduction.exact import ExactEngine
@@ -124,6 +125,21 @@ def test_float32_holds_near_and_opposite_points_at_the_extremes(radius, gamma):
         errors = (actual - expected)[:, 1:].norm(dim=1)
         assert (errors <= 1e-3 * expected[:, 1:].norm(dim=1) + 1e-20).all()
         torch.testing.assert_close(actual[:, 0], expected[:, 0], rtol=1e-4, atol=1e-12)
+
+
+@pytest.mark.parametrize("gamma", [GAMMAS[0], 1.0, GAMMAS[1]])
+@pytest.mark.parametrize("seed", range(4))
+def test_cells_whose_points_crowd_at_the_outermost_radius_stay_in_range(gamma, seed):
+    """Their mean radius plus its deviation lies further out than any point."""
+    random = np.random.default_rng(seed)
+    radii = OUTERMOST - random.uniform(0, 12, 400) * (random.random(400) < 0.3)
+    angles = torch.tensor(random.choice([0.1, 1.0, 3.0], 400) + random.normal(0, 1e-7, 400))
+    layout = polar(torch.tensor(radii), torch.column_stack([angles.cos(), angles.sin()]))
+    p = affinities.joint(layout, 20, 5)
+    exact, compiled = (
+        e(p, CPU)(layout, layout, gamma, True).repulsion for e in (ExactEngine, CompiledEngine)
+    )
+    assert ((compiled - exact).norm(dim=0) <= 0.1 * exact.norm(dim=0) + 1e-12).all()
 
 
 @pytest.mark.parametrize("size", [2, 16, 17, 33, 48, 49, 500])

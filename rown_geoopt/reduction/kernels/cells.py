@@ -11,6 +11,7 @@ from ..._arrays import Array, Indices
 from ..._compiled.jit import inline, kernel
 from ..._compiled.lanes import LANES, as_tile, fill, where
 from ..._compiled.singles import Table
+from .pairs import FARTHEST
 from .trees import divide, least, n_leaves, second_child
 
 N_PROXIES = 3
@@ -127,7 +128,7 @@ def _merge(a: Array, b: Array, size_a: int, size: int, out: Array) -> None:
 
 @inline
 def _place(summary: Table, column: int, radius: float, angle: float) -> None:
-    growth = math.exp(radius)
+    growth = math.exp(min(radius, FARTHEST))  # a proxy may lie beyond all points of its cell
     norm = (growth - 1) / (growth + 1)
     _enter(summary[column:], norm * math.cos(angle), norm * math.sin(angle))
 

@@ -10,7 +10,10 @@ from ..._compiled.lanes import Lanes
 from ..._compiled.singles import Singles, Table, load, log1p, sqrt, store, widen
 
 GAMMAS = 1e-10, 1e6
-"""Between these, every product below stays within float32's range, out to radius 24."""
+"""Between these, every product below stays within float32's range, out to `FARTHEST`."""
+
+FARTHEST = 24.9
+"""A radius a little beyond any point of a layout."""
 
 LEAST = 1e-30
 """The separation of equal points, so that they give no 0/0."""
