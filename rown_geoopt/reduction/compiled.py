@@ -16,7 +16,7 @@ from .exact import Forces
 from .kernels import gradient, pairs
 from .kernels.attraction import Edges, attract, pack
 from .kernels.repulsion import SCRATCH_ROWS, repel
-from .objective import Objective, normaliser
+from .objective import ADVICE, Objective, normaliser
 from .trees import PlaneTree
 
 _ROUGH_OPENING = 1.5
@@ -64,10 +64,12 @@ class CompiledObjective(Objective):
 
     def gradient(self, layout: Cloud, rough: bool = False) -> Tensor:
         sums = self.engine(layout, layout, self.gamma, False, _ROUGH_OPENING if rough else 1.0)
+        if (total := float(normaliser(sums.repulsion))) == 0:
+            raise FloatingPointError(f"The kernel has vanished between all points. {ADVICE}")
         kl_weight, out = 2 * len(layout) * float(self.kl_weight), np.zeros((len(layout), 3))
         weights = gradient.Weights(
             kl_weight * self.exaggeration,
-            kl_weight / float(normaliser(sums.repulsion)),
+            kl_weight / total,
             float(self.hierarchy_weight),
             self.scale,
             self.hierarchy_term == "norm",

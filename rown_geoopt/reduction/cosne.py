@@ -16,7 +16,7 @@ from . import affinities, depth
 from .base import Reducer, Viewpoint, as_generator, one_thread, root_of
 from .cloud import Cloud, polar
 from .compiled import CompiledObjective
-from .descent import Descent, Iteration, Settings, place
+from .descent import LONGEST_STEP, Descent, Iteration, Settings, place
 from .kernels.pairs import GAMMAS
 from .neighbours import local_order, nearest
 from .objective import Objective
@@ -26,7 +26,6 @@ from .start import first_directions, fitting_gamma
 _ENGINES: dict[str, type[Objective]] = {"exact": Objective, "compiled": CompiledObjective}
 EXACT_UP_TO = 200  # points
 _DENSE_UP_TO = 3000
-_LONGEST_STEP = 2
 
 
 class COSNE(Reducer):
@@ -209,9 +208,9 @@ class COSNE(Reducer):
         ):
             if getattr(self, name) != "auto":
                 require(f"{name}, unless 'auto',", getattr(self, name))
-        if self.learning_rate != "auto" and float(self.learning_rate) > _LONGEST_STEP:
+        if self.learning_rate != "auto" and float(self.learning_rate) > LONGEST_STEP:
             raise ValueError(
-                f"learning_rate is a hyperbolic length, unlike t-SNE's, and at most {_LONGEST_STEP}"
+                f"learning_rate is a hyperbolic length, unlike t-SNE's, and at most {LONGEST_STEP}"
                 f"; got {self.learning_rate}. Try 'auto'."
             )
 

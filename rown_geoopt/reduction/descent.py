@@ -14,8 +14,9 @@ from ..optim import FusedRiemannianAdam
 from . import depth
 from .base import OUTERMOST
 from .cloud import Cloud, polar
-from .objective import Objective
+from .objective import ADVICE, Objective
 
+LONGEST_STEP = 2
 _WARM_UP, _COOLING = 120, 150  # iterations, where max_iter has room for them
 _ROUGH_UNTIL = 2 / 3  # of the cooling; before, the steps overshoot by more than the forces err
 _PLACING = 60
@@ -107,8 +108,7 @@ class Descent:
             kl, hierarchy = self._objective.terms(self._walker.layout, entropy)
             if not math.isfinite(kl + hierarchy):
                 raise FloatingPointError(
-                    f"The loss is {kl + hierarchy} after {self._number} iterations. Leave gamma, "
-                    "the weights and the learning rate at their defaults, or move them less far."
+                    f"The loss is {kl + hierarchy} after {self._number} iterations. {ADVICE}"
                 )
             if self._number > self._warm_up:
                 if kl > best * (1 - tol) and tol:
@@ -133,10 +133,10 @@ class Descent:
 
 def place(objective: Objective, start: Cloud, fitted: Cloud) -> Cloud:
     """Move new points, each on its own, among fitted ones that stay where they are."""
-    walker = _Walker(start)
+    walker, rate = _Walker(start), min(objective.gamma / 2, LONGEST_STEP)
     for number in range(_PLACING):
         gradient = objective.gradient_beside(walker.layout, fitted)
-        walker.step(gradient, objective.gamma / 2 * _cooled(number / _PLACING))
+        walker.step(gradient, rate * _cooled(number / _PLACING))
     return walker.layout
 
 

@@ -12,6 +12,9 @@ from . import depth
 from .cloud import Cloud
 from .exact import Engine, ExactEngine
 
+ADVICE = "Leave gamma, the weights and the learning rate at their defaults, or move them less far."
+"""For a loss that float64 cannot hold."""
+
 
 class Terms(NamedTuple):
     """The two terms of the loss, without their weights."""

@@ -236,6 +236,18 @@ def test_wild_settings_stay_inside_the_disk_or_say_so():
         lay_out(X, gamma=1e-150, learning_rate=0.1, hierarchy_weight=1e300)
 
 
+@pytest.mark.parametrize("engine", ["exact", "compiled"])
+def test_a_kernel_too_narrow_to_sum_is_named(engine):
+    with pytest.raises(FloatingPointError, match="Leave gamma"):
+        lay_out(X, gamma=1e-10, engine=engine)
+
+
+@pytest.mark.parametrize("engine", ["exact", "compiled"])
+def test_new_points_stay_inside_the_disk_under_a_very_wide_kernel(engine):
+    model = rg.COSNE(perplexity=10, gamma=1e5, max_iter=50, engine=engine, random_state=0)
+    assert_inside(model.fit(X[:50]).transform(X[50:]), 10)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
