@@ -13,6 +13,11 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the cores, and idle 
     torch.set_num_threads(1)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time of their making, and all workers must collect the same names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(params=["rown", "diagonal", "isotropic", "full", "euclidean"])
 def family(request):
     return request.param
