@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import torch
 import torch.distributed as dist
+import torch.distributed.nn  # imported after a group is made, it keeps gloo's threads from ending
 
 import rown_geoopt as rg
 

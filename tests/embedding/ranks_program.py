@@ -6,6 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 import torch.distributed as dist
+import torch.distributed.nn  # noqa: F401 (as the manual advises, for a clean exit)
 
 import rown_geoopt as rg
 

@@ -20,8 +20,8 @@ ROOT = Path(__file__).parents[2]
 LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
 
 
-def start(*arguments):
-    environment = os.environ | LOOPBACK | {"OMP_NUM_THREADS": "1"}
+def start(*arguments, **variables):
+    environment = os.environ | LOOPBACK | {"OMP_NUM_THREADS": "1"} | variables
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(
         [sys.executable, *map(str, arguments)], cwd=ROOT, env=environment, **pipes
@@ -93,6 +93,30 @@ def test_torchrun_resumes_after_a_worker_is_killed(tmp_path):
     scores = [model.evaluate().mean_average_precision for model in (resumed, alone)]
     assert scores[0] == pytest.approx(scores[1], abs=0.003)
     assert f"{scores[0]:.4f}" in printed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the threads' names in /proc.")
+def test_a_rank_ends_gloos_threads_before_python_exits(tmp_path):
+    """One that outlives the command may abort the process, after all its work is done."""
+    program = """if True:
+        import sys, pathlib
+        from rown_geoopt.cli.app import app
+        from rown_geoopt.cli import steps
+
+        def print_threads(*_):
+            names = [file.read_text() for file in pathlib.Path("/proc/self/task").glob("*/comm")]
+            print(any("gloo" in name for name in names))
+
+        steps.score = print_threads
+        app(["embed", *sys.argv[1:], "--epochs", "1", "--no-picture"], standalone_mode=False)
+        print_threads()
+    """
+    (tmp_path / "edges").write_text("cat\tmammal\ndog\tmammal\nmammal\tanimal\n")
+    as_torchrun = {"TORCHELASTIC_RUN_ID": "0", "RANK": "0", "WORLD_SIZE": "1"}
+    address = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "0"}
+    arguments = "-c", program, tmp_path / "edges", "-o", tmp_path / "model"
+    ((printed, _),) = finish(start(*arguments, **as_torchrun, **address))
+    assert printed.split()[-2:] == ["True", "False"]
 
 
 def test_a_process_group_is_asked_for_by_name(dag):
