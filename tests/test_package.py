@@ -59,7 +59,8 @@ print(len(compilations.buffer))
     assert python(code) == "0\n"
 
 
-def test_help_answers_without_torch():
+def test_help_answers_without_torch_and_cuts_no_flag_short(monkeypatch):
+    monkeypatch.setenv("TERMINAL_WIDTH", "80")
     printed = python("""
 import sys
 from typer.main import get_command
@@ -69,6 +70,7 @@ for command in [[], *([name] for name in get_command(app).commands)]:
 assert not {"torch", "numpy", "numba", "matplotlib"} & set(sys.modules)
 """)
     assert len(re.findall("Usage:", printed)) > 8
+    assert "…" not in printed
 
 
 def rooms_imported_by(path):

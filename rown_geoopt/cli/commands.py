@@ -1,5 +1,6 @@
 """The commands that make, extend and score a model."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,6 +21,7 @@ Sample = Annotated[
     Option(min=1, help="Score only this many nodes, drawn at random.", show_default="all"),
 ]
 Output = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
+_training = partial(Option, rich_help_panel="Training")
 
 
 @app.command()
@@ -33,21 +35,21 @@ def embed(
     family: Annotated[str, Option(help="rown, diagonal, isotropic, full or euclidean.")] = "rown",
     objective: Annotated[
         str,
-        Option(
+        _training(
             help="ranking; compact, for many unrelated parents; margin, the RoWN paper's "
             "Equation 5; or links, for link prediction."
         ),
     ] = "ranking",
     epochs: Annotated[
-        int | None, Option(min=1, help="Passes over the data.", show_default="the objective's")
+        int | None, _training(min=1, help="Passes over the data.", show_default="the objective's")
     ] = None,
     learning_rate: Annotated[
-        float | None, Option(help="The peak rate of the means.", show_default="the objective's")
+        float | None, _training(help="The peak rate of the means.", show_default="the objective's")
     ] = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same model.")] = 0,
     sample: Sample = None,
     checkpoint_every: Annotated[
-        float, Option(metavar="SECONDS", help="How often to write OUTPUT.checkpoint.")
+        float, _training(metavar="SECONDS", help="How often to write OUTPUT.checkpoint.")
     ] = 10.0,
     picture: Annotated[bool, Option(help="Also draw the model, as OUTPUT.png.")] = True,
     file_format: reading.Format = None,
@@ -56,14 +58,14 @@ def embed(
     label_column: reading.LabelColumn = None,
     tree: reading.Tree = None,
     batch_size: Annotated[
-        int | None, Option(min=1, help="Nodes in a step.", show_default="a tenth")
+        int | None, _training(min=1, help="Nodes in a step.", show_default="a tenth")
     ] = None,
     device: Device = "cpu",
 ) -> None:
     """Embed a hierarchy, save the model, print its scores and draw it.
 
-    After Ctrl-C or a kill, the same command goes on from its last checkpoint. Under torchrun, the
-    ranks share the work.
+    After Ctrl-C or a kill, the same command goes on from its last checkpoint.
+    Under torchrun, the ranks share the work.
     """
     with plain_errors(), launched(device) as place:
         if place.writes:
