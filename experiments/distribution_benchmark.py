@@ -10,6 +10,8 @@ from torch.distributions import Distribution, Normal
 
 import rown_geoopt as rg
 
+from .resources import timed
+
 SHAPES = (10_000, 10), (1_000, 256)
 STAGES = "sample", "density", "backward", "together", "sample's backward", "density's backward"
 
@@ -32,9 +34,7 @@ def stage_seconds(build: Callable[[], Distribution], leaves: list[Tensor]) -> li
 
 
 def backward_seconds(result: Tensor, leaves: list[Tensor], by_result: Tensor) -> float:
-    started = time.perf_counter()
-    result.backward(by_result, retain_graph=True)
-    seconds = time.perf_counter() - started
+    _, seconds = timed(result.backward, by_result, retain_graph=True)
     for leaf in leaves:
         leaf.grad = None
     return seconds

@@ -1,7 +1,6 @@
 """How often a model's answers agree with its hierarchy, how long they take, and adding nodes."""
 
 import argparse
-import time
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 import rown_geoopt as rg
 
 from .records import Record, print_table, run_all
+from .resources import timed
 
 QUESTIONS = ["ancestors", "descendants", "parent", "neighbors", "generality", "spread"]
 
@@ -61,9 +61,7 @@ def print_times(model: rg.HierarchyEmbedding, n_nodes: int) -> None:
     for question, arguments in calls:
         ask, times = getattr(model, question), []
         for argument in [arguments[0], *arguments]:  # the first call loads the kernels
-            started = time.perf_counter()
-            ask(argument)
-            times.append(1000 * (time.perf_counter() - started))
+            times.append(1000 * timed(ask, argument)[1])
         median, worst = np.median(times[1:]), max(times[1:])
         print(f"{question}: median {median:.1f} ms, at most {worst:.1f}, first {times[0]:.0f}")
 

@@ -1,7 +1,6 @@
 """Measure time and memory."""
 
 import multiprocessing
-import resource
 import sys
 import time
 from collections.abc import Callable
@@ -13,6 +12,8 @@ T = TypeVar("T")
 
 def peak_gigabytes() -> float:
     """The most memory that this process has held so far."""
+    import resource  # Windows lacks it, and can still run the scripts that only time
+
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 

@@ -1,14 +1,13 @@
 """Time CO-SNE and HoroPCA against scikit-learn's t-SNE and openTSNE, in one run."""
 
 import argparse
-import time
 
 import numpy as np
 import torch
 
 import rown_geoopt as rg
 
-from ..resources import peak_gigabytes
+from ..resources import peak_gigabytes, timed
 
 _OPENTSNE_FROM = 5000  # points
 
@@ -18,9 +17,8 @@ def opentsne(scene: rg.plot.Scene) -> rg.reduction.Result:
     import openTSNE
 
     vectors = rg.Lorentz().logmap0(torch.from_numpy(scene.points))[:, 1:].numpy()
-    started = time.perf_counter()
-    layout = np.array(openTSNE.TSNE(n_jobs=torch.get_num_threads(), random_state=0).fit(vectors))
-    seconds = time.perf_counter() - started
+    peer = openTSNE.TSNE(n_jobs=torch.get_num_threads(), random_state=0)
+    layout, seconds = timed(lambda: np.array(peer.fit(vectors)))
     scores = rg.reduction.quality(
         scene.points, layout, input_space="lorentz", output_space="euclidean", root=scene.root
     )

@@ -8,6 +8,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from .._arrays import offsets_of
 from .._compiled.lanes import LANES
 from .._compiled.singles import new_singles
 from .._compiled.threads import in_parallel
@@ -87,7 +88,7 @@ class CompiledObjective(Objective):
 
 def _as_edges(affinities: csr_array) -> Edges:
     pointers = affinities.indptr.astype(np.int64)
-    starts = np.concatenate([[0], np.cumsum(-(-np.diff(pointers) // LANES))])
+    starts = offsets_of(-(-np.diff(pointers) // LANES))
     shape = starts[-1], LANES
     edges = Edges(starts, np.zeros(shape, dtype=np.uint32), new_singles(starts[-1]))
     columns = affinities.indices.astype(np.int32, copy=False)
