@@ -10,7 +10,7 @@ import rown_geoopt as rg
 ROOT = Path(__file__).parent.parent
 ROOMS = [
     *("cli", "plot", "datasets", "embedding", "reduction", "nn", "hierarchy", "distributions"),
-    *("optim", "geometry", "io", "_compiled"),
+    *("optim", "geometry", "io", "_kernels"),
 ]
 
 

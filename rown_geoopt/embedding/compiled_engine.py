@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from .._arrays import Array
-from .._compiled.lanes import new_tiles
-from .._compiled.threads import in_parallel
+from .._kernels.lanes import new_tiles
+from .._kernels.threads import in_parallel
 from .._team import ALONE, Team
 from ..nn import Batch, DistributionEmbedding, Scores
 from .compiled_forward import Forward

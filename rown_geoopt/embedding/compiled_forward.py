@@ -5,8 +5,8 @@ import functools
 import numpy as np
 
 from .._arrays import Array, offsets_of
-from .._compiled.lanes import new_tiles
-from .._compiled.threads import in_parallel
+from .._kernels.lanes import new_tiles
+from .._kernels.threads import in_parallel
 from ..nn import Batch
 from .kernels import passes
 from .kernels.nodes import Scratch, Table, new_scratch

@@ -5,8 +5,8 @@ import torch
 from scipy.spatial import KDTree
 
 from .._arrays import Array, Indices, Ragged
-from .._compiled.lanes import LANES, new_tiles, to_tiles
-from .._compiled.threads import in_parallel
+from .._kernels.lanes import LANES, new_tiles, to_tiles
+from .._kernels.threads import in_parallel
 from ..nn import DistributionEmbedding
 from .kernels import ranks
 from .kernels.nodes import as_arrays, new_scratch

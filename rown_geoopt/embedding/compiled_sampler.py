@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from .._arrays import Ragged, offsets_of
-from .._compiled.lanes import LANES
-from .._compiled.threads import in_parallel
+from .._kernels.lanes import LANES
+from .._kernels.threads import in_parallel
 from ..hierarchy import Hierarchy
 from .kernels import negatives as kernels
 

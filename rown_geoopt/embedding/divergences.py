@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._arrays import Array, Indices
-from .._compiled.threads import in_parallel
+from .._kernels.threads import in_parallel
 from ..nn import DistributionEmbedding
 from .kernels import divergences as kernels
 from .kernels.nodes import as_arrays, new_scratch

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from .._arrays import Array
-from .._compiled.lanes import new_tiles
+from .._kernels.lanes import new_tiles
 from ..nn import Scores, margin_loss, ranking_loss
 from .kernels import losses
 

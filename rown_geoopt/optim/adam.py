@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .._compiled.threads import in_parallel
+from .._kernels.threads import in_parallel
 from . import kernels
 
 _ROWS_PER_THREAD = 2000

@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 from .._arrays import Array
-from .._compiled.jit import inline, kernel
-from .._compiled.memory import prefetch
+from .._kernels.jit import inline, kernel
+from .._kernels.memory import prefetch
 
 _LOOK_AHEAD = 4  # rows
 

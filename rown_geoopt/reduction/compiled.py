@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from .._arrays import offsets_of
-from .._compiled.lanes import LANES
-from .._compiled.singles import new_singles
-from .._compiled.threads import in_parallel
+from .._kernels.lanes import LANES
+from .._kernels.singles import new_singles
+from .._kernels.threads import in_parallel
 from .cloud import Cloud
 from .exact import Forces
 from .kernels import gradient, pairs

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .._compiled.lanes import LANES, new_tiles, to_tiles
-from .._compiled.threads import in_parallel
+from .._kernels.lanes import LANES, new_tiles, to_tiles
+from .._kernels.threads import in_parallel
 from .cloud import Cloud
 from .kernels import search
 from .trees import search_tree

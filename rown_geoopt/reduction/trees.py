@@ -7,9 +7,9 @@ import numpy as np
 import torch
 
 from .._arrays import Indices
-from .._compiled.lanes import LANES, to_tiles
-from .._compiled.singles import new_singles
-from .._compiled.threads import in_parallel
+from .._kernels.lanes import LANES, to_tiles
+from .._kernels.singles import new_singles
+from .._kernels.threads import in_parallel
 from .cloud import Cloud
 from .kernels import boxes, cells, search
 

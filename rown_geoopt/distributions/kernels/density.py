@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ..._compiled.elementary import dot, log, sinh_ratio
-from ..._compiled.jit import inline
-from ..._compiled.lanes import Lanes, Tile, fill, sqrt, where
+from ..._kernels.elementary import dot, log, sinh_ratio
+from ..._kernels.jit import inline
+from ..._kernels.lanes import Lanes, Tile, fill, sqrt, where
 from . import maps
 from .maps import Boost, Mean
 

@@ -8,9 +8,9 @@ place into that by the map's input.
 import math
 from typing import NamedTuple
 
-from ..._compiled.elementary import dot
-from ..._compiled.jit import inline
-from ..._compiled.lanes import Lanes, Tile, fill, sqrt, where
+from ..._kernels.elementary import dot
+from ..._kernels.jit import inline
+from ..._kernels.lanes import Lanes, Tile, fill, sqrt, where
 
 
 class Mean(NamedTuple):

@@ -7,10 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..._compiled import strided
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, as_tile, bits, fill, new_tiles
-from ..._compiled.threads import in_parallel
+from ..._kernels import strided
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, Lanes, as_tile, bits, fill, new_tiles
+from ..._kernels.threads import in_parallel
 from . import density, maps
 from .density import Work
 from .maps import Boost, Mean

@@ -2,9 +2,9 @@
 
 import math
 
-from ..._compiled.elementary import asinh_ratio, dot, log, maximum, sinh_ratio
-from ..._compiled.jit import inline
-from ..._compiled.lanes import Lanes, Tile, fill, sqrt, where
+from ..._kernels.elementary import asinh_ratio, dot, log, maximum, sinh_ratio
+from ..._kernels.jit import inline
+from ..._kernels.lanes import Lanes, Tile, fill, sqrt, where
 from ...distributions.families import LONGEST_STEP
 from . import maps
 from .nodes import Node, Work

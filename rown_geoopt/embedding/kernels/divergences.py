@@ -4,9 +4,9 @@ Each kernel takes two scratch memories, for the sources and for the targets.
 """
 
 from ..._arrays import Array
-from ..._compiled.elementary import dot, maximum
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, fill, sqrt
+from ..._kernels.elementary import dot, maximum
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, Lanes, fill, sqrt
 from . import density, maps
 from .nodes import Node, Scratch, Table, Work, as_work, load_nodes, put_lanes, take_lanes
 from .ranks import upper_bound

@@ -6,9 +6,9 @@ Node b has the scores ``positive[offsets[b]:offsets[b + 1]]`` and ``negative[b]`
 import math
 
 from ..._arrays import Array
-from ..._compiled.elementary import exp, maximum
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, as_tile, where
+from ..._kernels.elementary import exp, maximum
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, as_tile, where
 
 _NEGLIGIBLE = -36.0  # exp of it vanishes beside 1
 

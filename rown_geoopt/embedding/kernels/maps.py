@@ -4,9 +4,9 @@ A ``*_backward`` function takes ``d``, the derivative of the loss by the map's o
 in place into that by the map's input. The mean's share is added to ``d_mean``.
 """
 
-from ..._compiled.elementary import dot
-from ..._compiled.jit import inline
-from ..._compiled.lanes import Lanes, Tile, fill, sqrt
+from ..._kernels.elementary import dot
+from ..._kernels.jit import inline
+from ..._kernels.lanes import Lanes, Tile, fill, sqrt
 from .nodes import Node
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._arrays import Array
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, as_tile, fill, where
-from ..._compiled.memory import prefetch
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, as_tile, fill, where
+from ..._kernels.memory import prefetch
 
 N_NEGATIVES = 32
 N_HARD = 16

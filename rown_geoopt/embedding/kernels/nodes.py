@@ -6,10 +6,10 @@ import numpy as np
 import torch
 
 from ..._arrays import Array
-from ..._compiled.elementary import dot, exp
-from ..._compiled.jit import inline
-from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, fill, new_tiles, sqrt, where
-from ..._compiled.memory import gather, gather_four, prefetch, scatter_add, store
+from ..._kernels.elementary import dot, exp
+from ..._kernels.jit import inline
+from ..._kernels.lanes import LANES, Lanes, Tile, as_tile, fill, new_tiles, sqrt, where
+from ..._kernels.memory import gather, gather_four, prefetch, scatter_add, store
 from ...nn import DistributionEmbedding
 
 

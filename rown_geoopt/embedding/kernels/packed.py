@@ -7,9 +7,9 @@ the inverse scales, the shear, and then `_N_EXTRAS` single numbers.
 import math
 
 from ..._arrays import Array
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, as_tile, new_tiles
-from ..._compiled.memory import LINE, gather_line, prefetch, scatter_line
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, as_tile, new_tiles
+from ..._kernels.memory import LINE, gather_line, prefetch, scatter_line
 from .nodes import Node, Scratch, Table, Work, as_work, load_nodes, set_mirror, take_lanes
 
 _N_EXTRAS = 4

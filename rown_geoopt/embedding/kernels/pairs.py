@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._arrays import Array
-from ..._compiled.jit import kernel
+from ..._kernels.jit import kernel
 
 
 class Active(NamedTuple):

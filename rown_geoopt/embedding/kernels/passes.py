@@ -4,9 +4,9 @@ A pair is a ``target`` node and an ``owner``: the row of ``points`` that the tar
 """
 
 from ..._arrays import Array
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, as_tile, where
-from ..._compiled.memory import gather, scatter, scatter_add
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, Lanes, as_tile, where
+from ..._kernels.memory import gather, scatter, scatter_add
 from . import density
 from .nodes import (
     Scratch,

@@ -18,10 +18,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._arrays import Array
-from ..._compiled.elementary import dot, exp, log, maximum, sinh_ratio
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, bits, fill, sqrt, total, trailing_zeros
-from ..._compiled.memory import gather
+from ..._kernels.elementary import dot, exp, log, maximum, sinh_ratio
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, Lanes, Tile, as_tile, bits, fill, sqrt, total, trailing_zeros
+from ..._kernels.memory import gather
 from . import density
 from .nodes import Node, Scratch, Table, Work, as_work, load_nodes, load_vectors, take_lanes
 

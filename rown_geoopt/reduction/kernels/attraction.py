@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._arrays import Array, Indices
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, fill, total
-from ..._compiled.singles import Singles, Table, gather_points, load, log1p, narrow, widen
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, Lanes, fill, total
+from ..._kernels.singles import SingleRows, Singles, gather_points, load, log1p, narrow, widen
 from .pairs import ROWS, WEIGHT, add, distance, finish, gradient, note
 
 
@@ -17,7 +17,7 @@ class Edges(NamedTuple):
 
     starts: Indices
     neighbours: NDArray[np.uint32]
-    weights: Table
+    weights: SingleRows
 
 
 @kernel
@@ -42,7 +42,7 @@ def attract(
     edges: Edges,
     gamma: float,
     with_energy: bool,
-    pairs: Table,
+    pairs: SingleRows,
     out: Array,
 ) -> None:
     """Set each row of ``out`` to -Σ p·log w and its gradient.

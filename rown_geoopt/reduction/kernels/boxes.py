@@ -3,8 +3,8 @@
 import math
 
 from ..._arrays import Array, Indices
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, Tile, fill, where
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, Lanes, Tile, fill, where
 from .trees import divide
 
 

@@ -8,9 +8,9 @@ import math
 from typing import NamedTuple
 
 from ..._arrays import Array, Indices
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, as_tile, fill, where
-from ..._compiled.singles import Table
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, as_tile, fill, where
+from ..._kernels.singles import SingleRows
 from .pairs import FARTHEST
 from .trees import divide, least, n_leaves, second_child
 
@@ -43,11 +43,11 @@ class Tree(NamedTuple):
     radii: Array
     angles: Array
     """These two are filled up with NaN to whole leaves."""
-    leaves: Table
+    leaves: SingleRows
     """Each has a point a lane. The last point fills any lanes that are left."""
     spans: Indices
     moments: Array
-    summary: Table
+    summary: SingleRows
 
 
 @kernel
@@ -93,7 +93,7 @@ def split(tree: Tree, first: int, last: int) -> None:
 
 
 @inline
-def _enter(out: Table, x: float, y: float) -> None:
+def _enter(out: SingleRows, x: float, y: float) -> None:
     out[0], out[1], out[4] = x, y, 1 / (1 - x * x - y * y)
     out[2], out[3] = x - out[0], y - out[1]
 
@@ -127,14 +127,14 @@ def _merge(a: Array, b: Array, size_a: int, size: int, out: Array) -> None:
 
 
 @inline
-def _place(summary: Table, column: int, radius: float, angle: float) -> None:
+def _place(summary: SingleRows, column: int, radius: float, angle: float) -> None:
     growth = math.exp(min(radius, FARTHEST))  # a proxy may lie beyond all points of its cell
     norm = (growth - 1) / (growth + 1)
     _enter(summary[column:], norm * math.cos(angle), norm * math.sin(angle))
 
 
 @inline
-def _place_proxies(moments: Array, size: int, summary: Table) -> None:
+def _place_proxies(moments: Array, size: int, summary: SingleRows) -> None:
     """The centre, and proxies with the same polar mean and covariance as the points."""
     r, t = moments[_R], moments[_T]
     deviation = math.sqrt(max(moments[_RR] / size, 0.0))

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..._arrays import Array
-from ..._compiled.jit import inline, kernel
+from ..._kernels.jit import inline, kernel
 
 
 class Weights(NamedTuple):

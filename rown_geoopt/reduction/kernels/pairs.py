@@ -5,9 +5,9 @@ A loop over whole pairs would wait for one long chain of operations after anothe
 notes pairs in scratch memory, and a second one finishes them.
 """
 
-from ..._compiled.jit import inline
-from ..._compiled.lanes import Lanes
-from ..._compiled.singles import Singles, Table, load, log1p, sqrt, store, widen
+from ..._kernels.jit import inline
+from ..._kernels.lanes import Lanes
+from ..._kernels.singles import SingleRows, Singles, load, log1p, sqrt, store, widen
 
 GAMMAS = 1e-10, 1e6
 """Between these, every product below stays within float32's range, out to `FARTHEST`."""
@@ -34,7 +34,7 @@ def separation(dx: Singles, dy: Singles, a: Singles, b: Singles) -> Singles:
 
 @inline
 def note(
-    pairs: Table, at: int, dx: Singles, dy: Singles, a: Singles, b: Singles, weight: Singles
+    pairs: SingleRows, at: int, dx: Singles, dy: Singles, a: Singles, b: Singles, weight: Singles
 ) -> int:
     """Begin a pair at a row of ``pairs``, and return the row of the next."""
     s = separation(dx, dy, a, b)
@@ -47,12 +47,12 @@ def note(
 
 
 @inline
-def distance(pairs: Table, at: int) -> Singles:
+def distance(pairs: SingleRows, at: int) -> Singles:
     return log1p(2.0 * load(pairs, at + SEPARATION) + 2.0 / _SHRINK * load(pairs, at + _HALF_SINH))
 
 
 @inline
-def finish(pairs: Table, at: int, gamma: float) -> tuple[Singles, Singles]:
+def finish(pairs: SingleRows, at: int, gamma: float) -> tuple[Singles, Singles]:
     """w, and the factor for `add` that gives the gradient of -log w."""
     half_sinh, d = load(pairs, at + _HALF_SINH), distance(pairs, at)
     inverse = 1.0 / ((gamma * gamma + d * d) * half_sinh)
@@ -60,7 +60,7 @@ def finish(pairs: Table, at: int, gamma: float) -> tuple[Singles, Singles]:
 
 
 @inline
-def add(sums: Triple, factor: Singles, pairs: Table, at: int) -> Triple:
+def add(sums: Triple, factor: Singles, pairs: SingleRows, at: int) -> Triple:
     """Add a multiple of a pair's ∇s to three sums."""
     x, y, s = load(pairs, at + _X), load(pairs, at + _Y), load(pairs, at + SEPARATION)
     return sums[0] + factor * x, sums[1] + factor * y, sums[2] + factor * s

@@ -1,9 +1,9 @@
 """The push of all points on each, from the tree of `cells.py`."""
 
 from ..._arrays import Array, Indices
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, bits
-from ..._compiled.singles import Singles, Table, load, narrow, sqrt, where, widen
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, bits
+from ..._kernels.singles import SingleRows, Singles, load, narrow, sqrt, where, widen
 from .cells import ANGULAR_REACH, CENTRE, N_PROXIES, POINT, PROXIES, RADIAL_REACH, SHARE, Tree
 from .pairs import LEAST, ROWS, SEPARATION, WEIGHT, add, finish, gradient, note, separation
 from .trees import n_leaves
@@ -15,7 +15,7 @@ Point = tuple[Singles, Singles, Singles, Singles, Singles]
 
 
 @inline
-def _gap(p: Point, q: Table, column: int) -> tuple[Singles, Singles, Singles, Singles]:
+def _gap(p: Point, q: SingleRows, column: int) -> tuple[Singles, Singles, Singles, Singles]:
     """The first arguments of a pair, whose source begins at a column of ``q``."""
     dx = (p[0] - q[column]) + (p[2] - q[column + 2])
     dy = (p[1] - q[column + 1]) + (p[3] - q[column + 3])
@@ -24,7 +24,7 @@ def _gap(p: Point, q: Table, column: int) -> tuple[Singles, Singles, Singles, Si
 
 @inline
 def _walk(
-    target: Point, tree: Tree, cell: int, gamma: float, opening: float, pairs: Table
+    target: Point, tree: Tree, cell: int, gamma: float, opening: float, pairs: SingleRows
 ) -> tuple[int, int]:
     """Note proxies and near points from a cell on, until ``pairs`` is full. Return both places."""
     norm, end = sqrt(target[0] * target[0] + target[1] * target[1]), 0
@@ -50,12 +50,12 @@ def _walk(
 
 @kernel
 def repel(
-    targets: Table,
+    targets: SingleRows,
     rows: Indices,
     tree: Tree,
     gamma: float,
     opening: float,
-    pairs: Table,
+    pairs: SingleRows,
     out: Array,
 ) -> None:
     """Set the given rows of ``out`` to Σ w and its gradient, over all points of the tree.

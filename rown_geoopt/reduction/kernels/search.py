@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._arrays import Array, Indices
-from ..._compiled.jit import inline, kernel
-from ..._compiled.lanes import LANES, Lanes, Tile, as_tile, bits, fill, trailing_zeros, where
+from ..._kernels.jit import inline, kernel
+from ..._kernels.lanes import LANES, Lanes, Tile, as_tile, bits, fill, trailing_zeros, where
 from .boxes import least_separation
 from .heaps import pop, push, replace_top
 from .trees import least, second_child

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from ..._arrays import Array, Indices
-from ..._compiled.jit import inline
-from ..._compiled.lanes import LANES, Lanes
+from ..._kernels.jit import inline
+from ..._kernels.lanes import LANES, Lanes
 
 
 @inline

@@ -3,9 +3,9 @@ import numba
 import numpy as np
 import pytest
 
-from rown_geoopt._compiled import elementary
-from rown_geoopt._compiled.lanes import LANES, as_tile
-from rown_geoopt._compiled.threads import in_parallel
+from rown_geoopt._kernels import elementary
+from rown_geoopt._kernels.lanes import LANES, as_tile
+from rown_geoopt._kernels.threads import in_parallel
 
 SQUARES = np.concatenate([[0.0], np.logspace(-20, 5, 20 * LANES - 1)])
 

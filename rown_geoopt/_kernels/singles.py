@@ -20,7 +20,7 @@ from .jit import inline
 from .lanes import FLOATS, I32, LANES, LANES_TYPE, _arithmetic, _declare, _define, _mask, new_tiles
 
 Singles = Any
-Table = NDArray[np.float32]
+SingleRows = NDArray[np.float32]
 
 _SINGLES = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(I32, LANES)
@@ -171,7 +171,7 @@ def log1p(x: Singles) -> Singles:
     return (f + n * math.log(2)) + ((_LOG[0] + _LOG[1] * f) + rest * square) * square
 
 
-def new_singles(*shape: int) -> Table:
+def new_singles(*shape: int) -> SingleRows:
     """Zeros of shape ``(*shape, LANES)`` that begin on a cache line."""
     memory = new_tiles(-(-math.prod(shape) // 2)).view(np.float32).reshape(-1, LANES)
     return memory[: math.prod(shape)].reshape(*shape, LANES)

@@ -1,8 +1,8 @@
 import numba
 import numpy as np
 
-from rown_geoopt._compiled.lanes import LANES
-from rown_geoopt._compiled.singles import load, log1p, store
+from rown_geoopt._kernels.lanes import LANES
+from rown_geoopt._kernels.singles import load, log1p, store
 
 
 def test_the_logarithm_has_five_digits_from_the_least_number_to_the_greatest():

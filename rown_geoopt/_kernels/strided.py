@@ -15,7 +15,7 @@ from torch import Tensor
 from .jit import inline
 from .lanes import FLOATS, I32, I64, LANES, LANES_TYPE, Tile
 
-Table = Any
+Strided = Any
 
 
 def describe(matrix: Tensor) -> tuple[int, int, int, int]:
@@ -110,7 +110,7 @@ def _prefetch(typing: Any, address: Any) -> Any:
 
 
 @inline
-def _locate(table: Table, row: int, column: int) -> tuple[int, int]:
+def _locate(table: Strided, row: int, column: int) -> tuple[int, int]:
     """The first of the columns to move, and its address. The last four may overlap the others.
 
     A matching part of the next rows is prefetched, since a processor cannot follow so many rows.
@@ -123,7 +123,7 @@ def _locate(table: Table, row: int, column: int) -> tuple[int, int]:
 
 
 @inline
-def read(table: Table, row: int, tile: Tile) -> None:
+def read(table: Strided, row: int, tile: Tile) -> None:
     """Copy the rows from ``row`` on into the tile, four columns at a time where there are four."""
     stride, is_narrow, is_single = table[1], table[2] < 4, table[3] == 4
     for column in range(0, table[2], 1 if is_narrow else 4):
@@ -137,7 +137,7 @@ def read(table: Table, row: int, tile: Tile) -> None:
 
 
 @inline
-def write(table: Table, row: int, tile: Tile) -> None:
+def write(table: Strided, row: int, tile: Tile) -> None:
     """The inverse of `read`."""
     stride, is_narrow, is_single = table[1], table[2] < 4, table[3] == 4
     for column in range(0, table[2], 1 if is_narrow else 4):
