@@ -1,10 +1,12 @@
 """WordNet's nouns, which ship with the package.
 
-``python -m rown_geoopt.datasets._wordnet`` rebuilds their file from nltk's corpus.
+``python -m rown_geoopt.datasets._wordnet`` rebuilds their files from nltk's corpus.
 """
 
 import lzma
+from collections.abc import Iterable
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 import numpy as np
 
@@ -14,12 +16,15 @@ from ._wordnet_nltk import wordnet_from_nltk
 
 # One line a noun: its name, then the line numbers of its parents, from 0, all separated by tabs.
 _NOUNS = resources.files(__package__) / "data" / "wordnet-3.0-nouns.tsv.xz"
+# The same lines: the noun's definition, then its lemmas.
+_WORDS = resources.files(__package__) / "data" / "wordnet-3.0-words.tsv.xz"
 
 
 def wordnet(root: str | None = None) -> Hierarchy:
     """The 82,115 nouns of WordNet 3.0, by hypernym and instance-hypernym links.
 
     They ship with the package, under WordNet's licence. Nodes have nltk's names, as ``dog.n.01``.
+    A node's synonyms are its lemmas, and its definition is its gloss without the examples.
 
     Parameters
     ----------
@@ -31,18 +36,35 @@ def wordnet(root: str | None = None) -> Hierarchy:
     >>> wordnet(root="mammal.n.01")
     Hierarchy(nodes=1182, edges=1182, roots=1, depth=9)
     """
-    rows = [line.split("\t") for line in lzma.decompress(_NOUNS.read_bytes()).decode().splitlines()]
+    rows, words = _unpack(_NOUNS), _unpack(_WORDS)
     edges = [(child, int(parent)) for child, row in enumerate(rows) for parent in row[1:]]
-    nouns = Hierarchy([row[0] for row in rows], np.array(edges))
+    nouns = Hierarchy(
+        [row[0] for row in rows],
+        np.array(edges),
+        definitions=[row[0] for row in words],
+        synonyms=[row[1:] for row in words],
+    )
     return nouns if root is None else nouns.subtree(root)
 
 
-def _pack(hierarchy: Hierarchy) -> bytes:
-    rows = [[str(name)] for name in hierarchy.names]
-    for child, parent in hierarchy.edges.tolist():
+def _unpack(file: Traversable) -> list[tuple[str, ...]]:
+    lines = lzma.decompress(file.read_bytes()).decode().splitlines()
+    return [tuple(line.split("\t")) for line in lines]
+
+
+def _pack(file: Traversable, rows: Iterable[Iterable[str]]) -> None:
+    text = "".join("\t".join(row) + "\n" for row in rows)
+    write_atomically(str(file), lzma.compress(text.encode(), preset=9))
+
+
+def _rebuild(nouns: Hierarchy) -> None:
+    rows = [[str(name)] for name in nouns.names]
+    for child, parent in nouns.edges.tolist():
         rows[child].append(str(parent))
-    return lzma.compress("".join("\t".join(row) + "\n" for row in rows).encode(), preset=9)
+    _pack(_NOUNS, rows)
+    pairs = zip(nouns.definitions, nouns.synonyms, strict=True)
+    _pack(_WORDS, ((definition, *lemmas) for definition, lemmas in pairs))
 
 
 if __name__ == "__main__":
-    write_atomically(str(_NOUNS), _pack(wordnet_from_nltk()))
+    _rebuild(wordnet_from_nltk())

@@ -1,10 +1,14 @@
 """Other parts and versions of WordNet, through nltk."""
 
+import re
 import warnings
 from typing import Any
 
 from .._arguments import require_choice
 from ..hierarchy import Hierarchy
+
+# A quote after a mark begins the examples. Other quotes are part of the definition.
+_EXAMPLES = re.compile(r'(?:[;:]|(?<!e\.g\.),)\s*".*')
 
 
 def wordnet_from_nltk(
@@ -30,8 +34,26 @@ def wordnet_from_nltk(
         for synset in synsets
         for parent in synset.hypernyms() + synset.instance_hypernyms()
     ]
-    hierarchy = Hierarchy.from_edges(edges, nodes=(synset.name() for synset in synsets))
+    definitions = _definitions(reader, pos)
+    hierarchy = Hierarchy.from_edges(
+        edges,
+        nodes=(synset.name() for synset in synsets),
+        definitions={synset.name(): definitions[synset.offset()] for synset in synsets},
+        synonyms={
+            synset.name(): [lemma.replace("_", " ") for lemma in synset.lemma_names()]
+            for synset in synsets
+        },
+    )
     return hierarchy if root is None else hierarchy.subtree(root)
+
+
+def _definitions(reader: Any, pos: str) -> dict[int, str]:
+    """By offset. nltk's own lose their quoted phrases, and keep the authors of the examples."""
+    lines = (line for line in reader.raw(f"data.{pos}").splitlines() if line[:1].isdigit())
+    return {
+        int(line.partition(" ")[0]): _EXAMPLES.sub("", line.partition("|")[2]).strip("; ")
+        for line in lines
+    }
 
 
 def _open_corpus(name: str) -> Any:

@@ -21,11 +21,7 @@ def merge(old: Hierarchy, more: Hierarchy) -> Hierarchy:
     if not np.isin(more.edges, added).any():
         raise ValueError("None of these edges has a node that is new, so there is nothing to add.")
     rows[added] = len(old) + np.arange(len(added))
-    merged = Hierarchy(
-        old.names + [more.names[i] for i in added],
-        np.concatenate([old.edges, rows[more.edges]]),
-        labels=old.labels + [more.labels[i] for i in added],
-    )
+    merged = old._joined(more, added, np.concatenate([old.edges, rows[more.edges]]))
     _warn_of_surprises(old, merged)
     return merged
 

@@ -97,7 +97,7 @@ class LinkSplit:
         self.validation = Pairs(validation, _corrupt(validation, pairs, size, random))
         self.test = Pairs(test, _corrupt(test, pairs, size, random))
         edges = np.concatenate([basic, rest[: int(given * len(implied))]])
-        self.train = Hierarchy(truth.names, edges, labels=truth.labels)
+        self.train = truth._with_edges(edges)
 
     def evaluate(self, model: HierarchyEmbedding) -> LinkPrediction:
         """Choose the threshold by F1 on the validation pairs, and apply it to the test."""
@@ -138,13 +138,9 @@ def _too_shallow(n_pairs: int) -> ValueError:
 def _without_root(hierarchy: Hierarchy) -> Hierarchy:
     if len(hierarchy.roots) > 1:
         return hierarchy
-    root, edges = int(hierarchy.depth.argmin()), hierarchy.edges
-    edges = edges[edges[:, 1] != root]
-    if not len(edges):
+    if hierarchy.depth.max() < 2:
         raise _too_shallow(0)
-    names, labels = list(hierarchy.names), list(hierarchy.labels)
-    del names[root], labels[root]
-    return Hierarchy(names, edges - (edges > root), labels=labels)
+    return hierarchy._part(np.flatnonzero(hierarchy.depth))
 
 
 def _corrupt(positives: Indices, truth: Indices, size: int, random: np.random.Generator) -> Indices:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from .._arrays import Array
 from ..hierarchy import Hierarchy
+from ..hierarchy.words import BLANKS
 from . import archive
 
 MODEL = archive.Kind(
     "rown_geoopt.HierarchyEmbedding",
-    version=2,
+    version=3,
     noun="model",
     if_damaged="Copy it again, or save the model anew.",
     if_foreign="Give a file that `rown embed -o` or HierarchyEmbedding.save wrote, not a "
@@ -34,6 +35,7 @@ def write(path: str | os.PathLike[str], contents: Contents) -> None:
         "edges": hierarchy.edges,
         "names": archive.encode(hierarchy.names),
         "labels": archive.encode([None if label == str(name) else label for name, label in pairs]),
+        **{kind: archive.encode(column) for kind, column in hierarchy._words.items()},
         "settings": archive.encode(contents.settings),
     }
     archive.write(path, MODEL, arrays)
@@ -46,4 +48,6 @@ def read(path: str | os.PathLike[str]) -> Contents:
     arrays = archive.read(path, MODEL)
     names, settings = (archive.decode(arrays.pop(name)) for name in ("names", "settings"))
     labels = archive.decode(arrays.pop("labels")) if "labels" in arrays else None  # version 1
-    return Contents(settings, Hierarchy(names, arrays.pop("edges"), labels=labels), arrays)
+    words = {kind: archive.decode(arrays.pop(kind)) for kind in BLANKS if kind in arrays}
+    hierarchy = Hierarchy(names, arrays.pop("edges"), labels=labels, **words)
+    return Contents(settings, hierarchy, arrays)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import io
 from .._arrays import Indices, Ragged
 from ..io.limits import require_pairs
-from . import arrays
+from . import arrays, words
 from .names import Directory, Name, as_name
 
 if TYPE_CHECKING:
@@ -33,6 +33,10 @@ class Hierarchy:
         Shape ``(n_edges, 2)``: the numbers of a child and of its parent. Repeats count once.
     labels
         A text to show for each node; they may repeat. Where one is None or empty, the name serves.
+    definitions
+        A text for each node, or None.
+    synonyms, former_ids
+        A list of strings for each node, or None. A bare string is a list of one.
 
     Examples
     --------
@@ -43,8 +47,17 @@ class Hierarchy:
     ['mammal', 'animal']
     """
 
+    _words: words.Words = {}  # noqa: RUF012 (for the pickles of releases that had none)
+
     def __init__(
-        self, names: Sequence[Name], edges: Indices, *, labels: Sequence[str | None] | None = None
+        self,
+        names: Sequence[Name],
+        edges: Indices,
+        *,
+        labels: Sequence[str | None] | None = None,
+        definitions: Sequence[str | None] | None = None,
+        synonyms: Sequence[Iterable[str] | None] | None = None,
+        former_ids: Sequence[Iterable[str] | None] | None = None,
     ) -> None:
         self._names = [as_name(name) for name in names]
         self._numbers = {name: number for number, name in enumerate(self._names)}
@@ -55,6 +68,9 @@ class Hierarchy:
             repeated = next(n for i, n in enumerate(self._names) if self._numbers[n] != i)
             raise ValueError(f"Two nodes are named {repeated!r}; names must be distinct.")
         self._labels = _fill_labels(self._names, labels)
+        self._words = words.collect(
+            self._names, definitions=definitions, synonyms=synonyms, former_ids=former_ids
+        )
         are_pairs = edges.shape[1:] == (2,) and edges.dtype.kind in "iu"
         if not (are_pairs and edges.min() >= 0 and edges.max() < size):
             raise ValueError(
@@ -101,7 +117,7 @@ class Hierarchy:
         tree
             Which of a Newick file's trees, counted from 1.
         """
-        names, edges, labels = io.read_graph(
+        graph = io.read_graph(
             path,
             format=format,
             child_column=child_column,
@@ -109,17 +125,31 @@ class Hierarchy:
             label_column=label_column,
             tree=tree,
         )
-        hierarchy = cls(names, edges, labels=labels)
+        hierarchy = cls(graph.names, graph.edges, labels=graph.labels, **graph.words)
         require_pairs(hierarchy._n_pairs)
         return hierarchy
 
     @classmethod
     def from_edges(
-        cls, edges: Iterable[Sequence[Name]], *, nodes: Iterable[Name] = ()
+        cls,
+        edges: Iterable[Sequence[Name]],
+        *,
+        nodes: Iterable[Name] = (),
+        labels: Mapping[Any, str | None] | None = None,
+        definitions: Mapping[Any, str | None] | None = None,
+        synonyms: Mapping[Any, Iterable[str] | None] | None = None,
+        former_ids: Mapping[Any, Iterable[str] | None] | None = None,
     ) -> Hierarchy:
         """Build a hierarchy from ``(child, parent)`` pairs of names; a closure will do too.
 
         Nodes are numbered as they first appear. Those in ``nodes`` come first and need no edge.
+        The other arguments are dicts by name, which may leave nodes out.
+
+        Examples
+        --------
+        >>> h = Hierarchy.from_edges([("car", "vehicle")], synonyms={"car": ["auto", "motorcar"]})
+        >>> h.synonyms, h.index("auto")
+        ([('auto', 'motorcar'), ()], 0)
         """
         numbers = {name: i for i, name in enumerate(dict.fromkeys(map(as_name, nodes)))}
         pairs: list[list[int]] = []
@@ -132,14 +162,22 @@ class Hierarchy:
                     "its .items(); from a data frame, frame[[child, parent]].to_numpy()."
                 )
             pairs.append([numbers.setdefault(as_name(end), len(numbers)) for end in ends])
-        return cls(list(numbers), np.array(pairs, dtype=np.int64))
+        return cls(
+            list(numbers),
+            np.array(pairs, dtype=np.int64),
+            labels=words.by_row("labels", labels, numbers),
+            definitions=words.by_row("definitions", definitions, numbers),
+            synonyms=words.by_row("synonyms", synonyms, numbers),
+            former_ids=words.by_row("former_ids", former_ids, numbers),
+        )
 
     @classmethod
     def from_networkx(cls, graph: networkx.DiGraph) -> Hierarchy:
         """Build a hierarchy from edges that point from child to parent.
 
-        For a graph whose edges point down from the root, pass ``graph.reverse()``. A node's
-        ``label`` attribute is its label.
+        For a graph whose edges point down from the root, pass ``graph.reverse()``. The nodes'
+        attributes ``label``, ``definition``, ``synonyms`` and ``former_ids`` are read. The last
+        two may be a list of strings, such a list as JSON, or one string.
         """
         if not graph.is_directed():
             raise ValueError(
@@ -149,12 +187,16 @@ class Hierarchy:
         numbers = {node: number for number, node in enumerate(graph)}
         edges = [(numbers[child], numbers[parent]) for child, parent in graph.edges()]
         labels = [label for _, label in graph.nodes(data="label")]
-        return cls(list(graph), np.array(edges), labels=labels)
+        return cls(
+            list(graph), np.array(edges), labels=labels, **words.from_attributes(graph.nodes)
+        )
 
     def to_networkx(self) -> networkx.DiGraph:
         """The hierarchy as a graph whose edges point from child to parent.
 
-        A node whose label is not its name has a ``label`` attribute.
+        A node whose label is not its name has a ``label`` attribute. Its ``definition``,
+        ``synonyms`` and ``former_ids`` are attributes too, where it has them. The last two are
+        lists written as JSON, since networkx cannot save a list to GraphML.
         """
         import networkx
 
@@ -163,6 +205,8 @@ class Hierarchy:
             (name, {} if label == str(name) else {"label": label})
             for name, label in zip(self._names, self._labels, strict=True)
         )
+        for row, name in enumerate(self._names if self._words else []):
+            graph.nodes[name].update(words.to_attributes(self._words, row))
         graph.add_edges_from((self._names[c], self._names[p]) for c, p in self.edges.tolist())
         return graph
 
@@ -190,6 +234,24 @@ class Hierarchy:
     def labels(self) -> list[str]:
         """The text to show for each node. The list is shared, not copied: leave it as it is."""
         return self._labels
+
+    @cached_property
+    def definitions(self) -> list[str]:
+        """Each node's definition, or ``""``. The list is shared, not copied: leave it as it is."""
+        return self._column("definitions")
+
+    @cached_property
+    def synonyms(self) -> list[tuple[str, ...]]:
+        """Each node's synonyms. The list is shared, not copied: leave it as it is."""
+        return self._column("synonyms")
+
+    @cached_property
+    def former_ids(self) -> list[tuple[str, ...]]:
+        """The retired ids that each node stands for. The list is shared: leave it as it is."""
+        return self._column("former_ids")
+
+    def _column(self, kind: str) -> list[Any]:
+        return self._words.get(kind) or [words.BLANKS[kind]] * len(self)
 
     @property
     def roots(self) -> list[Name]:
@@ -262,12 +324,33 @@ class Hierarchy:
                 "higher up."
             )
         kept[top] = True
-        edges, new_numbers = self.edges, np.cumsum(kept) - 1
-        nodes = np.flatnonzero(kept)
+        return self._part(np.flatnonzero(kept))
+
+    def _part(self, nodes: Indices) -> Hierarchy:
+        """These nodes with their words, and the edges among them."""
+        numbers, rows = np.full(len(self), -1), nodes.tolist()
+        numbers[nodes] = np.arange(len(nodes))
+        edges = numbers[self.edges]
         return Hierarchy(
-            [self._names[i] for i in nodes],
-            new_numbers[edges[kept[edges].all(axis=1)]],
-            labels=[self._labels[i] for i in nodes],
+            [self._names[i] for i in rows],
+            edges[(edges >= 0).all(axis=1)],
+            labels=[self._labels[i] for i in rows],
+            **words.take(self._words, rows),
+        )
+
+    def _with_edges(self, edges: Indices) -> Hierarchy:
+        """The same nodes with their words, and other edges."""
+        return Hierarchy(self._names, edges, labels=self._labels, **self._words)
+
+    def _joined(self, other: Hierarchy, added: Indices, edges: Indices) -> Hierarchy:
+        """These nodes and then ``other``'s rows ``added``, each with its words, and ``edges``."""
+        rows, kinds = added.tolist(), {**self._words, **other._words}
+        more = words.take({kind: other._column(kind) for kind in kinds}, rows)
+        return Hierarchy(
+            self._names + [other._names[i] for i in rows],
+            edges,
+            labels=self._labels + [other._labels[i] for i in rows],
+            **{kind: self._column(kind) + more[kind] for kind in kinds},
         )
 
 

@@ -49,8 +49,22 @@ def test_format_2_still_opens():
     model = rg.HierarchyEmbedding.load(SAVED / "format-2-rown.rown")
     assert model.names_ == ["cat", "mammal", 7, "animal", "bird"]
     assert model.hierarchy_.labels == ["Katze", "mammal", "犬", "=Tier", "Katze"]
+    assert (model.hierarchy_.definitions, model.hierarchy_.synonyms) == ([""] * 5, [()] * 5)
     assert model.hierarchy_.ancestors("犬") == ["mammal", "animal"]
     assert model.distribution("mammal").log_prob(model.loc_[0]).item() == pytest.approx(-851.358723)
+
+
+def test_format_3_still_opens_and_saves_its_words_again(tmp_path):
+    rg.HierarchyEmbedding.load(SAVED / "format-3-rown.rown").save(tmp_path / "again")
+    for path in SAVED / "format-3-rown.rown", tmp_path / "again":
+        model = rg.HierarchyEmbedding.load(path)
+        h = model.hierarchy_
+        assert h.labels == ["Katze", "mammal", "犬", "animal", "bird"]
+        assert h.definitions == ['A "small"\nfeline', "", "=イヌ", "", ""]
+        assert h.synonyms == [("puss", "house cat"), (), (), (), ("Vogel",)]
+        assert h.former_ids == [(), (), ("X:1",), (), ()]
+        score = model.distribution("mammal").log_prob(model.loc_[0]).item()
+        assert score == pytest.approx(-1094.535315)
 
 
 @pytest.mark.parametrize("length", [0, 5, 100, -1])

@@ -2,9 +2,10 @@
 
 import array
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,13 +24,21 @@ class Source(NamedTuple):
     """Empty for a workbook."""
 
 
-class Graph(NamedTuple):
-    """The nodes and edges of a file. It may have cycles, which a `Hierarchy` refuses."""
-
+class _Fields(NamedTuple):
     names: list[str]
     edges: NDArray[np.int64]
     """Shape ``(n_edges, 2)``: the places in ``names`` of a child and of its parent."""
     labels: list[str | None]
+
+
+class Graph(_Fields):
+    """The nodes and edges of a file. It may have cycles, which a `Hierarchy` refuses.
+
+    It unpacks as ``names, edges, labels``.
+    """
+
+    words: Mapping[str, list[Any]] = MappingProxyType({})
+    """Those of ``"definitions"``, ``"synonyms"`` and ``"former_ids"`` that the file has, by row."""
 
 
 class Builder:
@@ -39,6 +48,9 @@ class Builder:
         self._numbers: dict[str, int] = {}
         self._edges = array.array("q")
         self.labels: dict[str, str] = {}
+        self.definitions: dict[str, str] = {}
+        self._synonyms: dict[str, list[str]] = {}
+        self._successors: dict[str, list[str]] = {}
 
     def add_node(self, name: str, label: str | None = None) -> int:
         if label:
@@ -53,12 +65,40 @@ class Builder:
         if child != parent:
             self._edges.extend(ends)
 
+    def add_synonyms(self, name: str, synonyms: Iterable[str]) -> None:
+        for synonym in filter(None, synonyms):
+            self._synonyms.setdefault(name, []).append(synonym)
+
+    def add_successor(self, former_id: str, successor: str) -> None:
+        """Say what took the place of a retired id. The successor may be retired in its turn."""
+        if former_id:
+            self._successors.setdefault(former_id, []).append(successor)
+
     def graph(self, expected: str) -> Graph:
         """``expected`` says what an edge looks like in this format."""
         if not self._edges:
             raise ValueError(f"It has no edge from a child to a parent. Expected {expected}.")
         names, edges = list(self._numbers), np.frombuffer(self._edges, np.int64).reshape(-1, 2)
-        return Graph(names, edges, list(map(self.labels.get, names)))
+        graph, words = Graph(names, edges, list(map(self.labels.get, names))), dict[str, Any]()
+        if self.definitions:
+            words["definitions"] = [self.definitions.get(name, "") for name in names]
+        for kind, lists in {"synonyms": self._synonyms, "former_ids": self._former_ids()}.items():
+            if lists:
+                words[kind] = [tuple(dict.fromkeys(lists.get(name, ()))) for name in names]
+        graph.words = words
+        return graph
+
+    def _former_ids(self) -> dict[str, list[str]]:
+        """For each node, the ids that lead to it and are not themselves those of nodes."""
+        found: dict[str, list[str]] = {}
+        for former_id in self._successors:
+            reached = [] if former_id in self._numbers else [former_id]
+            for name in reached:
+                if name in self._numbers:
+                    found.setdefault(name, []).append(former_id)
+                else:
+                    reached += [n for n in self._successors.get(name, []) if n not in reached]
+        return found
 
 
 def upside_down(graph: Graph) -> str:
