@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         io,
         nn,
         optim,
+        placement,
         plot,
         reduction,
     )
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from .embedding import HierarchyEmbedding
     from .geometry import Lorentz, frechet_mean
     from .hierarchy import Hierarchy
+    from .placement import TermPlacer
     from .reduction import COSNE, HTSNE, HoroPCA
 
 __version__ = "0.1.0"
@@ -47,6 +49,7 @@ __all__ = [
     "RiemannianNormal",
     "RoWN",
     "RotatedWrappedNormal",
+    "TermPlacer",
     "datasets",
     "distributions",
     "embedding",
@@ -56,6 +59,7 @@ __all__ = [
     "io",
     "nn",
     "optim",
+    "placement",
     "plot",
     "reduction",
 ]
@@ -73,6 +77,7 @@ _ROOMS = {
     "RiemannianNormal": "distributions",
     "RoWN": "distributions",
     "RotatedWrappedNormal": "distributions",
+    "TermPlacer": "placement",
     "frechet_mean": "geometry",
 }
 

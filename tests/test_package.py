@@ -9,8 +9,8 @@ import rown_geoopt as rg
 
 ROOT = Path(__file__).parent.parent
 ROOMS = [
-    *("cli", "plot", "datasets", "embedding", "reduction", "nn", "hierarchy", "distributions"),
-    *("optim", "geometry", "io", "_kernels"),
+    *("cli", "plot", "datasets", "placement", "embedding", "reduction", "nn", "hierarchy"),
+    *("distributions", "optim", "geometry", "io", "_kernels"),
 ]
 
 

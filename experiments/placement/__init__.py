@@ -1,0 +1,1 @@
+"""Placing terms from their text, on six hierarchies."""

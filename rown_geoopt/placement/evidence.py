@@ -1,0 +1,223 @@
+"""The candidates for a term's parent, and the numbers that speak for each."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from .._arrays import Array, Indices, Ragged
+from ..hierarchy import Hierarchy
+from .lexicon import Bag, Lexicon, Tokens
+from .lists import as_matrix, largest, looked_up, pick, reduce
+from .regression import Regression
+from .terms import Words
+
+CANDIDATES = 128
+NEIGHBOURS = 50
+_HIDDEN = -2.0
+"""The similarity of a node that is left out: below every cosine."""
+
+
+class Terms(NamedTuple):
+    """A batch of terms to find parents for."""
+
+    words: list[Words]
+    vectors: Array
+    """Shape ``(n, 2, width)``: of the whole text, and of the first name."""
+    own: Indices
+    """The node that each term is, whose links are then left out of its evidence; or -1."""
+    hidden: Indices
+    """A node that is left out with all below it: the term's own or an ancestor; or -1."""
+
+
+class Found(NamedTuple):
+    """The same number of candidates for each term."""
+
+    nodes: Indices
+    valid: Array
+    """False where a place is only filled up, in a hierarchy with too few nodes."""
+    features: Array
+
+
+class Evidence:
+    """A hierarchy with its words and vectors, arranged to be asked about many terms at once."""
+
+    def __init__(self, hierarchy: Hierarchy, words: list[Words], vectors: Array) -> None:
+        self.hierarchy, self.words, self.vectors = hierarchy, words, vectors
+        size, (child, parent) = len(hierarchy), hierarchy.edges.T
+        self.parents = as_matrix(Ragged.from_pairs(child, parent, size), size)
+        self.closure = as_matrix(hierarchy.closure, size)
+        itself = sparse.eye_array(size, dtype=np.float32, format="csr")
+        self._lineage, self._subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
+        self._children = Ragged.from_pairs(parent, child, size)
+        self._up = np.where(hierarchy.depth > 0, hierarchy.deepest_parent, np.arange(size))
+        self._n_descendants = hierarchy.n_descendants
+        tokens = list(map(Tokens.of, words))
+        self.lexicon = Lexicon(tokens, self.parents)
+        self._bags = {Tokens.all_words: self.lexicon.words} | {
+            items: Bag(map(items, tokens), self.parents)
+            for items in (Tokens.name_pieces, Tokens.endings, Tokens.openings)
+        }
+        self._regression = Regression(vectors, self.parents)
+        self._traits = np.column_stack(
+            [np.log1p(hierarchy.n_ancestors), hierarchy.depth == 0, _traits(words, tokens)]
+        ).astype(np.float32)
+        texts = vectors[:, 0]
+        sums = self.parents.T @ texts
+        self._family = np.stack([np.einsum("ij,ij->i", sums, v) for v in (sums, texts)])
+
+    def of_nodes(self, nodes: Indices, bare: Array | bool = False) -> Terms:
+        """Nodes as terms, each left out with all below it; where ``bare``, by first name alone."""
+        vectors, bare = self.vectors[nodes], np.broadcast_to(bare, nodes.shape)
+        vectors[bare, 0] = vectors[bare, 1]
+        words = [self.words[node] for node in nodes]
+        words = [Words(w.names[:1], "") if b else w for w, b in zip(words, bare, strict=True)]
+        return Terms(words, vectors, nodes, nodes)
+
+    @cached_property
+    def _bearers(self) -> dict[str, list[int]]:
+        bearers: dict[str, list[int]] = {}
+        for node, (name, words) in enumerate(zip(self.hierarchy, self.words, strict=True)):
+            for text in {str(name).casefold(), *map(str.casefold, words.names)}:
+                bearers.setdefault(text, []).append(node)
+        return bearers
+
+    def bearing(self, name: str, words: Words, vectors: Array) -> list[int]:
+        """The nodes that have one of a term's names, or have it as their id; the nearest first."""
+        texts = filter(None, map(str.casefold, (name, *words.names)))
+        nodes = sorted({node for text in texts for node in self._bearers.get(text, ())})
+        return sorted(nodes, key=lambda node: -self.vectors[node, 0] @ vectors[0])
+
+    def gather(
+        self,
+        terms: Terms,
+        wanted: sparse.csr_array | None = None,
+        barred: sparse.csr_array | None = None,
+    ) -> Found:
+        """Choose candidates and describe them: first the ``wanted``, and none of the ``barred``."""
+        tokens, own, size = list(map(Tokens.of, terms.words)), terms.own, len(self.hierarchy)
+        hidden = self._subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
+        hidden.eliminate_zeros()
+        items = [looked_up(map(kind, tokens), bag.numbers) for kind, bag in self._bags.items()]
+        bags = list(zip(self._bags.values(), items, strict=True))
+        ours, theirs = torch.from_numpy(terms.vectors), torch.from_numpy(self.vectors)
+        tables = [(ours[:, i] @ theirs[:, i].T).numpy() for i in range(2)]
+        tables += [bag.similarity(lists, own) for bag, lists in bags[:2]]
+        views = [_View(table, hidden, self.parents) for table in tables]
+        cues = [bag.foretell(lists, own) for bag, lists in bags]
+        places, mentions = self.lexicon.mentions(tokens, own)
+        named = places.astype(np.float32)
+        named.data = (mentions[:, [0, 1, 4, 7, 7, 8]].sum(1) * 0.1)[places.data]
+
+        near = 2 * views[0].weights + views[1].weights + views[2].weights + views[3].weights
+        near.data = np.sqrt(near.data) / 4
+        above = near @ self.parents
+        priority = near + 1.5 * above + 0.5 * (above @ self.parents) + named
+        priority += 0.3 * (named @ self.parents) + 0.5 * sum(first for first, _ in cues)
+        ranks = priority.astype(np.float32).toarray()
+        for marks, rank in (wanted, 1e4), (barred, -1), (hidden, -1):
+            if marks is not None:
+                ranks[marks.nonzero()] = rank
+        values, nodes = largest(ranks, CANDIDATES)
+        up = self._up[nodes]
+
+        children = self._children.take(nodes.ravel())
+        cells = children.owners // nodes.shape[1] * size + children.values
+        lost = hidden @ self.parents
+        n_children = self._children.lengths[nodes] - pick(lost, nodes)
+        columns = [np.log1p(pick(priority, nodes))]
+        for view in views:
+            columns += view.columns(nodes, up, self._lineage)
+            columns += view.of_children(cells, children.offsets, n_children)
+        columns += [np.sqrt(pick(cue, nodes)) for pair in cues for cue in pair]
+        columns += self.lexicon.overlaps(tokens, own, nodes)
+        columns += list(np.moveaxis(mentions[pick(places, nodes)], 2, 0))
+        columns += list(np.moveaxis(mentions[pick(places, up)][..., [0, 1, 7, 12]], 2, 0))
+        columns += self._regression.columns(terms.vectors, own, nodes)
+        n_below = self._n_descendants[nodes] - pick(hidden @ self.closure, nodes)
+        n_beside = self._children.lengths[up] - pick(lost, up)
+        below_up = self._n_descendants[up] - pick(hidden @ self.closure, up)
+        columns += [np.log1p(np.maximum(n, 0)) for n in (n_children, n_below, n_beside, below_up)]
+        columns += [n_children == 0, *self._cohesion(own, nodes)]
+        columns += list(np.moveaxis(self._traits[nodes], 2, 0))
+        columns += [trait[:, None] for trait in _traits(terms.words, tokens).T]
+        features = np.stack(np.broadcast_arrays(*columns), dtype=np.float32).transpose(1, 2, 0)
+        return Found(nodes, values >= 0, features)
+
+    def relations(self, nodes: Indices) -> Array:
+        """For each two candidates of a term, the bits that say what the second is to the first."""
+        size, count = nodes.shape
+        others = np.tile(nodes, count).reshape(size * count, count)
+        parent, ancestor = (
+            pick(matrix[nodes.ravel()], others).reshape(size, count, count) > 0
+            for matrix in (self.parents, self.closure)
+        )
+        up = self._up[nodes]
+        sibling = (up[:, :, None] == up[:, None]) & ~np.eye(count, dtype=bool)
+        kinds = parent, parent.swapaxes(1, 2), ancestor, ancestor.swapaxes(1, 2), sibling
+        return np.sum([kind.view(np.uint8) << bit for bit, kind in enumerate(kinds)], 0, np.uint8)
+
+    def _cohesion(self, own: Indices, nodes: Indices) -> list[Array]:
+        """The mean similarity of each candidate's children to one another, and to it."""
+        (among, toward), counts = self._family[:, nodes], self._children.lengths[nodes]
+        rows, places = np.nonzero(pick(self.parents[own], nodes) * (own >= 0)[:, None])
+        texts, family = self.vectors[:, 0], self._children.take(nodes[rows, places])
+        mine = texts[own[rows]]
+        for row, place, vector, members in zip(rows, places, mine, family.rows(), strict=False):
+            among[row, place] -= 2 * texts[members].sum(0) @ vector - 1
+            toward[row, place] -= texts[nodes[row, place]] @ vector
+            counts[row, place] -= 1
+        pairs = np.maximum(counts * (counts - 1), 1)
+        return [
+            (among - counts) / pairs * (counts > 1),
+            toward / np.maximum(counts, 1) * (counts > 0),
+        ]
+
+
+def _traits(words: list[Words], tokens: list[Tokens]) -> Array:
+    """What kind of text each is, whatever it means."""
+    rows = [
+        (
+            bool(w.definition),
+            w.names[0][:1].isupper(),
+            len(t.definition),
+            len(t.names[0]),
+            len(t.names),
+        )
+        for w, t in zip(words, tokens, strict=True)
+    ]
+    return np.log1p(np.array(rows, dtype=np.float32))
+
+
+class _View:
+    """One measure of how like each node a term is, and the vote of the most alike."""
+
+    def __init__(self, table: Array, hidden: sparse.csr_array, parents: sparse.csr_array) -> None:
+        table[hidden.nonzero()] = _HIDDEN
+        self._table, self._parents = table, parents
+        self._values, nearest = largest(table, NEIGHBOURS)
+        self._lists = Ragged(np.arange(len(table) + 1) * nearest.shape[1], nearest.ravel())
+        self.weights = self._weigh(0.1)
+
+    def _weigh(self, temperature: float) -> sparse.csr_array:
+        weights = np.exp((self._values - self._values[:, :1]) / temperature) * (self._values > 0)
+        weights /= np.maximum(weights.sum(1, keepdims=True), 1)
+        return as_matrix(self._lists, self._table.shape[1], weights.ravel())
+
+    def columns(self, nodes: Indices, up: Indices, lineage: sparse.csr_array) -> list[Array]:
+        best, own = np.maximum(self._values[:, :1], 0), pick(self._table, nodes)
+        vote, below = self.weights @ self._parents, self.weights @ lineage
+        shares = [pick(m, at) for m in (self.weights, vote, below) for at in (nodes, up)]
+        shares.append(pick(self._weigh(0.03) @ self._parents, nodes))
+        crowd = np.maximum(self._values[:, :10], 0).mean(1, keepdims=True)
+        return [own, pick(self._table, up), best, crowd, *map(np.sqrt, shares)]
+
+    def of_children(self, cells: Indices, offsets: Indices, counts: Array) -> list[Array]:
+        """The best and the mean similarity of each candidate's children."""
+        values = self._table.ravel()[cells]
+        values[values == _HIDDEN] = 0
+        best = reduce(np.maximum, np.maximum(values, 0), offsets).reshape(counts.shape)
+        mean = reduce(np.add, values, offsets).reshape(counts.shape) / np.maximum(counts, 1)
+        return [best, mean]
