@@ -33,7 +33,7 @@ _PROBE = "probe: " + " ".join(f"{n} is a number" for n in range(MAX_TOKENS // 3)
 
 
 def key_of(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def keys_as_array(keys: Sequence[bytes]) -> Array:

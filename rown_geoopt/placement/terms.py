@@ -43,7 +43,8 @@ class Words(NamedTuple):
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.replace("_", " ").split())[:_LONGEST]
+    plain = " ".join(text.replace("_", " ").split())[:_LONGEST]
+    return plain.encode(errors="replace").decode()  # a tokenizer refuses a lone surrogate
 
 
 def words_of(hierarchy: Hierarchy) -> list[Words]:
