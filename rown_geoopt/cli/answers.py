@@ -1,6 +1,7 @@
 """The commands that ask a saved model, and that hand it to other programs."""
 
 import json
+import sys
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,9 +17,9 @@ from .console import plain_errors, require_output
 from .reading import Model
 
 _LISTS = {
-    "ancestors": "Best candidates for ancestors, by is-a score (-KL: nearer 0 is likelier)",
-    "descendants": "Best candidates for descendants, if it has any",
-    "neighbors": "Nearest neighbours, by distance",
+    "ancestors": "Guessed ancestors, by is-a score (-KL: nearer 0 is likelier)",
+    "descendants": "Guessed descendants, if it has any",
+    "neighbors": "Guessed relatives: the nearest neighbours, by distance",
 }
 
 
@@ -26,7 +27,7 @@ _LISTS = {
 def query(
     model: Model,
     name: Annotated[
-        str | None, Argument(help="A node's name, or its label.", show_default=False)
+        str | None, Argument(help="A node's name, label, synonym or former id.", show_default=False)
     ] = None,
     top: Annotated[int, Option(min=1, help="The length of each list.")] = 5,
     is_a: Annotated[
@@ -41,7 +42,7 @@ def query(
     child_column: reading.ChildColumn = None,
     parent_column: reading.ParentColumn = None,
 ) -> None:
-    """Ask the embedding for a node's parent, ancestors, descendants and neighbours."""
+    """Show a node's definition and parents, and what the embedding guesses about it."""
     with plain_errors(), reading.plain_warnings():
         if (name is None) == (pairs is None) or (is_a and name is None):
             raise ValueError("Give either a NAME, with or without --is-a, or --pairs FILE.")
@@ -93,6 +94,8 @@ def _print_scores(pairs: list[tuple[str, str]], scores: list[float], as_json: bo
         records = [dict(zip(("child", "ancestor", "score"), row, strict=True)) for row in rows]
         typer.echo(json.dumps(records, indent=1))
     else:
+        if sys.stdout.isatty():  # a program gets the rows alone
+            typer.echo("The embedding's guesses, by is-a score (nearer 0 is likelier)", err=True)
         typer.echo("\n".join(f"{child}\t{above}\t{score:.1f}" for child, above, score in rows))
 
 
@@ -103,8 +106,14 @@ def _answers(model: "rg.HierarchyEmbedding", name: str, top: int) -> dict[str, A
         row = hierarchy.index(name)
         return {"name": hierarchy.names[row], "label": hierarchy.labels[row]}
 
-    parent = model.parent(name)
-    answers = node(name) | {
+    row, parent, edges = hierarchy.index(name), model.parent(name), hierarchy.edges
+    facts = node(name) | {
+        "definition": hierarchy.definitions[row],
+        "synonyms": hierarchy.synonyms[row],
+        "former_ids": hierarchy.former_ids[row],
+        "parents": [node(hierarchy.names[above]) for above in edges[edges[:, 0] == row, 1]],
+    }
+    guesses: dict[str, Any] = {
         "generality": model.generality(name),
         "spread": model.spread(name),
         "parent": None if parent is None else node(parent),
@@ -112,17 +121,22 @@ def _answers(model: "rg.HierarchyEmbedding", name: str, top: int) -> dict[str, A
     for question in _LISTS:
         key = "distance" if question == "neighbors" else "score"
         ranked = getattr(model, question)(name, top)
-        answers[question] = [node(other) | {key: value} for other, value in ranked]
-    return answers
+        guesses[question] = [node(other) | {key: value} for other, value in ranked]
+    return facts | guesses | {"guessed": list(guesses)}
 
 
 def _in_words(answers: dict[str, Any]) -> str:
     parent = answers["parent"]
     lines = [
         _title(answers),
+        "",
+        "Facts, which the hierarchy holds",
+        *_facts(answers),
+        "",
+        "Guesses from the embedding, which may be wrong",
         f"Generality     {answers['generality']:.3f}",
         f"Spread         {answers['spread']:.3g}",
-        f"Likely parent  {'none: it seems a root' if parent is None else _title(parent)}",
+        f"Likely parent  {'none: it seems a root' if parent is None else _title(parent)} (a guess)",
     ]
     for question, heading in _LISTS.items():
         lines += ["", heading]
@@ -130,6 +144,18 @@ def _in_words(answers: dict[str, Any]) -> str:
             value = f"{entry['score']:.1f}" if "score" in entry else f"{entry['distance']:.3f}"
             lines.append(f"{value:>13}  {_title(entry)}")
     return "\n".join(lines)
+
+
+def _facts(answers: dict[str, Any]) -> list[str]:
+    from ..hierarchy.names import one_line
+
+    facts = {
+        "Definition": answers["definition"],
+        "Synonyms": "; ".join(answers["synonyms"]),
+        "Former ids": ", ".join(answers["former_ids"]),
+        "Parents": ", ".join(map(_title, answers["parents"])) or "none: it is a root",
+    }
+    return [f"{heading:15}{one_line(text)}" for heading, text in facts.items() if text]
 
 
 def _title(node: dict[str, Any]) -> str:

@@ -56,6 +56,8 @@ def embed(
     child_column: reading.ChildColumn = None,
     parent_column: reading.ParentColumn = None,
     label_column: reading.LabelColumn = None,
+    definition_column: reading.DefinitionColumn = None,
+    synonym_column: reading.SynonymColumn = None,
     tree: reading.Tree = None,
     batch_size: Annotated[
         int | None, _training(min=1, help="Nodes in a step.", show_default="a tenth")
@@ -70,7 +72,9 @@ def embed(
     with plain_errors(), launched(device) as place:
         if place.writes:
             require_output(output, file)
-        columns = _columns(child_column, parent_column, label_column)
+        columns = _columns(
+            child_column, parent_column, label_column, definition_column, synonym_column
+        )
         hierarchy = reading.read_hierarchy(file, root, format=file_format, tree=tree, **columns)
         model = rg.HierarchyEmbedding(
             dim,
@@ -116,6 +120,8 @@ def extend(
     child_column: reading.ChildColumn = None,
     parent_column: reading.ParentColumn = None,
     label_column: reading.LabelColumn = None,
+    definition_column: reading.DefinitionColumn = None,
+    synonym_column: reading.SynonymColumn = None,
     tree: reading.Tree = None,
     device: Device = "cpu",
 ) -> None:
@@ -124,7 +130,10 @@ def extend(
         if place.writes:
             require_output(output, file)
         loaded = rg.HierarchyEmbedding.load(model, device=place.device)
-        columns, n_old = _columns(child_column, parent_column, label_column), len(loaded.names_)
+        n_old = len(loaded.names_)
+        columns = _columns(
+            child_column, parent_column, label_column, definition_column, synonym_column
+        )
         more = reading.read_hierarchy(file, format=file_format, tree=tree, **columns)
         steps.extend(loaded, more, place)
         if place.writes:
@@ -165,5 +174,6 @@ def evaluate(
             steps.score(loaded, loaded.names_, sample, place)
 
 
-def _columns(child: str | None, parent: str | None, label: str | None) -> dict[str, Any]:
-    return {"child_column": child, "parent_column": parent, "label_column": label}
+def _columns(*columns: str | None) -> dict[str, Any]:
+    roles = "child", "parent", "label", "definition", "synonym"
+    return {f"{role}_column": column for role, column in zip(roles, columns, strict=True)}

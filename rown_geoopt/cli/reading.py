@@ -39,6 +39,10 @@ ParentColumn = Annotated[
     str | None, _flag(help="The column of the parent. In GraphML, source or target.")
 ]
 LabelColumn = Annotated[str | None, _flag(help="The column of the text to show for each node.")]
+DefinitionColumn = Annotated[str | None, _flag(help="The column of each node's definition.")]
+SynonymColumn = Annotated[
+    str | None, _flag(help="The column of each node's synonyms, separated by | or ;.")
+]
 Tree = Annotated[int | None, _flag(help="Which of a Newick file's trees, from 1.")]
 
 
@@ -58,6 +62,8 @@ def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -
         hierarchy = hierarchy.subtree(root)
     source = "WordNet's nouns" if file is None else str(file)
     typer.echo(f"Read {source}{'' if root is None else f' below {root}'}: {_sizes(hierarchy)}")
+    if hierarchy._words:
+        typer.echo(f"With {_words(hierarchy)}")
     typer.echo(f"For example, {_sample_edge(hierarchy)}.")
     return hierarchy
 
@@ -72,8 +78,20 @@ def plain_warnings() -> Iterator[None]:
 
 def _sizes(hierarchy: "rg.Hierarchy") -> str:
     counts = {"node": len(hierarchy), "edge": len(hierarchy.edges), "root": len(hierarchy.roots)}
-    sizes = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
-    return f"{', '.join(sizes)}, depth {hierarchy.depth.max():,}"
+    return f"{_counted(counts)}, depth {hierarchy.depth.max():,}"
+
+
+def _words(hierarchy: "rg.Hierarchy") -> str:
+    counts = {
+        "definition": sum(map(bool, hierarchy.definitions)),
+        "synonym": sum(map(len, hierarchy.synonyms)),
+        "former id": sum(map(len, hierarchy.former_ids)),
+    }
+    return _counted({noun: count for noun, count in counts.items() if count})
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
 
 
 def _sample_edge(hierarchy: "rg.Hierarchy") -> str:

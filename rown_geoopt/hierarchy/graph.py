@@ -99,6 +99,8 @@ class Hierarchy:
         child_column: str | int | None = None,
         parent_column: str | int | None = None,
         label_column: str | int | None = None,
+        definition_column: str | int | None = None,
+        synonym_column: str | int | None = None,
         tree: int | None = None,
     ) -> Hierarchy:
         """Read edges, a table of ids and parents, paths, OBO, Newick, RDF, GraphML or NCBI's dump.
@@ -114,6 +116,8 @@ class Hierarchy:
             A header, or a place counted from 1. By default the headers decide; without them, the
             child comes first. GraphML has the columns ``"source"`` and ``"target"``, and takes a
             node attribute as its label.
+        definition_column, synonym_column
+            Likewise. By default, those headed as a definition or description, and as synonyms.
         tree
             Which of a Newick file's trees, counted from 1.
         """
@@ -123,6 +127,8 @@ class Hierarchy:
             child_column=child_column,
             parent_column=parent_column,
             label_column=label_column,
+            definition_column=definition_column,
+            synonym_column=synonym_column,
             tree=tree,
         )
         hierarchy = cls(graph.names, graph.edges, labels=graph.labels, **graph.words)
@@ -298,15 +304,17 @@ class Hierarchy:
         return np.bincount(self.closure.values, minlength=len(self))
 
     def index(self, name: Name) -> int:
-        """The number of the node with this name, or else of the only one with this label.
+        """The number of the node with this name, or else of the only one that goes by it.
 
-        Anything else raises a `KeyError` that lists the nodes which may have been meant.
+        A label comes first. Then a synonym will do, a former id, or another spelling of an id:
+        ``SO_0000704``, or the end of an IRI. An unknown or ambiguous word raises a `KeyError` that
+        lists the nodes which may have been meant.
         """
-        return self._numbers[name] if name in self._numbers else self._directory.find(name)
+        return self._numbers[name] if name in self._numbers else self._lookup.find(name)
 
     @cached_property
-    def _directory(self) -> Directory:
-        return Directory(self._names, self._labels)
+    def _lookup(self) -> Directory:
+        return Directory(self._names, self._labels, self._words)
 
     def ancestors(self, name: Name) -> list[Name]:
         """The names of a node's ancestors, the deepest first."""

@@ -1,11 +1,20 @@
-"""Node names: what counts as one, and how to find a node by its name or label."""
+"""Node names: what counts as one, and how to find a node by its name or its words."""
 
 import bisect
 import numbers
+import re
+import textwrap
 import unicodedata
 from functools import cached_property
 
+from .words import Words
+
 Name = str | int
+
+_Ids = dict[str, list[tuple[int, str]]]
+"""By the short form of an id: each node that has such an id, and how it spells it."""
+_ID = re.compile(r"[A-Za-z][\w.-]*[:_]\S+|#\S+")
+_SENSES = 40
 
 
 class UnknownNodeError(KeyError, ValueError):
@@ -28,31 +37,74 @@ def as_name(value: object) -> Name:
 
 
 class Directory:
-    """Finds nodes by label, and says what a name that finds none may mean."""
+    """Finds nodes by label, id or synonym, and says what a name that finds none may mean."""
 
-    def __init__(self, names: list[Name], labels: list[str]) -> None:
+    def __init__(self, names: list[Name], labels: list[str], words: Words | None = None) -> None:
         self._names, self._labels = names, labels
+        self._definitions, self._synonyms, self._former_ids = (
+            (words or {}).get(kind, []) for kind in ("definitions", "synonyms", "former_ids")
+        )
         self._by_text: dict[str, list[int]] = {}
         for node, (name, label) in enumerate(zip(names, labels, strict=True)):
-            for text in {_fold(name), _fold(label)}:
+            for text in {_fold(name), _fold(label), *map(_fold, self._synonyms_of(node))}:
                 self._by_text.setdefault(text, []).append(node)
 
-    def find(self, label: object) -> int:
-        """The number of the one node that has this label, or this name once written as text."""
-        alike = self._by_text.get(_fold(label), [])
-        found = [i for i in alike if str(label) in (self._labels[i], str(self._names[i]))]
-        if len(found) == 1:
-            return found[0]
+    def find(self, word: object) -> int:
+        """The one node that has this label, or else this id, however spelt, or this synonym."""
+        text, alike = str(word), self._by_text.get(_fold(word), [])
+        if found := [i for i in alike if text in (self._labels[i], str(self._names[i]))]:
+            return self._only(found, f"have the label {word!r}")
+        found, spellings = self._with_id(text), {text, text.replace("_", " ")}
+        is_synonym = any(spellings.intersection(self._synonyms_of(i)) for i in alike)
+        if is_synonym or (self._synonyms and len(alike) > 1 and not found):
+            found += alike  # capitals do not tell senses apart: "mars" may well mean the planet
         if found:
-            raise UnknownNodeError(
-                f"{len(found):,} nodes have the label {label!r}. Give the name of one: "
-                f"{self._list(found)}."
-            )
-        raise UnknownNodeError(f"There is no node {label!r}. {self._hint(_fold(label))}")
+            return self._only(list(dict.fromkeys(found)), f"go by {word!r}")
+        raise UnknownNodeError(f"There is no node {word!r}. {self._hint(_fold(word))}")
+
+    def _synonyms_of(self, node: int) -> tuple[str, ...]:
+        return self._synonyms[node] if self._synonyms else ()
+
+    def _with_id(self, text: str) -> list[int]:
+        """An IRI also finds a short id, but no IRI of another address that ends as it does."""
+        live, former = (ids.get(_short(text), []) for ids in self._by_id)
+        for entries in live, former:
+            exact = [node for node, id in entries if id == text]
+            near = [node for node, id in entries if not (_is_iri(id) and _is_iri(text))]
+            if exact or near:
+                return exact or near
+        return []
+
+    @cached_property
+    def _by_id(self) -> tuple[_Ids, _Ids]:
+        live: _Ids = {}
+        former: _Ids = {}
+        for node, name in enumerate(self._names):
+            if isinstance(name, str) and _ID.fullmatch(name):
+                live.setdefault(_short(name), []).append((node, name))
+        for node, ids in enumerate(self._former_ids):
+            for id in ids:
+                former.setdefault(_short(id), []).append((node, id))
+        return live, former
+
+    def _only(self, nodes: list[int], claim: str) -> int:
+        if len(nodes) == 1:
+            return nodes[0]
+        start = f"{len(nodes):,} nodes {claim}. Give the name of one:"
+        if not self._definitions:
+            raise UnknownNodeError(f"{start} {self._list(nodes)}.")
+        nodes = sorted(nodes, key=lambda node: str(self._names[node]))
+        more = [f"and {len(nodes) - _SENSES:,} more"] if len(nodes) > _SENSES else []
+        raise UnknownNodeError("\n  ".join([start, *map(self._sense, nodes[:_SENSES]), *more]))
+
+    def _sense(self, node: int) -> str:
+        title, text = describe(self._names[node], self._labels[node]), self._definitions[node]
+        start = next(iter(textwrap.wrap(line := one_line(text), 60)), "")
+        return f"{title}: {start}{'...' * (start != line)}" if start else title
 
     def _hint(self, text: str) -> str:
         if senses := self._beginning_with(f"{text}.n.") or self._beginning_with(f"{text}.v."):
-            return f"Did you mean {self._list(self._nodes(senses), most=40)}?"
+            return f"Did you mean {self._list(self._nodes(senses), most=_SENSES)}?"
         longer = sorted(
             self._beginning_with(text),
             key=lambda other: (other[len(text) :][:1].isalnum(), len(other)),
@@ -98,6 +150,20 @@ class Directory:
 def describe(name: Name, label: str) -> str:
     """A node in a message: its name, and its label where that says more."""
     return repr(name) if _fold(name).endswith(_fold(label)) else f"{name!r} ({label})"
+
+
+def one_line(text: str) -> str:
+    """A file's text for a terminal, which would obey its line breaks and control characters."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", " ".join(text.split()))
+
+
+def _is_iri(id: str) -> bool:
+    return "://" in id or id.startswith("#")
+
+
+def _short(id: str) -> str:
+    """``SO_0000704``, for that, for ``SO:0000704`` and for an IRI that ends in either."""
+    return (re.split("[/#]", id.rstrip("/#"))[-1] if _is_iri(id) else id).replace(":", "_")
 
 
 def _fold(text: object) -> str:

@@ -17,13 +17,41 @@ def model(rown, tmp_path):
 def test_query_prints_the_models_answers_with_labels(rown, model):
     text = rown("query zoo [b]Cat --top 2").stdout
     assert text.startswith("'3' ([b]Cat)\n")
-    assert "Likely parent  '2' (Mammal)\n" in text
+    assert "Likely parent  '2' (Mammal) (a guess)\n" in text
     answers = json.loads(rown("query zoo 3 --top 2 --json").stdout)
     assert (answers["generality"], answers["spread"]) == (model.generality("3"), model.spread("3"))
     for question in "ancestors", "descendants", "neighbors":
         ranked = getattr(model, question)("3", 2)
         assert [(name, value) for name, _, value in map(dict.values, answers[question])] == ranked
         assert all(f"  {name!r} (" in text for name, _ in ranked)
+
+
+def test_query_tells_facts_from_guesses(rown, tmp_path):
+    rows = "id,parent,sense,also,old id", "a,,,,", "b,,,,", "c,a|b,A \x1b[2Jpet,cat;puss,z"
+    (tmp_path / "pets.csv").write_text("\n".join(rows))
+    flags = "--definition-column sense --synonym-column 4 --epochs 1 --no-picture"
+    read = rown(f"embed pets.csv -o pets {flags}").stdout
+    assert "With 1 definition, 2 synonyms, 1 former id\n" in read
+    title, facts, guesses, *lists = rown("query pets puss").stdout.split("\n\n")
+    assert title == "'c'"
+    assert facts.splitlines() == [
+        "Facts, which the hierarchy holds",
+        "Definition     A \ufffd[2Jpet",
+        "Synonyms       cat; puss",
+        "Former ids     z",
+        "Parents        'a', 'b'",
+    ]
+    assert [part[:5] for part in (guesses, *lists)] == ["Guess"] * 4
+    assert "Parents        none: it is a root" in rown("query pets a").stdout
+    answers = json.loads(rown("query pets z --json").stdout)
+    assert {key: answers[key] for key in answers.keys() - {"guessed", *answers["guessed"]}} == {
+        "name": "c",
+        "label": "c",
+        "definition": "A \x1b[2Jpet",
+        "synonyms": ["cat", "puss"],
+        "former_ids": ["z"],
+        "parents": [{"name": "a", "label": "a"}, {"name": "b", "label": "b"}],
+    }
 
 
 def test_query_scores_pairs(rown, model, tmp_path):

@@ -7,12 +7,37 @@ import pytest
 import rown_geoopt as rg
 
 
-def test_the_nouns_have_the_published_counts(mammals):
-    nouns = rg.datasets.wordnet()
+@pytest.fixture(scope="module")
+def nouns():
+    return rg.datasets.wordnet()
+
+
+def test_the_nouns_have_the_published_counts(nouns, mammals):
     assert (len(nouns), len(nouns.edges), nouns.n_ancestors.sum()) == (82_115, 84_427, 743_241)
     assert nouns.roots == ["entity.n.01"]
     assert {"canine.n.02", "domestic_animal.n.01"} < set(nouns.ancestors("dog.n.01"))
     assert (len(mammals), mammals.n_ancestors.sum()) == (1_182, 6_542)
+
+
+def test_the_nouns_have_their_lemmas(nouns):
+    assert sum(map(len, nouns.synonyms)) == 146_347
+    car = nouns.index("automobile")
+    assert nouns.names[car] == nouns.labels[car] == "car.n.01"
+    assert nouns.synonyms[car] == ("car", "auto", "automobile", "machine", "motorcar")
+    with pytest.raises(KeyError, match=r"3 nodes go by 'hot dog'.*\n  'frank.n.02': a smooth-text"):
+        nouns.index("hot dog")
+
+
+@pytest.mark.parametrize(
+    ("name", "definition"),
+    [
+        ("cow.n.01", "female of domestic cattle"),
+        ("golden_rule.n.02", "a command based on Jesus' words in the Sermon on the Mount"),
+        ("stride.n.03", 'significant progress (especially in the phrase "make strides")'),
+    ],
+)
+def test_a_definition_is_the_gloss_without_its_examples(nouns, name, definition):
+    assert nouns.definitions[nouns.index(name)] == definition
 
 
 def test_the_notice_ships_with_them():
@@ -20,7 +45,7 @@ def test_the_notice_ships_with_them():
     assert "WordNet 3.0 Copyright 2006 by Princeton University" in notice.read_text()
 
 
-@pytest.mark.parametrize("root", ["mammal", "Mammal", "mamal.n.01"])
+@pytest.mark.parametrize("root", ["mamal", "Mammal", "mamal.n.01"])
 def test_an_unknown_root_suggests_near_names(root):
     with pytest.raises(KeyError, match=r"Did you mean 'mammal\.n\.01'"):
         rg.datasets.wordnet(root=root)
@@ -42,9 +67,10 @@ def corpus():
 
 
 @pytest.mark.usefixtures("corpus")
-def test_nltk_gives_the_packaged_nouns():
-    ours, theirs = rg.datasets.wordnet(), rg.datasets.wordnet_from_nltk()
-    assert set(ours.to_networkx().edges) == set(theirs.to_networkx().edges)
+def test_nltk_gives_the_packaged_nouns(nouns):
+    ours, theirs = nouns, rg.datasets.wordnet_from_nltk()
+    assert (ours.names, ours.edges.tolist()) == (theirs.names, theirs.edges.tolist())
+    assert (ours.definitions, ours.synonyms) == (theirs.definitions, theirs.synonyms)
 
 
 @pytest.mark.usefixtures("corpus")

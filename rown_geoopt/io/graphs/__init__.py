@@ -31,11 +31,12 @@ class _Format(NamedTuple):
 
 
 _COLUMNS = ["child_column", "parent_column", "label_column"]
-_TABLES = {"edges": _COLUMNS, "paths": []}
+_WORDS = ["definition_column", "synonym_column"]
+_TABLES = {"edges": _COLUMNS + _WORDS, "paths": _WORDS}
 """The formats of a file that has no signature, with their options."""
 _FORMATS = {
     "obo": _Format(read_obo, r"(?m)^ *(format-version:|\[Term\] *$)"),
-    "graphml": _Format(read_graphml, r"(?s)\A\s*(<[?!].*)?<graphml\b", _COLUMNS),
+    "graphml": _Format(read_graphml, r"(?s)\A\s*(<[?!].*)?<graphml\b", _COLUMNS + _WORDS),
     "rdf": _Format(
         read_rdf,
         r"(?m)\A\s*<(\?xml|!|rdf:)|^ *(@prefix|@base|PREFIX \S*:) |^<\S+> +<\S+> .*\. *$",
@@ -66,20 +67,23 @@ def read_graph(
     child_column: Column | None = None,
     parent_column: Column | None = None,
     label_column: Column | None = None,
+    definition_column: Column | None = None,
+    synonym_column: Column | None = None,
     tree: int | None = None,
 ) -> Graph:
-    """The names, edges and labels in a file. `Hierarchy.read` explains the arguments."""
+    """The names, edges, labels and words in a file. `Hierarchy.read` explains the arguments."""
     if format is not None:
         require_choice(option("format"), format, [*_TABLES, *_FORMATS])
     if tree is not None:
         require_integer(option("tree"), tree)
     columns = dict(zip(_COLUMNS, (child_column, parent_column, label_column), strict=True))
-    options = {**columns, "tree": tree}
+    words = dict(zip(_WORDS, (definition_column, synonym_column), strict=True))
+    options = {**columns, **words, "tree": tree}
     given = [name for name, value in options.items() if value is not None]
     with reading(path) as content:
         text = "" if is_workbook(content) else decode(content)
         source = Source(Path(path).expanduser(), content, text)
-        format = format or _recognise(source, given)
+        format = format or _recognise(source, [name for name in given if name not in words])
         known = _FORMATS.get(format or "")
         for name in given:
             if name not in (known.options if known else _TABLES[format or "edges"]):
@@ -87,7 +91,7 @@ def read_graph(
         if known:
             return known.read(source, **{name: options[name] for name in known.options})
         table = content if is_workbook(content) else text
-        return read_tabular(table, "edges" if given else format, columns)
+        return read_tabular(table, "edges" if columns.keys() & given else format, columns, words)
 
 
 def _recognise(source: Source, given: list[str]) -> str | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..messages import option
 from ..table import SAMPLE, Column, Row, usual_width
 from .cells import are_numbers, filled_columns, recurs, titles_of, values_in, whole
+from .word_columns import heads_only_words
 
 # Patterns of a header's words, joined by spaces.
 _PARENT = re.compile(
@@ -83,12 +84,18 @@ def are_pairs(rows: list[Row]) -> bool:
 
 
 def choose_columns(
-    header: list[str], rows: list[Row], child: int | None, parent: int | None, label: int | None
+    header: list[str],
+    rows: list[Row],
+    child: int | None,
+    parent: int | None,
+    label: int | None,
+    words: list[int | None],
 ) -> Columns:
+    """``words`` are the columns that the user gave for definitions and synonyms."""
     if child is not None and child == parent:
         raise ValueError(f"{option('child_column')} and {option('parent_column')} must differ.")
     titles = dict(enumerate(titles_of(header)))
-    free = [i for i in (titles or filled_columns(rows)) if i not in (child, parent, label)]
+    free = [i for i in (titles or filled_columns(rows)) if i not in (child, parent, label, *words)]
     free = [i for i in free if not (header and _NOT_A_NAME.fullmatch(titles[i]))] or free
     above = [i for i in free if _PARENT.fullmatch(titles.get(i, ""))]
     ends = [i for i in find_ends(list(titles.values())) if i in free]
@@ -110,7 +117,7 @@ def choose_columns(
             f"{option('child_column')} and {option('parent_column')}."
         )
     child, parent = pairs[0] if len(pairs) == 1 else _best_pair(pairs, titles, rows)
-    rest = [i for i in free if i not in (child, parent)]
+    rest = [i for i in free if i not in (child, parent) and not heads_only_words(titles.get(i, ""))]
     if label is None:
         label = _find_label([i for i in rest if i not in above], titles, rows)
     return Columns(child, parent, label, _find_label([i for i in rest if i in above], titles, rows))

@@ -3,7 +3,7 @@
 import re
 
 from ..messages import option, quote, warn
-from ..table import Column, Row, cite_column, find_columns, too_many_cells, usual_width
+from ..table import Row, cite_column, find_columns, too_many_cells, usual_width
 from .cells import (
     are_numbers,
     filled_columns,
@@ -15,14 +15,19 @@ from .cells import (
 )
 from .edge_layout import Columns, choose_columns, find_ends
 from .graph import Builder, Graph, mention_lookalikes, upside_down
+from .word_columns import Given, WordColumns, add_words, find_word_columns
 
 
-def read_edges(header: list[str], rows: list[Row], given: dict[str, Column | None]) -> Graph:
+def read_edges(header: list[str], rows: list[Row], given: Given, words: Given) -> Graph:
     if not rows or (not header and len(filled_columns(rows)) < 2):
         raise ValueError("It has no row with a child and a parent.")
     width = len(header) or max(2, usual_width([row for row in rows if len(row.cells) > 1]))
-    columns = choose_columns(header, rows, *find_columns(header, width, **given))
-    graph = _build(header, rows, columns, width)
+    child, parent, label = find_columns(header, width, **given)
+    columns = choose_columns(
+        header, rows, child, parent, label, find_columns(header, width, **words)
+    )
+    taken = columns.child, columns.parent, label
+    graph = _build(header, rows, columns, find_word_columns(header, width, words, taken), width)
     is_chosen = given["child_column"] is not None or given["parent_column"] is not None
     if not is_chosen and (doubt := upside_down(graph)):
         fix = f"set {option('parent_column')} to {columns.child + 1}"
@@ -38,7 +43,9 @@ def read_edges(header: list[str], rows: list[Row], given: dict[str, Column | Non
     return graph
 
 
-def _build(header: list[str], rows: list[Row], columns: Columns, width: int) -> Graph:
+def _build(
+    header: list[str], rows: list[Row], columns: Columns, words: WordColumns, width: int
+) -> Graph:
     builder, ids = Builder(), values_in(rows, columns.child)
     for row in rows:
         child, parent = row.cell(columns.child), row.cell(columns.parent)
@@ -65,6 +72,7 @@ def _build(header: list[str], rows: list[Row], columns: Columns, width: int) -> 
     if columns.parent_label is not None:
         for row in rows:
             builder.labels.setdefault(row.cell(columns.parent), row.cell(columns.parent_label))
+    add_words(builder, words, ((row.cell(columns.child), row) for row in rows))
     graph = builder.graph("a child and its parent on each line")
     unlisted = [name for name in graph.names if name not in ids]
     if columns.label is not None or columns.child in id_columns(header):

@@ -3,8 +3,9 @@
 from typing import Any
 
 from ..messages import option, warn
-from ..table import Column, find_columns
+from ..table import Column, Row, find_columns
 from .graph import Builder, Graph, Source, upside_down
+from .word_columns import add_words, find_word_columns
 
 
 def read_graphml(
@@ -12,6 +13,7 @@ def read_graphml(
     child_column: Column | None,
     parent_column: Column | None,
     label_column: Column | None,
+    **given: Column | None,
 ) -> Graph:
     child, parent = find_columns(
         ["source", "target"], 2, child_column=child_column, parent_column=parent_column
@@ -26,6 +28,11 @@ def read_graphml(
         builder.add_node(node, str(data.get(key) or "").strip())
     for edge in network.edges():
         builder.add_edge(*(reversed(edge) if parent == 0 or child == 1 else edge))
+    rows = (
+        (node, Row(0, [str(data.get(key, "")).strip() for key in keys]))
+        for node, data in network.nodes(data=True)
+    )
+    add_words(builder, find_word_columns(keys, len(keys), given, [label]), rows)
     graph = builder.graph("<edge> elements")
     if child is None and parent is None and (doubt := upside_down(graph)):
         warn(f"{doubt} If its edges lead from the parent, set {option('parent_column')} to source.")

@@ -16,6 +16,7 @@ from .cells import (
 from .edges import read_edges
 from .graph import Graph
 from .paths import Path, from_paths
+from .word_columns import Given, find_word_columns
 
 # Patterns of a header's words, joined by spaces.
 _LOWEST = re.compile(r"sub.*|(item|product|species|city)( name)?")
@@ -55,19 +56,31 @@ def _starts_with_ids(rows: list[Row]) -> bool:
     return len(ids) == len(rows) > 1 and all(re.search(r"\d", id) for id in ids)
 
 
-def read_levels(header: list[str], rows: list[Row]) -> Graph:
+def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
+    width = len(header) or max(len(row.cells) for row in rows)
+    words = find_word_columns(header, width, given, _headed(header))
     if header:
-        columns, ids = _level_columns(header), id_columns(header)
+        columns, ids = (
+            [i for i in places if i not in words.places]
+            for places in (_level_columns(header), id_columns(header))
+        )
         if len(columns) == 2 and _are_edges(rows, *columns):
             parent, child = (column + 1 for column in columns)
             return read_edges(
-                header, rows, {"child_column": child, "parent_column": parent, "label_column": None}
+                header,
+                rows,
+                {"child_column": child, "parent_column": parent, "label_column": None},
+                given,
             )
         ids = ids if len(ids) == 1 else []
-        mention_unused(header, columns + ids, "To use one, head the levels Level 1, Level 2, ...")
+        mention_unused(
+            header,
+            columns + ids + words.places,
+            "To use one, head the levels Level 1, Level 2, ...",
+        )
     else:
         ids = [0] if _starts_with_ids(rows) else []
-        columns = list(range(len(ids), max(len(row.cells) for row in rows)))
+        columns = [i for i in range(len(ids), width) if i not in words.places]
         if starts_apart(rows):
             warn(
                 f"Line {rows[0].line} was read as a path, but no other line names "
@@ -79,8 +92,8 @@ def read_levels(header: list[str], rows: list[Row]) -> Graph:
         first = next((i for i, cell in enumerate(cells) if cell), None)
         if first is not None:  # merged cells and outlines leave the upper levels blank
             above = (above + [""] * first)[:first] + cells[first:]
-            paths.append(Path(row.cell(ids[0]) if ids else "", [*filter(None, above)]))
-    return from_paths(paths, " > ")
+            paths.append(Path(row.cell(ids[0]) if ids else "", [*filter(None, above)], row))
+    return from_paths(paths, " > ", words)
 
 
 def _level_columns(header: list[str]) -> list[int]:

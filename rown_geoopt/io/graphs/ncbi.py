@@ -1,6 +1,7 @@
-"""NCBI's taxonomy dump: ``nodes.dmp``, with the scientific names of a ``names.dmp`` beside it."""
+"""NCBI's taxonomy dump: ``nodes.dmp``, with the ``names.dmp`` and ``merged.dmp`` beside it."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..messages import quote, warn
@@ -8,32 +9,51 @@ from ..source import decode, reading
 from .graph import Builder, Graph, Source
 
 _NODE = re.compile(r"(\d+)\t\|\t(\d+)(?:\t\||\s*$)")
-_NAME = re.compile(r"^(\d+)\t\|\t([^\t]*)\t\|\t[^\t]*\t\|\tscientific name\t", re.MULTILINE)
+_NAME = re.compile(  # the other classes of name are citations, specimens and parts of the taxon
+    r"^(\d+)\t\|\t([^\t]*)\t\|\t[^\t]*\t\|\t"
+    r"(scientific name|equivalent name|(?:genbank )?(?:synonym|common name|acronym))\t",
+    re.MULTILINE,
+)
 
 
 def read_ncbi(source: Source) -> Graph:
-    builder, lines = Builder(), source.text.rstrip().split("\n")
+    builder = Builder()
+    for child, parent in _pairs(source.text, "its parent's", "nodes.dmp"):
+        builder.add_edge(child, parent)
+    if path := _beside(source, "names.dmp"):
+        _add_names(builder, path)
+    if (path := _beside(source, "merged.dmp")) and path.stat().st_size:  # it may be empty
+        with reading(path) as content:
+            for former_id, successor in _pairs(decode(content), "its successor's", "merged.dmp"):
+                builder.add_successor(former_id, successor)
+    return builder.graph("an id and its parent's on each line")
+
+
+def _pairs(text: str, second: str, file: str) -> Iterator[tuple[str, str]]:
+    lines = text.rstrip().split("\n")
     if lines[0].endswith("|") and not lines[-1].endswith("|"):
         raise ValueError(f"It ends in the middle of line {len(lines):,}; copy it again.")
     for number, line in enumerate(lines, 1):
         if node := _NODE.match(line):
-            builder.add_edge(node[1], node[2])
+            yield node[1], node[2]
         elif line.strip():
             raise ValueError(
-                f"Line {number:,}, {quote(line)}, does not begin with an id and its parent's, as "
-                "those of NCBI's nodes.dmp do. Correct it or delete it."
+                f"Line {number:,}, {quote(line)}, does not begin with an id and {second}, as "
+                f"those of NCBI's {file} do. Correct it or delete it."
             )
-    del lines
-    builder.labels = _scientific_names(source.path.parent)
-    return builder.graph("an id and its parent's on each line")
 
 
-def _scientific_names(folder: Path) -> dict[str, str]:
-    for path in folder / "names.dmp", folder / "names.dmp.gz":
-        if path.is_file():
-            with reading(path) as content:
-                names = {found[1]: found[2] for found in _NAME.finditer(decode(content))}
-            if not names:
-                warn(f"{path} holds no scientific name, so the nodes are labelled by their ids.")
-            return names
-    return {}
+def _beside(source: Source, name: str) -> Path | None:
+    paths = (source.path.parent / name, source.path.parent / f"{name}.gz")
+    return next((path for path in paths if path.is_file()), None)
+
+
+def _add_names(builder: Builder, path: Path) -> None:
+    with reading(path) as content:
+        for found in _NAME.finditer(decode(content)):
+            if found[3] == "scientific name":
+                builder.labels[found[1]] = found[2]
+            else:
+                builder.add_synonyms(found[1], [found[2]])
+    if not builder.labels:
+        warn(f"{path} holds no scientific name, so the nodes are labelled by their ids.")

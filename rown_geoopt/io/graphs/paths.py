@@ -11,6 +11,7 @@ from ..messages import quote, warn
 from ..table import Row, words
 from .cells import id_columns, mention_unused
 from .graph import Builder, Graph, mention_lookalikes
+from .word_columns import Given, WordColumns, add_words, find_word_columns
 
 _MARKS = [">", "»", "›", "→", "/", "\\"]
 _HEADING = re.compile(r"paths?|categor(y|ies)|breadcrumbs?|taxonomy|hierarchy|lineage|name")
@@ -22,6 +23,7 @@ class Path(NamedTuple):
     id: str
     """Empty where there is none."""
     parts: list[str]
+    row: Row
 
 
 def find_mark(sample: list[Row], is_prose: bool, is_linked: bool) -> str | None:
@@ -63,17 +65,21 @@ def _is_not_a_name(cells: tuple[str, ...]) -> bool:
     return are_ids or not any(re.search(r"[^\d.]", cell) for cell in cells)
 
 
-def read_paths(rows: list[Row], mark: str) -> Graph:
+def read_paths(rows: list[Row], mark: str, given: Given) -> Graph:
     counts = Counter(i for row in rows for i, cell in enumerate(row.cells) if mark in cell)
     column = max(counts, key=lambda i: (counts[i], i))
     header, rows = _split_off_title(rows, column, mark)
     beside = _id_column(header, rows, column)
-    mention_unused(header, [column, beside], "Only the paths and their ids are read.")
+    words = find_word_columns(header, max(len(row.cells) for row in rows), given, [column, beside])
+    advice = "Only the paths, their ids, definitions and synonyms are read."
+    mention_unused(header, [column, beside, *words.places], advice)
     entries = [(row.cell(beside) if beside is not None else "", row.cell(column)) for row in rows]
     if beside is None and (matches := _ids_in_front([text for _, text in entries])):
         entries = matches
-    paths = [Path(id, _split(text, mark)) for id, text in entries]
-    return from_paths(paths, mark if mark in "/\\" else " > ")
+    paths = [
+        Path(id, _split(text, mark), row) for (id, text), row in zip(entries, rows, strict=True)
+    ]
+    return from_paths(paths, mark if mark in "/\\" else " > ", words)
 
 
 def _split(text: str, mark: str) -> list[str]:
@@ -113,12 +119,12 @@ def _ids_in_front(lines: list[str]) -> list[tuple[str, str]]:
     return found if len(found) == len(lines) and len(dict(found)) == len(set(found)) else []
 
 
-def from_paths(paths: list[Path], joint: str) -> Graph:
+def from_paths(paths: list[Path], joint: str, words: WordColumns) -> Graph:
     """A node for each distinct beginning of a path, named by its id or else by that path."""
     numbers: dict[tuple[int, str], int] = {}
     names: list[str] = []
-    ids, size = set(), 0
-    for id, parts in paths:
+    ids, ends, size = set(), [], 0
+    for id, parts, row in paths:
         node = -1
         for part in parts:
             parent, node = node, numbers.setdefault((node, part), len(numbers))
@@ -128,6 +134,8 @@ def from_paths(paths: list[Path], joint: str) -> Graph:
                 require_size(size := size + len(names[node]))
         if id and parts:
             ids.add((node, id))
+        if parts and words.places:
+            ends.append((node, row))
     mention_lookalikes(names, names)
     if len(dict(ids)) < len(ids):
         warn("Some paths have several ids, so the ids were left out and the paths serve as names.")
@@ -139,4 +147,5 @@ def from_paths(paths: list[Path], joint: str) -> Graph:
         builder.add_node(name, label)
         if parent >= 0:
             builder.add_edge(name, names[parent])
+    add_words(builder, words, ((names[node], row) for node, row in ends))
     return builder.graph("paths of two or more levels")

@@ -18,6 +18,8 @@ def read_rdf(source: Source) -> Graph:
         from rdflib import OWL, RDF, RDFS, SKOS, URIRef
     except ImportError as error:
         raise ImportError("Reading SKOS, RDFS or OWL needs rdflib: pip install rdflib") from error
+    from .rdf_words import add_nodes
+
     store = _parse(source.content, source.text)
     pairs = [
         pair[::direction]
@@ -36,10 +38,7 @@ def read_rdf(source: Source) -> Graph:
         if isinstance(node, URIRef)  # not OWL's restrictions, which have no name
     }
     builder = Builder()
-    for node in sorted(names, key=str):
-        labels = [*store.objects(node, SKOS.prefLabel)] or [*store.objects(node, RDFS.label)]
-        local_name = re.split("[/#]", names[node].rstrip("/#"))[-1]
-        builder.add_node(names[node], str(min(labels, key=_preference, default=local_name)).strip())
+    add_nodes(builder, store, names, _BASE)
     for child, parent in pairs:
         if child in names and parent in names:
             builder.add_edge(names[child], names[parent])
@@ -72,9 +71,3 @@ def _limit_entities(content: bytes) -> None:
 
     parser.CharacterDataHandler = count
     parser.Parse(content, True)
-
-
-def _preference(label: Any) -> tuple[bool, str, str]:
-    """English first, then no language, then the first language by its code."""
-    language = getattr(label, "language", None) or ""
-    return not language.startswith("en"), language, str(label)

@@ -4,14 +4,15 @@ import re
 
 from ..delimited import split_text
 from ..messages import option, quote, warn
-from ..table import SAMPLE, SPACES, Column, Row, Table, usual_width
+from ..table import SAMPLE, SPACES, Row, Table, usual_width
 from ..workbook import read_workbook
 from . import edge_layout, edges, levels, paths
 from .cells import recurs
 from .graph import Graph
+from .word_columns import Given
 
 
-def read_tabular(source: bytes | str, format: str | None, given: dict[str, Column | None]) -> Graph:
+def read_tabular(source: bytes | str, format: str | None, given: Given, words: Given) -> Graph:
     """Read a workbook's bytes, or text. A header decides first, and then the cells."""
     table = read_workbook(source) if isinstance(source, bytes) else split_text(source)
     rows = list(table.rows)
@@ -19,18 +20,18 @@ def read_tabular(source: bytes | str, format: str | None, given: dict[str, Colum
         raise ValueError("It is empty.")
     top = [table.comment, *rows[:20]] if table.comment else rows[:20]
     if format != "paths" and (header := edge_layout.find_header(top, rows, given)):
-        return edges.read_edges(header.cells, _below(header, rows), given)
+        return edges.read_edges(header.cells, _below(header, rows), given, words)
     body = _without_title(table, rows)
     is_linked = format != "paths" and edge_layout.find_link(body) is not None
     is_prose = _may_be_prose(source, table)
     mark = paths.find_mark(rows[:SAMPLE], is_prose, is_linked)
     if format != "edges" and (header := levels.find_header(top)) and mark != ">":
-        return levels.read_levels(header.cells, _below(header, rows))
+        return levels.read_levels(header.cells, _below(header, rows), words)
     if format != "edges" and mark:
         is_cut = table.separator == "," and not paths.has_columns(rows, mark, is_prose)
         if isinstance(source, str) and (is_cut or table.separator == SPACES):
             rows = list(split_text(source, separator="\x1f").rows)  # whole lines
-        return paths.read_paths(rows, mark)
+        return paths.read_paths(rows, mark, words)
     if not format and not is_linked and _is_word_list(table, rows):
         raise ValueError(
             "Its lines are neither pairs nor paths. Give a child and its parent on each line, or "
@@ -39,9 +40,9 @@ def read_tabular(source: bytes | str, format: str | None, given: dict[str, Colum
     if body[0] != rows[0] and body[0].line == rows[len(rows) - len(body) - 1].line + 1:
         warn(f"Line {rows[0].line}, {quote(' '.join(rows[0].filled))}, was left out as a title.")
     if format == "edges" or (not format and (is_linked or edge_layout.are_pairs(body))):
-        return edges.read_edges([], body, given)
+        return edges.read_edges([], body, given, words)
     if format == "paths" or (table.separator != SPACES and levels.are_levels(body)):
-        return levels.read_levels([], body)
+        return levels.read_levels([], body, words)
     raise ValueError(
         f"Nothing shows which column is the parent; line {body[0].line} is "
         f"{body[0].cells[:8]}. Set {option('parent_column')} and {option('child_column')} to a "

@@ -22,6 +22,7 @@ NAMES = dump(
         ["9606", "human", "", "genbank common name"],
         ["9606", "Homo sapiens", "", "scientific name"],
         ["9606", "scientific name", "", "synonym"],
+        ["9606", "Homo sapiens Linnaeus, 1758", "", "authority"],
         ["7", "Not among the nodes", "", "scientific name"],
     ]
 )
@@ -51,6 +52,19 @@ def test_scientific_names_beside_the_nodes_become_labels(read, tmp_path, name, p
     assert h.names == ["1", "2", "131567", "9605", "9606"]
     assert h.labels == ["root", "Bacteria", "131567", "9605", "Homo sapiens"]
     assert h.ancestors("Homo sapiens") == ["9605", "131567", "1"]
+    assert h.synonyms == [("all",), (), (), (), ("human", "scientific name")]
+
+
+def test_merged_ids_find_their_successors(read, tmp_path):
+    (tmp_path / "merged.dmp").write_text(dump([["12", "9606"], ["13", "12"], ["14", "7"]]))
+    h = read(NODES)
+    assert h.former_ids == [(), (), (), (), ("12", "13")]
+    assert h.index(13) == h.index("9606")
+    (tmp_path / "merged.dmp").write_text("")
+    assert not any(read(NODES).former_ids)
+    (tmp_path / "merged.dmp").write_text("12,9606")
+    with pytest.raises(ValueError, match=r"merged\.dmp\. Line 1"):
+        read(NODES)
 
 
 def test_a_file_without_names_is_mentioned(read, tmp_path):
