@@ -5,6 +5,7 @@ import numbers
 import re
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
 
 from .words import Words
@@ -53,13 +54,13 @@ class Directory:
         """The one node that has this label, or else this id, however spelt, or this synonym."""
         text, alike = str(word), self._by_text.get(_fold(word), [])
         if found := [i for i in alike if text in (self._labels[i], str(self._names[i]))]:
-            return self._only(found, f"have the label {word!r}")
-        found, spellings = self._with_id(text), {text, text.replace("_", " ")}
-        is_synonym = any(spellings.intersection(self._synonyms_of(i)) for i in alike)
+            return self._only(found, "have the label", word)
+        found = self._with_id(text)
+        is_synonym = any(_plain(text) in map(_plain, self._synonyms_of(i)) for i in alike)
         if is_synonym or (self._synonyms and len(alike) > 1 and not found):
             found += alike  # capitals do not tell senses apart: "mars" may well mean the planet
         if found:
-            return self._only(list(dict.fromkeys(found)), f"go by {word!r}")
+            return self._only(list(dict.fromkeys(found)), "go by", word)
         raise UnknownNodeError(f"There is no node {word!r}. {self._hint(_fold(word))}")
 
     def _synonyms_of(self, node: int) -> tuple[str, ...]:
@@ -87,18 +88,19 @@ class Directory:
                 former.setdefault(_short(id), []).append((node, id))
         return live, former
 
-    def _only(self, nodes: list[int], claim: str) -> int:
+    def _only(self, nodes: list[int], claim: str, word: object) -> int:
         if len(nodes) == 1:
             return nodes[0]
-        start = f"{len(nodes):,} nodes {claim}. Give the name of one:"
+        start = f"{len(nodes):,} nodes {claim} {word!r}. Give the name of one:"
         if not self._definitions:
             raise UnknownNodeError(f"{start} {self._list(nodes)}.")
-        nodes = sorted(nodes, key=lambda node: str(self._names[node]))
+        names = {node: _fold(self._names[node]) for node in nodes}
+        nodes = sorted(nodes, key=lambda i: (not names[i].startswith(f"{_fold(word)}."), names[i]))
         more = [f"and {len(nodes) - _SENSES:,} more"] if len(nodes) > _SENSES else []
         raise UnknownNodeError("\n  ".join([start, *map(self._sense, nodes[:_SENSES]), *more]))
 
     def _sense(self, node: int) -> str:
-        title, text = describe(self._names[node], self._labels[node]), self._definitions[node]
+        title, text = self._title(node), self._definitions[node]
         start = next(iter(textwrap.wrap(line := one_line(text), 60)), "")
         return f"{title}: {start}{'...' * (start != line)}" if start else title
 
@@ -110,7 +112,7 @@ class Directory:
             key=lambda other: (other[len(text) :][:1].isalnum(), len(other)),
         )
         if near := longer[:5] or self._resembling(text):
-            return f"Did you mean {self._list(self._nodes(near))}?"
+            return f"Did you mean {self._list(self._nodes(near), texts=near)}?"
         return f"Names look like {self._list([0])}."
 
     @cached_property
@@ -141,10 +143,19 @@ class Directory:
     def _nodes(self, texts: list[str]) -> list[int]:
         return list(dict.fromkeys(node for text in texts for node in self._by_text[text]))
 
-    def _list(self, nodes: list[int], most: int = 10) -> str:
-        shown = [describe(self._names[i], self._labels[i]) for i in nodes[:most]]
+    def _list(self, nodes: list[int], most: int = 10, texts: Sequence[str] = ()) -> str:
+        shown = [self._title(node, texts) for node in nodes[:most]]
         more = f" and {len(nodes) - most:,} more" if len(nodes) > most else ""
         return ", ".join(shown) + more
+
+    def _title(self, node: int, texts: Sequence[str] = ()) -> str:
+        """With the synonym by which it is one of ``texts``, if its name does not show that."""
+        name, label = self._names[node], self._labels[node]
+        shown = {_fold(name).partition(".n.")[0], _fold(label)}
+        reasons = [word for word in self._synonyms_of(node) if _fold(word) in texts]
+        if reasons and shown.isdisjoint(texts):
+            return f"{describe(name, label)} for {reasons[0]!r}"
+        return describe(name, label)
 
 
 def describe(name: Name, label: str) -> str:
@@ -166,5 +177,9 @@ def _short(id: str) -> str:
     return (re.split("[/#]", id.rstrip("/#"))[-1] if _is_iri(id) else id).replace(":", "_")
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace(" ", "_")
+
+
 def _fold(text: object) -> str:
-    return unicodedata.normalize("NFKC", str(text)).casefold().replace(" ", "_")
+    return _plain(str(text)).casefold()

@@ -26,6 +26,8 @@ def test_the_nouns_have_their_lemmas(nouns):
     assert nouns.synonyms[car] == ("car", "auto", "automobile", "machine", "motorcar")
     with pytest.raises(KeyError, match=r"3 nodes go by 'hot dog'.*\n  'frank.n.02': a smooth-text"):
         nouns.index("hot dog")
+    with pytest.raises(KeyError, match=r"7 nodes go by 'dog'.*\n  'dog.n.01': a member of"):
+        nouns.index("dog")
 
 
 @pytest.mark.parametrize(

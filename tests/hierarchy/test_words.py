@@ -74,7 +74,7 @@ def test_the_constructor_takes_an_entry_for_each_row(given, message):
 @pytest.mark.parametrize(
     ("name", "spellings"),
     [
-        ("X:2", ["cat", "house cat", "house_cat", "X_2", "X:8", "X_8", f"{IRI}X_2"]),
+        ("X:2", ["cat", "house cat", "house_cat", "house\xa0cat", "X_2", "X:8", "X_8", f"{IRI}X_2"]),
         ("X:1", ["X:1", "X_1", "Tier"]),
         (f"{IRI}Y_5", ["Y_5", "Y:5"]),
     ],
@@ -98,7 +98,7 @@ def test_an_ambiguous_word_lists_its_senses():
     [
         ("tom", "2 nodes go by"),
         ("X:9", "2 nodes go by"),
-        ("huose cat", r"Did you mean 'X:2' \(cat\)"),
+        ("huose cat", r"Did you mean 'X:2' \(cat\) for 'house cat'\?"),
         ("http://example.com/Y_5", "There is no node"),
     ],
 )

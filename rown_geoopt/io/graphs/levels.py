@@ -29,11 +29,12 @@ _LEVEL = re.compile(
 
 
 def find_header(top: list[Row]) -> Row | None:
-    """The first row in which two or more cells, and half of all, head a level."""
+    """The first row in which two or more cells head a level, and half of those that head no words."""
     for row in top:
         if row.line and len(row.filled) > 1 and recurs(row, top):
             break  # the paths have begun
-        if len(_headed(row.cells)) >= max(2, len(row.filled) / 2):
+        n_words = len(find_word_columns(row.cells, len(row.cells), {}).places)
+        if len(_headed(row.cells)) >= max(2, (len(row.filled) - n_words) / 2):
             return row
     return None
 

@@ -45,7 +45,7 @@ def find_word_columns(
     header: list[str], width: int, given: Given, taken: Container[int | None] = ()
 ) -> WordColumns:
     """The columns that the user named, or else those that are headed so and are not ``taken``."""
-    definition, synonym = chosen = find_columns(header, width, **given)
+    definition, synonym = chosen = find_columns(header, width, **given) or [None, None]
     titles = titles_of(header)
     free = [i for i in range(len(header)) if i not in taken and i not in chosen]
 

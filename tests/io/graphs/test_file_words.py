@@ -115,6 +115,7 @@ def test_owl_gives_former_ids(read):
         ("A,,,\nB,A,Def,x|y z", {"parent_column": 2, "definition_column": 3, "synonym_column": 4}),
         ("path,definition,synonyms\nA,,\nA > B,Def,x|y z", {}),
         ("path,text,synonyms\nA,,\nA > B,Def,x|y z", {"definition_column": "text"}),
+        ("Level 1,Level 2,Def,Synonyms,Aliases\nA,,,,\nA,B,Def,x,y z", {}),
         ("Level 1,Level 2,Description,Synonyms\nA,,,\nA,B,Def,x|y z", {}),
     ],
 )
