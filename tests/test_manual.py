@@ -1,4 +1,4 @@
-"""The manual's examples run, and its site is whole."""
+"""The manual's examples run, its formulas are the package's, and its site is whole."""
 
 import inspect
 import os
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 import typer
 from typer.testing import CliRunner
 
@@ -17,6 +18,7 @@ from rown_geoopt.cli.app import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WALKS = ("quickstart", "guide-", "pictures")  # the commands of other pages embed all the nouns
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -29,7 +31,7 @@ def rown_commands(script):
 def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text, names, printed = page.read_text(encoding="utf-8"), {}, ""
-    is_walk = page.stem.startswith(("quickstart", "guide-"))  # other pages embed all the nouns
+    is_walk = page.stem.startswith(WALKS)
     for language, example in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(example, names)
@@ -44,6 +46,59 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypat
                 COMMANDS[command].make_context(command, arguments)  # refuses an unknown flag
     for target in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / target).exists()
+
+
+def test_the_densities_are_those_that_the_manual_writes_out():
+    k, n, sigma = 2.0, 3, torch.tensor([0.5, 0.2, 0.1]).double()
+    manifold = rg.Lorentz(k)
+    mu = manifold.projx(torch.tensor([0.0, 1.0, -2.0, 0.5]).double())
+    o, v = manifold.origin(4, dtype=torch.float64), torch.tensor([0.3, -0.4, 0.2]).double()
+
+    u = torch.cat([torch.zeros(1), v])
+    u = u + (mu[1:] @ v) / (k + k**0.5 * mu[0]) * (o + mu)
+    t = v.norm() / k**0.5
+    z = t.cosh() * mu + t.sinh() / t * u
+
+    e, a = mu[1:] / mu[1:].norm(), torch.eye(n).double()[0]
+    A = e.outer(a) - a.outer(e)
+    R = torch.eye(n) + A + A @ A / (1 + a @ e)
+    normal = torch.distributions.MultivariateNormal(0 * v, R @ sigma.diag() ** 2 @ R.T)
+    log_p = normal.log_prob(v) - (n - 1) * (t.sinh() / t).log()
+
+    q = rg.RoWN(mu, sigma, manifold=manifold)
+    assert torch.isclose(q.log_prob(z), log_p)
+
+    b = k**0.5 * z[1:] / (k**0.5 + z[0])
+    assert torch.isclose(q.to_poincare().log_prob(b), log_p + n * (2 * k / (k - b @ b)).log())
+
+    r = torch.linspace(0, 10, 1001).double()
+    Z = 4 * torch.pi * torch.trapezoid((-(r**2) / 2).exp() * k * (r / k**0.5).sinh() ** 2, r)
+    riemannian = rg.RiemannianNormal(mu, 1.0, manifold=manifold)
+    assert torch.isclose(riemannian.log_prob(z), -(v @ v) / 2 - Z.log())
+
+
+def test_the_ranking_loss_is_the_one_that_the_manual_writes_out():
+    l_p, l_t, m, T = torch.tensor([-20.0, -90.0]), torch.tensor([-60.0, -80.0]), 2.0, 10.0
+    scores = rg.nn.Scores(ancestors=l_p, owners=torch.tensor([0, 0]), negatives=l_t[None])
+    loss = torch.nn.functional.softplus(m + (l_t / T).exp().sum().log() - l_p / T).sum()
+    assert torch.isclose(rg.nn.ranking_loss(scores, temperature=T, margin=m), loss)
+
+
+def test_the_loss_of_cosne_is_the_one_that_the_manual_writes_out():
+    X = torch.tensor(rg.datasets.hyperbolic_mixture(n_per_cluster=4, random_state=0)[0])
+    cosne = rg.COSNE(perplexity=5, max_iter=20, random_state=0).fit(X)
+    unit, others = rg.Lorentz(), ~torch.eye(20, dtype=torch.bool)
+    x, y = unit.from_poincare(X), unit.from_poincare(torch.tensor(cosne.embedding_))
+
+    squares, log_width = unit.dist(x[:, None], x) ** 2, torch.zeros(20, 1)
+    for step in 8 * 0.5 ** torch.arange(25):  # bisect for each σ
+        p = (-squares / log_width.exp() ** 2 / 2).masked_fill(~others, -torch.inf).softmax(1)
+        log_width += step * (5 - torch.special.entr(p).sum(1, keepdim=True).exp()).sign()
+    p = (p + p.T)[others] / (2 * 20)
+    w = cosne.gamma_**2 / (unit.dist(y[:, None], y)[others] ** 2 + cosne.gamma_**2)
+
+    assert abs(torch.xlogy(p, p / (w / w.sum())).sum() - cosne.kl_divergence_) < 1e-4
+    assert abs((unit.dist0(x) - unit.dist0(y)).square().mean() - cosne.hierarchy_loss_) < 1e-6
 
 
 @pytest.fixture(scope="module")
