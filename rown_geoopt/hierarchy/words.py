@@ -42,7 +42,7 @@ def check(kind: str, column: Iterable[Any], names: Sequence[object]) -> list[Any
     if not is_list and _are(values, str):
         return values
     if is_list and _are(values, tuple, list) and _are(itertools.chain(*values), str):
-        return [tuple(filter(None, texts)) for texts in values]
+        return [tuple(texts if all(texts) else filter(None, texts)) for texts in values]
     convert: Callable[[Any], Any] = _as_texts if is_list else _as_text
     for row, value in enumerate(values):
         try:

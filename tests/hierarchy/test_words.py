@@ -74,7 +74,10 @@ def test_the_constructor_takes_an_entry_for_each_row(given, message):
 @pytest.mark.parametrize(
     ("name", "spellings"),
     [
-        ("X:2", ["cat", "house cat", "house_cat", "house\xa0cat", "X_2", "X:8", "X_8", f"{IRI}X_2"]),
+        (
+            "X:2",
+            ["cat", "house cat", "house_cat", "house\xa0cat", "X_2", "X:8", "X_8", f"{IRI}X_2"],
+        ),
         ("X:1", ["X:1", "X_1", "Tier"]),
         (f"{IRI}Y_5", ["Y_5", "Y:5"]),
     ],
