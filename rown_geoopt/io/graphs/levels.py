@@ -29,7 +29,7 @@ _LEVEL = re.compile(
 
 
 def find_header(top: list[Row]) -> Row | None:
-    """The first row in which two or more cells head a level, and half of those that head no words."""
+    """The first row in which two or more cells, and half of all but the words', head a level."""
     for row in top:
         if row.line and len(row.filled) > 1 and recurs(row, top):
             break  # the paths have begun
@@ -59,7 +59,7 @@ def _starts_with_ids(rows: list[Row]) -> bool:
 
 def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
     width = len(header) or max(len(row.cells) for row in rows)
-    words = find_word_columns(header, width, given, _headed(header))
+    words = find_word_columns(header, width, given, _not_words(header))
     if header:
         columns, ids = (
             [i for i in places if i not in words.places]
@@ -95,6 +95,15 @@ def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
             above = (above + [""] * first)[:first] + cells[first:]
             paths.append(Path(row.cell(ids[0]) if ids else "", [*filter(None, above)], row))
     return from_paths(paths, " > ", words)
+
+
+def _not_words(header: list[str]) -> list[int]:
+    """A sole id is the node's own, and a ``Category description`` is not that of the row's end."""
+    headed, ids = _headed(header), id_columns(header)
+    between = range(headed[0], headed[-1] + 1) if headed else []
+    firsts = [title.partition(" ")[0] for title in titles_of(header)]
+    owned = [i for i, first in enumerate(firsts) if _LEVEL.fullmatch(first)]
+    return [*between, *owned, *(ids if len(ids) == 1 else [])]
 
 
 def _level_columns(header: list[str]) -> list[int]:

@@ -115,7 +115,7 @@ def test_owl_gives_former_ids(read):
         ("A,,,\nB,A,Def,x|y z", {"parent_column": 2, "definition_column": 3, "synonym_column": 4}),
         ("path,definition,synonyms\nA,,\nA > B,Def,x|y z", {}),
         ("path,text,synonyms\nA,,\nA > B,Def,x|y z", {"definition_column": "text"}),
-        ("Level 1,Level 2,Def,Synonyms,Aliases\nA,,,,\nA,B,Def,x,y z", {}),
+        ("Level 1,Level 2,Gloss,Synonyms,Aliases\nA,,,,\nA,B,Def,x,y z", {}),
         ("Level 1,Level 2,Description,Synonyms\nA,,,\nA,B,Def,x|y z", {}),
     ],
 )
@@ -129,6 +129,12 @@ def test_a_description_alone_is_the_label_too_unless_it_is_named(read):
     assert read(content).labels == read(content).definitions == ["A", "B"]
     assert read(content, definition_column=3).labels == ["1", "2"]
     assert read(content, label_column=3).definitions == ["", ""]
+
+
+def test_an_upper_levels_description_is_not_given_to_the_lowest(read):
+    with pytest.warns(UserWarning, match="Left out column 3"):
+        h = read("Category,Subcategory,Category description\nA,B,Of A\nA,C,Of A")
+    assert h.definitions == ["", "", ""]
 
 
 def test_commas_separate_only_with_a_warning(read):
