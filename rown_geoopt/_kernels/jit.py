@@ -1,5 +1,6 @@
 """The two decorators of compiled code."""
 
+import ast
 import contextlib
 import functools
 import hashlib
@@ -25,16 +26,28 @@ def inline(function: F) -> F:
 def kernel(function: F) -> F:
     """Compile an entry point that releases the GIL and is cached on disk."""
     # Numba notices changes to a kernel's own file only. Its cache is filed under the function's
-    # name, so the name carries a digest of every file that the kernel may inline from.
-    folders = Path(inspect.getfile(function)).parent, Path(__file__).parent
-    function.__qualname__ += "_" + _digest(folders)
+    # name, so the name carries a digest of every file that a formula or a constant may come from.
+    function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)))
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
         compiled.enable_caching()
     return cast(F, compiled)
 
 
+def _digest(path: Path) -> str:
+    """Of a source file, and of all that its relative imports lead to, however indirectly."""
+    found = [path] if path.is_file() else []
+    for source in found:
+        found += [other for other in _imported_by(source) if other not in found]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, found))).hexdigest()[:8]
+
+
 @functools.cache
-def _digest(folders: tuple[Path, ...]) -> str:
-    sources = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:8]
+def _imported_by(path: Path) -> list[Path]:
+    modules = []
+    for node in ast.parse(path.read_bytes()).body:
+        if isinstance(node, ast.ImportFrom) and node.level:
+            base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            modules += [base, *(base / alias.name for alias in node.names)]
+    files = (file for m in modules for file in (m.with_suffix(".py"), m / "__init__.py"))
+    return [file for file in files if file.is_file()]
