@@ -71,3 +71,9 @@ def dot(a: Tile, b: Tile) -> Lanes:
     for i in range(len(a)):
         total += a[i] * b[i]
     return total
+
+
+@inline
+def scale(factor: Lanes, x: Tile, out: Tile) -> None:
+    for i in range(len(x)):
+        out[i] = factor * x[i]

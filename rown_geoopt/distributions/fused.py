@@ -5,7 +5,6 @@ dtypes, tracing, `torch.func`, second derivatives, and numbers out of the kernel
 """
 
 import math
-import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,6 +12,8 @@ import geoopt
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
+
+from .._kernels import kernels_allowed
 
 LARGE = 2**15
 """From so many coordinates on, a call repays loading the kernels."""
@@ -26,7 +27,7 @@ def suits(shape: torch.Size, dim: int, k: Tensor, *tensors: Tensor) -> bool:
     return (
         not _is_transformed()
         and shape.numel() >= max(_LEAST_ROWS, LARGE / dim)
-        and os.environ.get("NUMBA_DISABLE_JIT", "0") == "0"
+        and kernels_allowed()
         and k.ndim == 0
         and not (k.requires_grad and torch.is_grad_enabled())
         and all(map(_is_plain, (k, *tensors)))
@@ -107,9 +108,9 @@ class Pass(torch.autograd.Function):
 
 
 def _run(task: Task, inputs: dict[str, Tensor], outputs: dict[str, Tensor]) -> bool:
-    from .kernels import passes
+    from . import kernels
 
-    return passes.run(inputs, outputs, task.shape, task.k, task.rotated)
+    return kernels.run(inputs, outputs, task.shape, task.k, task.rotated)
 
 
 def _inputs(task: Task, loc: Tensor, scale: Tensor, given: Tensor) -> dict[str, Tensor]:

@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .._arrays import Array
+from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
-from . import kernels
 
 _ROWS_PER_THREAD = 2000
 
@@ -74,6 +75,8 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
                     point.clamp_(*group["bounds"])
 
     def _fused_step(self, point: Tensor, group: dict[str, Any]) -> None:
+        from . import kernels
+
         state = self.state[point]
         if not state:
             state.update(
@@ -81,9 +84,9 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
             )
         state["step"] += 1
         (beta1, beta2), count = map(float, group["betas"]), int(state["step"])
-        rate, correction = float(group["lr"]) / (1 - beta1**count), 1 / (1 - beta2**count)
-        adam = kernels.Settings(rate, beta1, beta2, correction, float(group["eps"]))
-        tables = kernels.State(*map(_as_rows, (point, state["exp_avg"], state["exp_avg_sq"])))
+        rate, correction = float(group["lr"]) / (1 - beta1**count), (1 - beta2**count) ** -0.5
+        adam = kernels.Rates(rate, beta1, beta2, correction, float(group["eps"]))
+        tables = kernels.Moving(*map(_as_rows, (point, state["exp_avg"], state["exp_avg_sq"])))
         rows, gradient = _gradient_rows(point)
 
         def work(start: int, stop: int) -> None:
@@ -92,7 +95,8 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
                 low, high = group.get("bounds", (-math.inf, math.inf))
                 kernels.euclidean_step(*common, float(low), float(high))
             else:
-                kernels.lorentz_step(*common, *_k_and_limit(point), np.zeros((4, point.shape[-1])))
+                tiles = kernels.new_scratch(point.shape[-1])
+                kernels.lorentz_step(*common, *_k_and_limit(point), tiles)
 
         in_parallel(work, len(rows), _ROWS_PER_THREAD)
         torch.autograd.graph.increment_version(point)
@@ -105,6 +109,7 @@ def _is_euclidean(point: Tensor) -> bool:
 def _is_fusable(point: Any, group: dict[str, Any]) -> bool:
     return (
         (_is_euclidean(point) or isinstance(point.manifold, geoopt.Lorentz))
+        and kernels_allowed()
         and point.is_cpu
         and point.dtype in (torch.float32, torch.float64)
         and point.is_contiguous()
@@ -114,11 +119,11 @@ def _is_fusable(point: Any, group: dict[str, Any]) -> bool:
     )
 
 
-def _as_rows(tensor: Tensor) -> kernels.Array:
+def _as_rows(tensor: Tensor) -> Array:
     return tensor.detach().numpy().reshape(-1, tensor.shape[-1] if tensor.ndim else 1)
 
 
-def _gradient_rows(point: Any) -> tuple[kernels.Array, kernels.Array]:
+def _gradient_rows(point: Any) -> tuple[Array, Array]:
     if point.grad.is_sparse:
         gradient = point.grad.coalesce()
         return gradient.indices()[0].numpy(), _as_rows(gradient.values().contiguous())

@@ -11,8 +11,8 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
 import rown_geoopt as rg
-from rown_geoopt.distributions import fused
-from rown_geoopt.distributions.kernels import passes
+from rown_geoopt.distributions import fused, kernels
+
 from tests.points import KINDS, at_radius, build, lift, random_scale
 
 each_kind = pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "full"])
@@ -23,9 +23,9 @@ ROWS = 37  # two tiles and a part of one
 @pytest.fixture
 def runs(monkeypatch):
     """Batches of any width go to the kernels. For each run, whether it stayed in their range."""
-    outcomes, run = [], passes.run
+    outcomes, run = [], kernels.run
     monkeypatch.setattr(fused, "LARGE", 0)
-    monkeypatch.setattr(passes, "run", lambda *a: outcomes.append(run(*a)) or outcomes[-1])
+    monkeypatch.setattr(kernels, "run", lambda *a: outcomes.append(run(*a)) or outcomes[-1])
     return outcomes
 
 
@@ -251,7 +251,7 @@ def test_numba_may_be_switched_off(agree, monkeypatch):
 
 
 def test_threads_change_nothing(runs, threads, monkeypatch):
-    monkeypatch.setattr(passes, "_GRAIN", 1)
+    monkeypatch.setattr(kernels, "_GRAIN", 1)
     inputs, outcomes = [x.requires_grad_() for x in example()], []
     for n_threads in 1, 2:
         threads(n_threads)

@@ -1,1 +1,0 @@
-"""The compiled twins of the wrapped normals with independent scales. `..fused` calls them."""
