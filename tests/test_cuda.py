@@ -9,7 +9,7 @@ from torch.testing import assert_close
 
 import rown_geoopt as rg
 from rown_geoopt.distributions import RiemannianNormal
-from tests.embedding.test_checkpoints import interrupt, resume
+from tests.embedding.training.test_checkpoints import interrupt, resume
 from tests.points import KINDS, at_radius, build, random_scale
 from tests.vaes import each_head, each_hyperbolic_head, learns, small_vae, tree_data
 

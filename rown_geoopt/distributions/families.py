@@ -7,10 +7,11 @@ from typing import Literal
 import geoopt
 import torch
 from torch import Tensor
-from torch.distributions import Distribution, Independent, Normal
+from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
 
 from .._arguments import require_choice
-from ..geometry import Lorentz, spatial
+from ..geometry.space import FlatSpace, HyperbolicSpace, Space
+from .hyperbolic import HyperbolicDistribution
 from .normals import (
     DiagonalWrappedNormal,
     FullWrappedNormal,
@@ -45,6 +46,16 @@ class Family:
         """Whether the first principal axis turns with the mean."""
         return self.build is RotatedWrappedNormal
 
+    @property
+    def backends(self) -> tuple[str, ...]:
+        """Those that know its formulas, the fastest first. The reference knows any family."""
+        return ("compiled", "torch") if self.is_stock else ("torch",)
+
+    @property
+    def is_stock(self) -> bool:
+        """Whether it is one of ours under any name, so that kernels and bounds may skip `build`."""
+        return type(self) is Family and (self.build, self.covariance, self.hyperbolic) in _STOCK
+
     def n_scales(self, dim: int) -> int:
         """The length of ``log_scale`` in ``dim`` dimensions."""
         return 1 if self.covariance == "isotropic" else dim
@@ -66,23 +77,19 @@ class Family:
             lower, scale.diag_embed(), upper=False, unitriangular=True
         )
 
+    def geometry(self, manifold: geoopt.Manifold | None = None) -> Space:
+        """The family's space: on ``manifold``, or on the default one."""
+        return (HyperbolicSpace if self.hyperbolic else FlatSpace)(manifold)
+
     def space(self, manifold: geoopt.Lorentz | None) -> geoopt.Manifold:
         """The caller's ``manifold`` if it suits the family; for None, the default one."""
-        if not self.hyperbolic:
-            if manifold is not None:
-                raise ValueError("The Euclidean family takes no manifold; leave it out.")
-            return geoopt.Euclidean(ndim=1)
-        if not isinstance(manifold, geoopt.Lorentz | None):
-            raise TypeError(f"manifold must be a geoopt.Lorentz, got {manifold!r}.")
-        return Lorentz() if manifold is None else manifold
+        if manifold is not None and not self.hyperbolic:
+            raise ValueError("The Euclidean family takes no manifold; leave it out.")
+        return self.geometry(manifold).manifold
 
     def from_origin(self, v: Tensor, manifold: geoopt.Manifold) -> Tensor:
         """The point that the n coordinates ``v`` reach from the origin."""
-        if not self.hyperbolic:
-            return v
-        step = spatial.precise(v)
-        k = spatial.beside(manifold.k, step)
-        return spatial.lift(spatial.exp0(step, k), k).to(v.dtype)
+        return self.geometry(manifold).from_origin(v)
 
     def standard(self, dim: int, manifold: geoopt.Manifold, like: Tensor) -> Distribution:
         """The standard normal, wrapped if need be, with the dtype and device of ``like``."""
@@ -99,12 +106,20 @@ def from_noise(distribution: Distribution, noise: Tensor) -> Tensor:
     """
     if isinstance(distribution, WrappedNormal):
         return distribution._from_short_noise(noise, LONGEST_STEP)
-    return distribution.mean + distribution.stddev * noise
+    if isinstance(distribution, HyperbolicDistribution):
+        raise TypeError("A hyperbolic family of an embedding must be a subclass of WrappedNormal.")
+    if isinstance(distribution, MultivariateNormal):
+        return distribution.loc + (distribution.scale_tril @ noise.unsqueeze(-1)).squeeze(-1)
+    base = distribution.base_dist if isinstance(distribution, Independent) else distribution
+    if isinstance(base, Normal):
+        return base.loc + base.scale * noise
+    return base.icdf(torch.special.ndtr(noise))
 
 
 def _gaussian(
     loc: Tensor, scale: Tensor, manifold: geoopt.Manifold, validate: bool | None
 ) -> Distribution:
+    scale = scale.unsqueeze(-1) if scale.ndim < loc.ndim else scale  # an isotropic one
     return Independent(Normal(loc, scale, validate), 1, validate)
 
 
@@ -120,8 +135,11 @@ FAMILIES = {
 }
 """The families of embedding tables and encoder heads, by name."""
 
+_STOCK = [(family.build, family.covariance, family.hyperbolic) for family in FAMILIES.values()]
+_STOCK.append((_gaussian, "isotropic", False))
+
 HEAD_FAMILIES = FAMILIES | {"riemannian": Family("riemannian", RiemannianNormal, "isotropic")}
-"""What an encoder head offers. Hierarchy embeddings have kernels for `FAMILIES` only."""
+"""What an encoder head offers. Hierarchy embeddings take `FAMILIES` only."""
 
 
 def get_family(name: str) -> Family:

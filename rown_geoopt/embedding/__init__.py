@@ -1,10 +1,13 @@
 """Fit, score, query and store hierarchy embeddings."""
 
-from .batches import NodeBatches, PairBatches
-from .evaluation import Evaluation
-from .links import LinkPrediction, LinkSplit
+import sys
+
 from .model import HierarchyEmbedding
-from .training import Epoch
+from .scoring import links, reconstruction
+from .scoring.links import LinkPrediction, LinkSplit
+from .scoring.reconstruction import Evaluation
+from .training import Epoch, batches
+from .training.batches import NodeBatches, PairBatches
 
 __all__ = [
     "Epoch",
@@ -15,3 +18,7 @@ __all__ = [
     "NodeBatches",
     "PairBatches",
 ]
+
+# The modules under which earlier releases offered, and pickled, these classes.
+for _old, _new in {"batches": batches, "evaluation": reconstruction, "links": links}.items():
+    sys.modules[f"{__name__}.{_old}"] = _new

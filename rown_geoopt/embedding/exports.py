@@ -54,16 +54,14 @@ class Exports:
 
     @torch.no_grad()
     def _as_export(self, coordinates: str | None, scales: bool) -> Export:
-        table, points = self.table_, self.table_.loc.data
+        table, space = self.table_, self.table_.members.space
         if coordinates is not None:
-            require_choice("coordinates", coordinates, ["ball", "hyperboloid"])
-            if not table.family.hyperbolic:
+            if not space.charts:
                 raise ValueError(
                     f"A Euclidean model has no {coordinates} coordinates. Leave the choice out."
                 )
-        has_time = coordinates == "hyperboloid"
-        if table.family.hyperbolic and not has_time:
-            points = table.manifold.to_poincare(points)
+            require_choice("coordinates", coordinates, space.charts)
+        points, has_time = space.to_chart(table.loc.data, coordinates), coordinates == "hyperboloid"
         scale = table.scale.numpy() if scales else None
         return Export(
             self.hierarchy_.names, self.hierarchy_.labels, points.numpy(), has_time, scale

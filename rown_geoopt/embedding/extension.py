@@ -10,8 +10,8 @@ from ..hierarchy import Hierarchy, Name
 from ..hierarchy.names import describe
 from ..io.source import warn
 from ..nn import DistributionEmbedding
-from .start import start_beside_parents
-from .training import Plan, Training
+from .training.loop import Plan, Training
+from .training.starts import start_beside_parents
 
 
 def merge(old: Hierarchy, more: Hierarchy) -> Hierarchy:
@@ -84,14 +84,14 @@ def train_new_rows(
         for parameter, values in zip(table.parameters(), old.parameters(), strict=True):
             parameter[:n_old] = values
     start_beside_parents(table, hierarchy, n_old, random)
-    training = Training(table, hierarchy, plan, random)
+    training = Training(table, plan.recipe.pairs(hierarchy), plan, random)
     for name, _ in old.named_parameters():
         training.hold(name, np.arange(len(hierarchy)) < n_old)
-    training.feed.restrict(_concerned(hierarchy, n_old))
+    training.feed.restrict(_new_nodes_and_relatives(hierarchy, n_old))
     return training
 
 
-def _concerned(hierarchy: Hierarchy, n_old: int) -> Indices:
+def _new_nodes_and_relatives(hierarchy: Hierarchy, n_old: int) -> Indices:
     """The new nodes, those below them, and the relatives that could mistake them for ancestors."""
     closure, (child, parent) = hierarchy.closure, hierarchy.edges.T
     parents = parent[child >= n_old]

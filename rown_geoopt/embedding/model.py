@@ -1,12 +1,15 @@
 """The estimator."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
 import geoopt
 import numpy as np
+import sklearn.exceptions
 import torch
+from sklearn.base import BaseEstimator
 from torch import Tensor
 from torch.distributions import Distribution
 
@@ -16,23 +19,24 @@ from .._team import Group, Team
 from ..distributions.families import get_family
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
-from . import evaluation, extension, storage
-from .checkpoints import Checkpoint, State
-from .divergences import N_SAMPLES, draw_noise
-from .evaluation import Evaluation
+from . import backends, extension, storage
 from .exports import Exports
 from .queries import Queries
-from .recipes import RECIPES
-from .training import ENGINES, Epoch, Plan, Training
+from .scoring import reconstruction
+from .scoring.divergences import N_SAMPLES, draw_noise
+from .scoring.reconstruction import Evaluation
+from .training.checkpoints import Checkpoint, Snapshot
+from .training.loop import Epoch, Plan, Training
+from .training.recipes import RECIPES
 
 _SETTINGS = "dim family objective epochs learning_rate batch_size engine random_state".split()  # noqa: SIM905
 
 
-class NotFittedError(ValueError, AttributeError):
+class NotFittedError(sklearn.exceptions.NotFittedError):
     """The model was asked for a result before `HierarchyEmbedding.fit`."""
 
 
-class HierarchyEmbedding(Queries, Exports):
+class HierarchyEmbedding(Queries, Exports, BaseEstimator):
     """Embed a hierarchy as one distribution a node, with ancestors near in KL divergence.
 
     Parameters
@@ -52,8 +56,8 @@ class HierarchyEmbedding(Queries, Exports):
     batch_size
         Nodes in a step (a tenth by default), or for ``"margin"`` pairs (a tenth, up to 50,000).
     engine
-        What computes the loss: ``"compiled"``, for the CPU, or ``"torch"``, for any device.
-        ``"auto"`` takes the fastest.
+        What draws negatives, trains, scores and answers: ``"compiled"``, for the CPU and the five
+        families, or ``"torch"``, for any device and any family. ``"auto"`` takes the fastest.
     random_state
         A seed. With one, a fit repeats exactly; a compiled one on any number of threads.
     device
@@ -112,7 +116,7 @@ class HierarchyEmbedding(Queries, Exports):
         return f"HierarchyEmbedding({', '.join(shown)})"
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("hierarchy_", "table_", "loss_curve_", "names_", "loc_", "scale_"):
+        if name in ("hierarchy_", "table_", "loss_curve_", "names_", "loc_", "scale_", "_members"):
             raise NotFittedError("This model is not fitted yet; call fit(hierarchy) first.")
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
@@ -120,33 +124,21 @@ class HierarchyEmbedding(Queries, Exports):
         require_integer("dim", self.dim, least=2)
         get_family(self.family)
         require_choice("objective", self.objective, RECIPES)
-        require_choice("engine", self.engine, ["auto", *ENGINES])
+        require_choice("engine", self.engine, ["auto", *backends.ENGINES])
         for name, least in ("epochs", 1), ("batch_size", 1), ("random_state", 0):
             if getattr(self, name) is not None:
                 require_integer(name, getattr(self, name), least)
         if self.learning_rate is not None:
             require_positive("learning_rate", self.learning_rate)
 
-    def _filled_settings(self) -> dict[str, Any]:
-        recipe, on_cpu = RECIPES[self.objective], as_device(self.device).type == "cpu"
-        if self.engine == "compiled" and not on_cpu:
-            raise ValueError(
-                f"The compiled engine runs on the CPU, not on {self.device!r}; use engine='auto'."
-            )
-        return self._settings() | {
-            "engine": ("compiled" if on_cpu else "torch") if self.engine == "auto" else self.engine,
-            "epochs": self.epochs or recipe.epochs,
-            "learning_rate": self.learning_rate or recipe.learning_rate,
-        }
-
-    def _begin(
-        self, n_rows: int, group: Group
-    ) -> tuple[DistributionEmbedding, Plan, np.random.Generator]:
-        filled, random = self._filled_settings(), np.random.default_rng(self.random_state)
-        budget = filled["epochs"], filled["learning_rate"], self.batch_size
+    def _plan(self, backend: backends.Backend, group: Group) -> Plan:
         recipe, device = RECIPES[self.objective], as_device(self.device)
-        plan = Plan(recipe, ENGINES[filled["engine"]], *budget, device, Team(group, device))
-        return self._new_table(n_rows, int(random.integers(2**63))), plan, random
+        budget = self.epochs or recipe.epochs, self.learning_rate or recipe.learning_rate
+        return Plan(recipe, backend, *budget, self.batch_size, device, Team(group, device))
+
+    def _begin(self, n_rows: int) -> tuple[DistributionEmbedding, np.random.Generator]:
+        random = np.random.default_rng(self.random_state)
+        return self._new_table(n_rows, int(random.integers(2**63))), random
 
     def _new_table(self, n_rows: int, seed: int) -> DistributionEmbedding:
         generator = torch.Generator().manual_seed(seed)
@@ -157,6 +149,7 @@ class HierarchyEmbedding(Queries, Exports):
     def fit(
         self,
         hierarchy: Hierarchy,
+        y: None = None,
         *,
         callback: Callable[[Epoch], object] | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
@@ -169,6 +162,8 @@ class HierarchyEmbedding(Queries, Exports):
         ----------
         hierarchy
             The nodes to embed, and their edges.
+        y
+            Ignored, as by scikit-learn's other unsupervised estimators.
         callback
             Called after each epoch.
         checkpoint
@@ -178,8 +173,8 @@ class HierarchyEmbedding(Queries, Exports):
             The checkpoint is written after the first epoch that ends this many seconds after the
             last write.
         process_group
-            The ranks of `torch.distributed` that split each batch. All make this call, and all get
-            the model. Only rank 0 reads and writes the checkpoint.
+            The processes of `torch.distributed` that split each batch. All make this call, and all
+            get the model. Only the first reads and writes the checkpoint.
         """
         if not isinstance(hierarchy, Hierarchy):
             raise TypeError(
@@ -188,15 +183,23 @@ class HierarchyEmbedding(Queries, Exports):
             )
         self._validate()
         require_positive("checkpoint_every", checkpoint_every)
-        table, plan, random = self._begin(len(hierarchy), process_group)
+        backend = backends.choose(self.engine, as_device(self.device), get_family(self.family))
+        plan, (table, random) = self._plan(backend, process_group), self._begin(len(hierarchy))
         plan.recipe.start(table, hierarchy, random)
-        training, file = Training(table, hierarchy, plan, random), None
-        state = State(training, self._filled_settings(), hierarchy)
+        training, file = Training(table, plan.recipe.pairs(hierarchy), plan, random), None
+        if plan.recipe.pins_root and len(hierarchy.roots) == 1:
+            training.hold("loc", hierarchy.depth == 0)
+        filled = {
+            "engine": backend.engine,
+            "epochs": plan.epochs,
+            "learning_rate": plan.learning_rate,
+        }
+        state = Snapshot(training, self._settings() | filled, hierarchy)
         with plan.team.together():
             if checkpoint is not None and plan.team.rank == 0:
                 file = Checkpoint(checkpoint, checkpoint_every, state)
                 file.restore()
-        state.spread()
+        state.broadcast()
         for epoch in training:
             if file is not None:
                 file.save_if_due()
@@ -221,13 +224,11 @@ class HierarchyEmbedding(Queries, Exports):
         """
         more = edges if isinstance(edges, Hierarchy) else Hierarchy.from_edges(edges)
         hierarchy = extension.merge(self.hierarchy_, more)
-        settings = dict(self._fitted_with)
-        if as_device(self.device).type != "cpu":
-            settings["engine"] = "auto"
-        again = HierarchyEmbedding(**settings, device=self.device)
-        table, plan, random = again._begin(len(hierarchy), process_group)
+        again = HierarchyEmbedding(**self._fitted_with, device=self.device)
+        plan = again._plan(self._backend(as_device(self.device)), process_group)
+        table, random = again._begin(len(hierarchy))
         training = extension.train_new_rows(table, self.table_, hierarchy, plan, random)
-        State(training, settings, hierarchy).spread()
+        Snapshot(training, self._fitted_with, hierarchy).broadcast()
         for epoch in training:
             if callback is not None:
                 callback(epoch)
@@ -252,9 +253,8 @@ class HierarchyEmbedding(Queries, Exports):
     @torch.no_grad()
     def distribution(self, name: Name | Iterable[Name]) -> Distribution:
         """The distribution of a node, or a batch of them for several names."""
-        rows, table = torch.from_numpy(self._rows(name)), self.table_
-        scale = table.family.scale(table.log_scale[rows], table.shear[rows])
-        return table.family.build(table.loc[rows].clone(), scale, table.manifold, None)
+        found = self._members[torch.from_numpy(self._rows(name))]
+        return dataclasses.replace(found, loc=found.loc.clone()).build(validate=None)
 
     def evaluate(
         self,
@@ -274,10 +274,10 @@ class HierarchyEmbedding(Queries, Exports):
         n_samples, random_state
             The size and the seed of the Monte Carlo estimate of each divergence.
         callback
-            Called now and then with the number of nodes done and their total, on this rank.
+            Called now and then with the number of nodes done and their total, in this process.
         process_group
-            The ranks of `torch.distributed` that split the nodes. All make this call with the same
-            model and arguments, and all get the whole result.
+            The processes of `torch.distributed` that split the nodes. All make this call with the
+            same model and arguments, and all get the whole result.
         """
         require_integer("n_samples", n_samples)
         require_integer("random_state", random_state, least=0)
@@ -287,10 +287,15 @@ class HierarchyEmbedding(Queries, Exports):
             scored = scored[np.isin(scored, [self.hierarchy_.index(name) for name in names])]
             if not len(scored):
                 raise ValueError("None of the given nodes has an ancestor; name some that have.")
-        noise = draw_noise(self.table_.dim, n_samples, random_state)
-        device = as_device(self.device)
-        where = device, Team(process_group, device)
-        return evaluation.evaluate(self.table_, self.hierarchy_, scored, noise, *where, callback)
+        if not all(parameter.isfinite().all() for parameter in self.table_.parameters()):
+            raise ValueError("The model holds NaN or infinite values; fit it anew.")
+        members, device = self._members, as_device(self.device)
+        noise, team = draw_noise(members.dim, n_samples, random_state), Team(process_group, device)
+        ranker, closure = (
+            self._backend(device).ranker(members, noise, device),
+            self.hierarchy_.closure,
+        )
+        return reconstruction.evaluate(ranker, members, closure, scored, n_samples, team, callback)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model with its names and its hierarchy to one file, whole or not at all."""

@@ -8,14 +8,16 @@ import torch
 
 from .._arguments import require_integer
 from .._arrays import Array, Indices
+from ..distributions.members import Members
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
-from . import divergences
-from .kernels.nodes import as_arrays
+from . import backends
+from .scoring import divergences
 
 Ranked = list[tuple[Name, float]]
 
 _PARENT_CANDIDATES = 48
+_CPU = torch.device("cpu")
 
 
 class Queries:
@@ -23,6 +25,7 @@ class Queries:
 
     hierarchy_: Hierarchy
     table_: DistributionEmbedding
+    engine: str
 
     def ancestors(self, name: Name, top: int = 5) -> Ranked:
         """The likeliest ancestors with their `is_a` scores, the best first.
@@ -37,16 +40,17 @@ class Queries:
         The list does not end where the true descendants do: even a leaf gets one.
         """
         require_integer("top", top)
-        node, widths = self.hierarchy_.index(name), self._log_widths(slice(None))
-        rows = np.flatnonzero(widths < widths[node])
-        places, scores = divergences.best_pairs(self.table_, rows, np.full_like(rows, node), top)
-        return self._named(rows[places], scores)
+        node, members = self.hierarchy_.index(name), self._members
+        widths = members.log_widths().numpy()
+        narrower = np.flatnonzero(widths < widths[node])
+        best = divergences.best_pairs(self._backend(), members, members[[node]], narrower, top)
+        return self._named(*best)
 
     def parent(self, name: Name) -> Name | None:
         """The likeliest direct parent among the `ancestors`, or None if the node seems a root."""
         node = self.hierarchy_.index(name)
         rows, scores = self._best_above(node, _PARENT_CANDIDATES)
-        gains = self._log_widths(rows) - self._log_widths(node)
+        gains = (self._members[rows].log_widths() - self._members[[node]].log_widths()).numpy()
         if gains[0] < 0:
             return None
         evidence = _evidence_of_parent(scores, gains, self._distances(node, rows))
@@ -55,10 +59,8 @@ class Queries:
     def neighbors(self, name: Name, top: int = 5) -> Ranked:
         """The nodes whose means are nearest, with their geodesic distances."""
         require_integer("top", top)
-        node, table = self.hierarchy_.index(name), self.table_
-        rows = np.arange(len(table.loc))
-        if table.family.hyperbolic:
-            rows = _contenders(as_arrays(table).loc, node, top)
+        node = self.hierarchy_.index(name)
+        rows = _contenders(self._members, node, top)
         rows = rows[rows != node]
         distances = self._distances(node, rows)
         best = _smallest(distances, top)
@@ -77,8 +79,7 @@ class Queries:
                     "is_a([(child, ancestor)])."
                 )
             rows.append([self.hierarchy_.index(end) for end in pair])
-        children, ancestors = np.array(rows, dtype=np.int64).reshape(-1, 2).T
-        return divergences.estimate(self.table_, children, ancestors)
+        return self._is_a(np.array(rows, dtype=np.int64).reshape(-1, 2))
 
     @overload
     def generality(self, name: Name) -> float: ...  # type: ignore[overload-overlap]
@@ -89,23 +90,32 @@ class Queries:
 
         Several names give an array.
         """
-        widths = self._log_widths(slice(None))
+        widths = self._members.log_widths().numpy()
         return np.searchsorted(np.sort(widths), widths[self._rows(name)]) / (len(widths) - 1)
 
     @overload
     def spread(self, name: Name) -> float: ...  # type: ignore[overload-overlap]
     @overload
     def spread(self, name: Iterable[Name]) -> Array: ...
-    @torch.no_grad()
     def spread(self, name: Name | Iterable[Name]) -> float | Array:
         """The root mean square distance of the node's samples from its mean.
 
         Several names give an array.
         """
-        rows, table = self._rows(name), self.table_
-        log_scale = table.log_scale[rows.ravel()].expand(-1, table.dim)
-        scale = table.family.scale(log_scale, table.shear[rows.ravel()])
-        return scale.flatten(1).norm(dim=1).numpy().reshape(rows.shape)[()]
+        rows = self._rows(name)
+        return self._members[rows.ravel()].spreads().numpy().reshape(rows.shape)[()]
+
+    @property
+    def _members(self) -> Members:
+        return self.table_.members.detached()
+
+    def _backend(self, device: torch.device = _CPU) -> backends.Backend:
+        """Once fitted, a model may move to where its kernels cannot follow."""
+        engine = "torch" if self.engine == "torch" else "auto"
+        return backends.choose(engine, device, self.table_.family)
+
+    def _is_a(self, pairs: Indices) -> Array:
+        return divergences.of_pairs(self._backend(), self._members, pairs)
 
     def _rows(self, name: Any) -> Indices:
         """An array without axes for one name, and with one axis for several."""
@@ -114,14 +124,8 @@ class Queries:
 
     def _best_above(self, node: int, top: int) -> tuple[Indices, Array]:
         require_integer("top", top)
-        rows = np.delete(np.arange(len(self.hierarchy_)), node)
-        places, scores = divergences.best_pairs(self.table_, np.full_like(rows, node), rows, top)
-        return rows[places], scores
-
-    def _log_widths(self, rows: Indices | int | slice) -> Array:
-        """The mean of log σ. It gives the covariance's determinant, which a shear keeps."""
-        log_scale = as_arrays(self.table_).log_scale
-        return np.einsum("...i->...", log_scale[rows]) / log_scale.shape[1]  # quicker than mean
+        members, others = self._members, np.delete(np.arange(len(self.hierarchy_)), node)
+        return divergences.best_pairs(self._backend(), members[[node]], members, others, top)
 
     def _distances(self, node: int, rows: Indices) -> Array:
         means = self.table_.loc.data
@@ -156,9 +160,10 @@ def _smallest(values: Array, top: int) -> Indices:
     return places[np.argsort(values[places], kind="stable")[:top]]
 
 
-def _contenders(points: Array, node: int, top: int) -> Indices:
-    """The rows that may be nearest by cosh d = x₀y₀ - x·y, which is quick but loses digits."""
-    times = points[:, 0] * points[node, 0]
-    cosh, error = 2 * times - points @ points[node], 1e-12 * times
-    worst = _smallest(cosh + error, top + 1)[-1]
-    return np.flatnonzero(cosh - error <= cosh[worst] + error[worst])
+def _contenders(members: Members, node: int, top: int) -> Indices:
+    """The rows that may be nearest by `Space.joint_height`, which is quick but loses digits."""
+    heights, means = members.space.height(members.means).numpy(), members.means.numpy()
+    leads = members.space.joint_height(heights, heights[node])
+    rough, error = leads - means @ means[node], 1e-12 * leads
+    worst = _smallest(rough + error, top + 1)[-1]
+    return np.flatnonzero(rough - error <= rough[worst] + error[worst])

@@ -1,9 +1,11 @@
 """The losses of a hierarchy embedding, and the batches and scores that they take."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
 
 
 class Batch(NamedTuple):
@@ -22,7 +24,7 @@ class Batch(NamedTuple):
 class Scores(NamedTuple):
     """The log-densities of each node's sample, laid out like its `Batch`.
 
-    Up to the node's own entropy, which both losses cancel, each estimates -KL(node ‖ other).
+    Up to the node's own entropy, which both public losses cancel, each estimates -KL(node ‖ other).
     """
 
     ancestors: Tensor
@@ -42,10 +44,7 @@ def ranking_loss(scores: Scores, temperature: float = 50.0, margin: float = 3.0)
     >>> ranking_loss(scores)  # exactly at the margin: log 2
     tensor(0.6931)
     """
-    # A finite stand-in for -inf, since a row of nothing else would have a NaN gradient.
-    negatives = (scores.negatives / temperature).clamp(min=torch.finfo(scores.negatives.dtype).min)
-    excess = margin + negatives.logsumexp(-1)[scores.owners] - scores.ancestors / temperature
-    return torch.nn.functional.softplus(excess, threshold=40).sum()
+    return RankingLoss(temperature, margin)(scores)
 
 
 def margin_loss(scores: Scores, margin: float = 37.0) -> Tensor:
@@ -57,4 +56,58 @@ def margin_loss(scores: Scores, margin: float = 37.0) -> Tensor:
     >>> margin_loss(scores)
     tensor(7.)
     """
-    return (margin + scores.negatives[scores.owners] - scores.ancestors[:, None]).relu().sum()
+    return MarginLoss(margin)(scores)
+
+
+# The losses with their settings. ``weights`` multiply the term of each (node, ancestor) pair. In
+# training, a score whose derivative is under ``least_slope`` is left out of the backward pass.
+
+
+@dataclass(frozen=True)
+class RankingLoss:
+    """`ranking_loss`."""
+
+    temperature: float
+    margin: float
+    least_slope: float = 0.0
+
+    def __call__(self, scores: Scores, weights: Tensor | float = 1.0) -> Tensor:
+        # A finite stand-in for -inf, since a row of nothing else would have a NaN gradient.
+        lowest = torch.finfo(scores.negatives.dtype).min
+        rivals = (scores.negatives / self.temperature).clamp(min=lowest).logsumexp(-1)
+        excess = self.margin + rivals[scores.owners] - scores.ancestors / self.temperature
+        return (weights * softplus(excess, threshold=40)).sum()
+
+
+@dataclass(frozen=True)
+class MarginLoss:
+    """`margin_loss`."""
+
+    margin: float
+    least_slope = 0.0
+
+    def __call__(self, scores: Scores, weights: Tensor | float = 1.0) -> Tensor:
+        excess = self.margin + scores.negatives[scores.owners] - scores.ancestors[:, None]
+        return (weights * excess.relu().sum(-1)).sum()
+
+
+@dataclass(frozen=True)
+class ThresholdLoss:
+    """Ask ancestors to score above one level, which all nodes share, and negatives below it."""
+
+    level: float
+    temperature: float
+    pull: float
+    """The slope that remains for an ancestor above the level. It keeps a family together."""
+    negative_weight: float
+    """The most that a negative can cost. It is bounded since some negatives are ancestors."""
+    least_slope: float = 0.0
+
+    def __call__(self, scores: Scores, weights: Tensor | float = 1.0) -> Tensor:
+        shortfall = (self.level - scores.ancestors) / self.temperature
+        excess = (scores.negatives - self.level) / self.temperature
+        missed = softplus(shortfall, threshold=40) + self.pull * shortfall
+        return (weights * missed).sum() + self.negative_weight * excess.sigmoid().sum()
+
+
+Loss = RankingLoss | MarginLoss | ThresholdLoss

@@ -10,6 +10,7 @@ from torch.distributions import Distribution
 from .._arguments import require_integer, require_positive
 from .._devices import Device
 from ..distributions.families import from_noise, get_family
+from ..distributions.members import Members
 from ..geometry import Lorentz
 from .losses import Batch, Scores
 
@@ -93,10 +94,14 @@ class DistributionEmbedding(torch.nn.Module):
         """The scale of each row, as the family's distribution takes it."""
         return self.family.scale(self.log_scale, self.shear)
 
+    @property
+    def members(self) -> Members:
+        """The rows' parameters, as scoring takes them."""
+        return Members(self.family, self.manifold, self.loc, self.log_scale, self.shear)
+
     def forward(self, rows: Tensor) -> Distribution:
         """The distributions of the given rows, whose shape becomes the batch shape."""
-        scale = self.family.scale(self.log_scale[rows], self.shear[rows])
-        return self.family.build(self.loc[rows], scale, self.manifold, False)
+        return self.members[rows].build()
 
     def score(self, batch: Batch, noise: Tensor | None = None) -> Scores:
         """Draw one sample of each node, and evaluate it under its ancestors and its negatives.

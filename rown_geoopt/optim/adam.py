@@ -13,6 +13,7 @@ from .._arrays import Array
 from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
 
+MOMENTS = "exp_avg", "exp_avg_sq"
 _ROWS_PER_THREAD = 2000
 
 
@@ -79,14 +80,12 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
 
         state = self.state[point]
         if not state:
-            state.update(
-                step=0, exp_avg=torch.zeros_like(point), exp_avg_sq=torch.zeros_like(point)
-            )
+            state.update({name: torch.zeros_like(point) for name in MOMENTS}, step=0)
         state["step"] += 1
         (beta1, beta2), count = map(float, group["betas"]), int(state["step"])
         rate, correction = float(group["lr"]) / (1 - beta1**count), (1 - beta2**count) ** -0.5
         adam = kernels.Rates(rate, beta1, beta2, correction, float(group["eps"]))
-        tables = kernels.Moving(*map(_as_rows, (point, state["exp_avg"], state["exp_avg_sq"])))
+        tables = kernels.Moving(*map(_as_rows, (point, *map(state.get, MOMENTS))))
         rows, gradient = _gradient_rows(point)
 
         def work(start: int, stop: int) -> None:

@@ -12,7 +12,6 @@ from torch.testing import assert_close
 
 import rown_geoopt as rg
 from rown_geoopt.distributions import fused, kernels
-
 from tests.points import KINDS, at_radius, build, lift, random_scale
 
 each_kind = pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "full"])

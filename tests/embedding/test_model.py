@@ -5,9 +5,14 @@ import numpy as np
 import pytest
 import torch
 from scipy.stats import spearmanr
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.validation import check_is_fitted
 from torch.testing import assert_close
 
 import rown_geoopt as rg
+from rown_geoopt.embedding.training.recipes import RECIPES
 
 
 def test_every_family_reconstructs_the_mammals(mammals, family):
@@ -30,9 +35,7 @@ def test_radius_follows_depth_from_a_root_at_the_origin(mammals):
 
 
 SHAPES = {
-    "one edge": [(1, 0)],
     "chain": [(i + 1, i) for i in range(150)],
-    "star": [(i, 0) for i in range(1, 1000)],
     "binary tree": [(i, i // 2) for i in range(2, 1024)],
     "caterpillar": [(i, (i - 1) // 3 * 3) for i in range(1, 300)],
     "many small trees": [(i, i // 4 * 4) for i in range(1200) if i % 4],
@@ -45,6 +48,24 @@ SHAPES = {
 def test_the_defaults_suit_any_shape(shape):
     model = rg.HierarchyEmbedding(random_state=0).fit(rg.Hierarchy.from_edges(SHAPES[shape]))
     assert model.evaluate().mean_average_precision >= 0.98
+
+
+def test_training_alone_finds_the_hub_of_a_star(monkeypatch):
+    """The usual start solves a star, so this one has the hub among the leaves."""
+    monkeypatch.setattr(RECIPES["ranking"], "start", lambda *arguments: None)
+    star = rg.Hierarchy.from_edges((i, 0) for i in range(1, 1000))
+    untrained = rg.HierarchyEmbedding(epochs=1, learning_rate=1e-9, random_state=0).fit(star)
+    assert untrained.evaluate().mean_average_precision < 0.5
+    assert rg.HierarchyEmbedding(random_state=0).fit(star).evaluate().mean_average_precision >= 0.98
+
+
+@pytest.mark.parametrize("edge", [(0, 1), (1, 0)])
+def test_one_edge_keeps_its_direction(edge):
+    """With no third node to rank, any model would have a mAP of 1."""
+    model = rg.HierarchyEmbedding(random_state=0).fit(rg.Hierarchy([0, 1], np.array([edge])))
+    upwards, downwards = model.is_a([edge, edge[::-1]])
+    assert 0 > upwards > 1.2 * upwards > downwards
+    assert [model.parent(name) for name in edge] == [edge[1], None]
 
 
 def test_the_compact_start_suits_unrelated_parents():
@@ -128,6 +149,18 @@ def test_an_interrupted_fit_leaves_the_model_as_it_was(dag, mammals):
 def test_a_bad_setting_is_named(dag, options):
     with pytest.raises(ValueError, match=f"^{next(iter(options))} must be"):
         rg.HierarchyEmbedding(**options).fit(dag)
+
+
+def test_it_is_an_estimator_of_scikit_learn(dag):
+    model = rg.HierarchyEmbedding(3, epochs=1, random_state=0)
+    assert model.set_params(dim=4).get_params() == vars(model) | {"dim": 4}
+    make_pipeline(model).fit(dag)
+    check_is_fitted(model)
+    twin = clone(model)
+    for call in lambda: check_is_fitted(twin), twin.evaluate:
+        with pytest.raises(NotFittedError):
+            call()
+    assert torch.equal(twin.fit(dag).loc_, model.loc_)
 
 
 def test_misuse_is_named(dag, tmp_path):

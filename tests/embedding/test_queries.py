@@ -8,7 +8,8 @@ import torch
 
 import rown_geoopt as rg
 from rown_geoopt.distributions.families import from_noise
-from rown_geoopt.embedding import divergences
+from rown_geoopt.embedding import backends
+from rown_geoopt.embedding.scoring.divergences import draw_noise
 from tests.points import scattered_table
 
 
@@ -51,10 +52,13 @@ def test_the_lists_are_those_of_brute_force(mammals, family, radius, log_scale):
 
 
 @pytest.mark.parametrize("log_scale", [-6, -2, 0.5])
-def test_no_estimate_exceeds_its_bound(dag, family, log_scale):
-    table = scattered_table(len(dag), 4, family, 1.0, log_scale)
-    pairs = np.random.default_rng(0).integers(len(dag), size=(2, 3000))
-    assert (divergences.estimate(table, *pairs) <= divergences.bound(table, *pairs)).all()
+@pytest.mark.parametrize("engine", backends.ENGINES)
+def test_no_estimate_exceeds_its_bound(family, log_scale, engine):
+    backend = backends.choose(engine, torch.device("cpu"))
+    sources, targets = (scattered_table(500, 4, family, 1.0, log_scale).members for _ in "st")
+    for others in targets, sources:
+        pairs = sources.detached(), others.detached(), draw_noise(4)
+        assert (backend.estimate(*pairs) <= backend.bound(*pairs)).all()
 
 
 def test_neighbours_are_told_apart_at_the_rim(dag):
@@ -66,12 +70,21 @@ def test_neighbours_are_told_apart_at_the_rim(dag):
     assert [name for name, _ in model.neighbors(first, 3)] == nearest
 
 
-def test_is_a_scores_pairs_in_their_order(dag, family):
-    model = scattered(dag, family)
+@pytest.mark.parametrize("engine", backends.ENGINES)
+def test_is_a_scores_pairs_in_their_order(dag, family, engine):
+    model = scattered(dag, family).set_params(engine=engine)
     pairs = np.random.default_rng(0).choice(dag.names, size=(37, 2))
     expected = minus_kl(model, pairs[:, 0], pairs[:, 1])
     np.testing.assert_allclose(model.is_a(pairs), expected, rtol=1e-9, atol=1e-9)
     assert model.is_a([]).shape == (0,)
+
+
+def test_the_reference_gives_the_same_lists(dag, family):
+    compiled = scattered(dag, family, log_scale=-3)
+    reference = copy.copy(compiled).set_params(engine="torch")
+    for question in "ancestors", "descendants":
+        expected = [(name, pytest.approx(x)) for name, x in getattr(compiled, question)("n7")]
+        assert getattr(reference, question)("n7") == expected
 
 
 def test_spread_is_that_of_samples_and_generality_ranks_determinants(dag, family):
@@ -116,5 +129,6 @@ def test_a_bad_question_is_named(model):
         model.is_a(("dog.n.01", "mammal.n.01"))
     with pytest.raises(ValueError, match="top must be"):
         model.neighbors("dog.n.01", top=0)
-    with pytest.raises(ValueError, match="not fitted"):
-        rg.HierarchyEmbedding().parent("dog.n.01")
+    for question in "parent", "generality", "spread":
+        with pytest.raises(ValueError, match="not fitted"):
+            getattr(rg.HierarchyEmbedding(), question)("dog.n.01")

@@ -1,0 +1,35 @@
+"""Divergences of pairs, on all cores."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...._arrays import Array
+from ...._kernels.threads import in_parallel
+from ....distributions.members import Members
+from .kernels import divergences as kernels
+from .kernels.nodes import as_parameters, new_scratch
+
+_SAMPLES_PER_THREAD = 10_000
+
+
+def estimate(sources: Members, targets: Members, noise: Array) -> Array:
+    return _run(kernels.estimate, sources, targets, noise, 1 + _SAMPLES_PER_THREAD // len(noise))
+
+
+def bound(sources: Members, targets: Members, noise: Array) -> Array:
+    factor = np.linalg.qr(noise / np.sqrt(len(noise))).R
+    return _run(kernels.bound, sources, targets, np.ascontiguousarray(factor), _SAMPLES_PER_THREAD)
+
+
+def _run(
+    kernel: Callable[..., None], sources: Members, targets: Members, noise: Array, grain: int
+) -> Array:
+    out = np.empty(np.broadcast_shapes(len(sources), len(targets)))
+
+    def work(start: int, stop: int) -> None:
+        tables = (as_parameters(side.paired(slice(start, stop))) for side in (sources, targets))
+        kernel(*(kernels.Side(t, new_scratch(t)) for t in tables), noise, out[start:stop])
+
+    in_parallel(work, len(out), grain)
+    return out

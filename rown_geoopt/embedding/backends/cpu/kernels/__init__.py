@@ -1,0 +1,1 @@
+"""The kernels. They allocate nothing and check no index."""

@@ -1,0 +1,225 @@
+"""Draw nodes that are not partners, and keep the hardest of them.
+
+Proposals chase pointers through memory. Each hop is a short loop over many nodes, with no branch
+that depends on what it loads, so the processor follows many at once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....._arrays import Array
+from ....._kernels.jit import inline, kernel
+from ....._kernels.lanes import LANES, as_tile, fill, where
+from ....._kernels.memory import prefetch
+from ... import proposals as rules
+from ...proposals import ATTEMPTS, MIX, N_HARD, N_NEGATIVES, Neighbourhood
+
+_USUAL = 32  # proposals that are enough for most nodes
+_BLOCK = 72  # nodes whose proposals are drawn side by side
+_ROUNDS = tuple((np.uint64(shift), np.uint64(factor)) for shift, factor in rules.ROUNDS)
+_LOW, _HIGH = np.uint64(0), np.uint64(32)  # shifts to the halves of the random bits
+
+
+class Memory(NamedTuple):
+    """One thread's working memory for `draw_mixed`."""
+
+    taken: Array
+    """A bit for each node, and one for -1."""
+    bits: Array
+    proposals: Array
+    found: Array
+
+
+def new_memory(n_nodes: int) -> Memory:
+    return Memory(
+        np.zeros(n_nodes // 32 + 1, dtype=np.uint32),
+        np.empty(_BLOCK, dtype=np.uint64),
+        np.empty((ATTEMPTS, _BLOCK), dtype=np.int64),
+        np.empty(N_HARD + ATTEMPTS, dtype=np.int64),
+    )
+
+
+@inline
+def _random(seed: int, counter: int) -> np.uint64:
+    """64 random bits for each ``counter``."""
+    x = np.uint64(seed) + np.uint64(counter) * np.uint64(rules.GOLDEN)
+    for shift, factor in _ROUNDS:
+        x = (x ^ (x >> shift)) * factor
+    return x
+
+
+@inline
+def _below(bits: np.uint64, bound: int) -> np.int64:
+    """A number in ``range(bound)``, from the low 32 bits; 0 if the range is empty."""
+    return np.int64(((bits & np.uint64(0xFFFFFFFF)) * np.uint64(bound)) >> np.uint64(32))
+
+
+@inline
+def _unless_negative(value: int, test: int) -> np.int64:
+    """``value``, or -1 if ``test`` is negative."""
+    return value | np.int64(test) >> 63
+
+
+@inline
+def _to_children(near: Neighbourhood, bits: Array, x: Array) -> None:
+    """Replace each node of ``x`` by one of its children."""
+    for b in range(len(x)):
+        start = near.child_offsets[np.uint64(max(x[b], 0))]
+        count = near.child_offsets[np.uint64(max(x[b], 0) + 1)] - start
+        x[b] = _unless_negative(start + _below(bits[b] >> _HIGH, count), x[b] | (count - 1))
+    for b in range(len(x)):
+        x[b] = _unless_negative(near.children[np.uint64(max(x[b], 0))], x[b])
+
+
+@inline
+def _to_rivals(hard: Array, bits: Array, shift: np.uint64, x: Array) -> None:
+    """Replace each node of ``x`` by one of its hard negatives."""
+    for b in range(len(x)):
+        rival = hard[np.uint64(max(x[b], 0)), np.uint64(_below(bits[b] >> shift, N_HARD))]
+        x[b] = _unless_negative(rival, x[b])
+
+
+@inline
+def _propose(
+    near: Neighbourhood, hard: Array, nodes: Array, kind: int, bits: Array, x: Array
+) -> None:
+    """Set ``x`` to a candidate for each node, or -1. It may still be a partner or a repeat."""
+    if kind == rules.UNIFORM:
+        for b in range(len(x)):
+            x[b] = _below(bits[b], len(hard))
+    elif kind == rules.GENERAL:
+        for b in range(len(x)):
+            x[b] = near.general[_below(bits[b], len(near.general))]
+    elif kind == rules.RELATIVE:
+        for b in range(len(x)):
+            start, stop = near.partner_offsets[nodes[b]], near.partner_offsets[nodes[b] + 1]
+            x[b] = near.partners[start + _below(bits[b], stop - start)]
+    elif kind == rules.SIBLINGS_RIVAL:
+        for b in range(len(x)):
+            x[b] = near.parent[nodes[b]]
+    else:
+        for b in range(len(x)):
+            x[b] = nodes[b]
+        _to_rivals(hard, bits, _LOW, x)
+
+    if kind in (rules.RELATIVE, rules.SIBLINGS_RIVAL, rules.RIVALS_CHILD):
+        _to_children(near, bits, x)
+    if kind in (rules.SIBLINGS_RIVAL, rules.RIVALS_RIVAL):
+        _to_rivals(hard, bits, _LOW if kind == rules.SIBLINGS_RIVAL else _HIGH, x)
+    if kind == rules.RIVALS_PARENT:
+        for b in range(len(x)):
+            parent = near.parent[x[b]]
+            x[b] = _unless_negative(parent, x[b] | (len(hard) - 1 - parent))
+
+
+@inline
+def _take(taken: Array, node: int) -> int:
+    """Set the bit of ``node``, which may be -1; return 1 if it was not set yet."""
+    word, bit = np.uint64(node + 1) >> np.uint64(5), (node + 1) & 31
+    old = taken[word]
+    taken[word] = old | 1 << bit
+    return ~old >> bit & 1
+
+
+@inline
+def _release(taken: Array, nodes: Array) -> None:
+    for node in nodes:
+        taken[np.uint64(node + 1) >> np.uint64(5)] = 0
+
+
+@inline
+def _propose_all(
+    near: Neighbourhood, hard: Array, nodes: Array, seed: int, first: int, bits: Array, out: Array
+) -> None:
+    """Fill a column of ``out`` for each node with its proposals, from turn ``first``.
+
+    ``bits`` is scratch, with a place for each node.
+    """
+    for j in range(len(out)):
+        for b in range(len(nodes)):
+            bits[b] = _random(seed, nodes[b] * ATTEMPTS + first + j)
+        _propose(near, hard, nodes, MIX[j % len(MIX)], bits, out[j, : len(nodes)])
+
+
+@inline
+def _keep_new(candidates: Array, taken: Array, found: Array, count: int) -> int:
+    for candidate in candidates:
+        found[np.uint64(count)] = candidate
+        count += _take(taken, candidate)
+    return count
+
+
+@kernel
+def draw_mixed(
+    near: Neighbourhood, hard: Array, nodes: Array, seed: int, memory: Memory, out: Array
+) -> None:
+    """Fill each node's row with distinct negatives: its hard ones, then fresh ones of each kind."""
+    taken, found = memory.taken, memory.found
+    for start in range(0, len(nodes), _BLOCK):
+        block = nodes[start : start + _BLOCK]
+        _propose_all(near, hard, block, seed, 0, memory.bits, memory.proposals[:_USUAL])
+        for b, node in enumerate(block):
+            above = near.partners[near.partner_offsets[node] : near.partner_offsets[node + 1]]
+            _take(taken, -1)
+            for related in above, block[b : b + 1]:
+                for other in related:
+                    _take(taken, other)
+            count = _keep_new(hard[node], taken, found, 0)
+            count = _keep_new(memory.proposals[:_USUAL, b], taken, found, count)
+            if count < N_NEGATIVES:
+                more = memory.proposals[_USUAL:]
+                _propose_all(near, hard, block[b : b + 1], seed, _USUAL, memory.bits, more)
+                count = _keep_new(more[:, 0], taken, found, count)
+            for j in range(N_NEGATIVES):
+                out[start + b, j] = found[j] if j < count else -1
+            for some in found[:count], above, block[b : b + 1]:
+                _release(taken, some)
+
+
+@kernel
+def draw_uniform(near: Neighbourhood, nodes: Array, seed: int, first: int, out: Array) -> None:
+    """One uniform negative for each node, if one is met. ``first`` is their place in the batch."""
+    for b, node in enumerate(nodes):
+        for turn in range(ATTEMPTS):
+            candidate = _below(_random(seed, (first + b) * ATTEMPTS + turn), len(near.parent))
+            is_related = candidate == node
+            for p in range(near.partner_offsets[node], near.partner_offsets[node + 1]):
+                is_related |= near.partners[p] == candidate
+            if not is_related:
+                out[b, 0] = candidate
+                break
+
+
+@kernel
+def keep_hardest(hard: Array, nodes: Array, negatives: Array, scores: Array, ranked: Array) -> None:
+    """Store each node's best-scoring negatives.
+
+    ``scores`` holds a tile for each node, and ``ranked`` is scratch of length ``N_NEGATIVES``.
+    """
+    for b, node in enumerate(nodes):
+        prefetch(hard, nodes[min(b + 4, len(nodes) - 1)], 0)
+        for j in range(N_HARD):  # a tie leaves a place as it was
+            ranked[j] = hard[node, j]
+        tile = as_tile(scores[b])
+        first, second = fill(0.0), fill(0.0)
+        for other in scores[b].flat:
+            first += where(tile[0] < other, 1.0, 0.0)
+            second += where(tile[1] < other, 1.0, 0.0)
+        for part, rank in enumerate((first, second)):
+            for j in range(LANES):
+                ranked[np.uint32(rank[j])] = negatives[b, part * LANES + j]
+        for j in range(N_HARD):
+            hard[node, j] = ranked[j]
+
+
+@kernel
+def take_rows(
+    offsets: Array, values: Array, rows: Array, starts: Array, first: int, out: Array
+) -> None:
+    """Copy the ragged ``rows`` to their ``starts`` in ``out[0]``; ``out[1]`` numbers them."""
+    for b, row in enumerate(rows):
+        prefetch(values[:, None], offsets[rows[min(b + 8, len(rows) - 1)]], 0)
+        copies, numbers = out[0, starts[b] :], out[1, starts[b] :]
+        for j, value in enumerate(values[offsets[row] : offsets[row + 1]]):
+            copies[j], numbers[j] = value, first + b

@@ -1,0 +1,130 @@
+"""The compiled `Stepper`: the backward pass, over the pairs whose scores have a slope."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...._arrays import Array
+from ...._kernels.lanes import new_tiles
+from ...._kernels.threads import in_parallel
+from ...._team import Team
+from ....nn import Batch, DistributionEmbedding, Scores
+from ....nn.losses import Loss
+from .forward import Forward
+from .kernels import packed, passes
+from .kernels.nodes import Parameters, as_parameters, new_scratch
+from .kernels.pairs import Grouped, group_by_target
+
+_GRAIN = 1500  # nodes or pairs that are worth a thread
+
+
+class CompiledStepper:
+    """Gradients are sparse in their rows."""
+
+    def __init__(self, embedding: DistributionEmbedding, team: Team) -> None:
+        self._embedding, self._team, self._table = embedding, team, as_parameters(embedding.members)
+        self._packed, self._stale = packed.new_rows(self._table), np.arange(len(embedding.loc))
+
+    def backward(
+        self, batch: Batch, weights: Tensor, noise: Tensor, loss: Loss
+    ) -> tuple[Tensor, Scores]:
+        table, nodes = self._table, batch.nodes.numpy()
+        self._pack(self._stale)
+        forward = Forward(table, self._packed, batch, weights.numpy(), noise.numpy(), loss)
+        touched = np.zeros(len(table.loc), dtype=bool)
+        touched[nodes] = touched[forward.active.targets] = True
+        self._team.add(torch.from_numpy(touched))
+        rows = self._stale = np.flatnonzero(touched)
+
+        pairs, slots = group_by_target(forward.active, rows, len(touched))
+        memory, gradient = _new_gradient(table, len(rows))
+        d_pairs = _score_backward(table, pairs, forward.points, gradient)
+        slots = slots[nodes].astype(np.int64)
+        _draw_backward(table, nodes, slots, noise.numpy(), pairs.owners, d_pairs, gradient)
+        self._team.add(torch.from_numpy(memory))
+
+        for name, parameter in self._embedding.named_parameters():
+            if parameter.numel():
+                _set_row_gradients(parameter, rows, getattr(gradient, name))
+        positive, negative = map(torch.from_numpy, (forward.positive, forward.negative))
+        return torch.tensor(forward.losses.sum()), Scores(positive, batch.owners, negative)
+
+    def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
+        for name, mask in held.items():
+            parameter = self._embedding.get_parameter(name)
+            if parameter.grad is not None:
+                kept = np.flatnonzero(~mask.numpy()[self._stale])
+                values = parameter.grad.values().numpy().take(kept, axis=0)
+                _set_row_gradients(parameter, self._stale[kept], values)
+        optimizer.step()
+
+    def _pack(self, rows: Array) -> None:
+        def work(start: int, stop: int) -> None:
+            scratch = new_tiles(self._packed.shape[1]), new_scratch(self._table)
+            packed.pack(self._table, rows[start:stop], self._packed, *scratch)
+
+        in_parallel(work, len(rows), _GRAIN)
+
+
+def _new_gradient(table: Parameters, n_rows: int) -> tuple[Array, Parameters]:
+    """Zeros in one piece of memory, so that one message carries them."""
+    widths = [array.shape[1] for array in table[3:]]
+    memory = np.zeros(n_rows * sum(widths))
+    pieces = zip(np.split(memory, n_rows * np.cumsum(widths[:-1])), widths, strict=True)
+    return memory, Parameters(
+        *table[:3], *(piece.reshape(n_rows, width) for piece, width in pieces)
+    )
+
+
+def _set_row_gradients(parameter: Tensor, rows: Array, values: Array) -> None:
+    """Give ``parameter`` a gradient in the given rows alone, which ascend."""
+    parameter.grad = torch.sparse_coo_tensor(
+        torch.from_numpy(rows[None]),
+        torch.from_numpy(values),
+        parameter.shape,
+        is_coalesced=True,
+        check_invariants=False,
+    )
+
+
+def _whole_runs(values: Array, start: int, stop: int) -> slice:
+    """Shift a part of an ascending array so that equal values stay in one part."""
+    ends = (np.searchsorted(values, values[i]) if i < len(values) else i for i in (start, stop))
+    return slice(*ends)
+
+
+def _score_backward(
+    table: Parameters, pairs: Grouped, points: Array, gradient: Parameters
+) -> Array:
+    d_pairs = np.empty((len(pairs.targets), points.shape[1]))
+
+    def work(start: int, stop: int) -> None:
+        part = _whole_runs(pairs.slots, start, stop)
+        d_pairs[part] = 0
+        some = Grouped(*(array[part] for array in pairs))
+        passes.score_backward(table, some, points, gradient, d_pairs[part], new_scratch(table))
+
+    in_parallel(work, len(d_pairs), _GRAIN)
+    return d_pairs
+
+
+def _draw_backward(
+    table: Parameters,
+    nodes: Array,
+    slots: Array,
+    noise: Array,
+    owners: Array,
+    d_pairs: Array,
+    gradient: Parameters,
+) -> None:
+    """``nodes`` ascend, as in all our batches, so that no two threads share a slot."""
+
+    def work(start: int, stop: int) -> None:
+        part = _whole_runs(nodes, start, stop)
+        d_points = np.zeros_like(noise[part])
+        passes.sum_by_owner(owners, d_pairs, part.start, d_points)
+        passes.draw_backward(
+            table, nodes[part], slots[part], noise[part], d_points, gradient, new_scratch(table)
+        )
+
+    in_parallel(work, len(nodes), _GRAIN)

@@ -1,1 +1,0 @@
-"""The compiled engine. Tests hold each part to its torch twin."""

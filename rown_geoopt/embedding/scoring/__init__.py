@@ -1,0 +1,1 @@
+"""Scores of distributions against others: divergences, reconstruction and link prediction."""

@@ -1,0 +1,59 @@
+"""Score how well an embedding reconstructs its hierarchy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..._arrays import Indices, Ragged
+from ..._team import Team
+from ...distributions.members import Members
+from ..backends.interface import Ranker
+
+_NODES_PER_REPORT = 2048
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How well each node's ancestors come first when all others are ranked by KL divergence."""
+
+    mean_rank: float
+    """Over all (node, ancestor) pairs: 1 + the number of non-ancestors that rank no lower."""
+    mean_average_precision: float
+    """Over the nodes."""
+    n_nodes_scored: int
+    """Roots have no ancestor to rank, and are not counted."""
+    n_pairs_scored: int
+    n_samples: int
+    """The size of each Monte Carlo estimate."""
+
+
+def evaluate(
+    ranker: Ranker,
+    members: Members,
+    closure: Ragged,
+    nodes: Indices,
+    n_samples: int,
+    team: Team,
+    progress: Callable[[int, int], object] | None = None,
+) -> Evaluation:
+    """Score ``nodes``, which all have ancestors. ``members`` are the targets of ``ranker``."""
+    # Shuffled, the few costly nodes spread evenly over the processes and the threads.
+    mine = np.random.default_rng(0).permutation(nodes)[team.share(len(nodes))]
+    ancestors = closure.take(mine)
+    ahead = np.empty_like(ancestors.values)
+    for start in range(0, len(mine), _NODES_PER_REPORT):
+        stop = min(start + _NODES_PER_REPORT, len(mine))
+        rows = mine[start:stop]
+        counts = ranker.count_ahead(members[rows], closure.take(rows), rows)
+        ahead[ancestors.offsets[start] : ancestors.offsets[stop]] = counts
+        if progress is not None:
+            progress(stop, len(mine))
+    owners = ancestors.owners
+    ahead = ahead[np.lexsort([ahead, owners])]
+    found = 1 + np.arange(len(ahead)) - ancestors.offsets[owners]
+    precision = np.bincount(owners, found / (found + ahead)) / ancestors.lengths
+    n_ahead, precisions, n_pairs = team.total(int(ahead.sum()), float(precision.sum()), len(ahead))
+    return Evaluation(
+        1 + n_ahead / n_pairs, precisions / len(nodes), len(nodes), int(n_pairs), n_samples
+    )

@@ -1,0 +1,115 @@
+"""All that a fit needs to go on exactly as it would have. See docs/format.md."""
+
+import os
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+import torch
+
+from ..._arrays import Array
+from ...hierarchy import Hierarchy
+from ...io import require_writable
+from ...optim.adam import MOMENTS
+from .. import archive
+from .loop import Training
+
+_START_ANEW = "Delete it to start anew, or keep it and name another file."
+CHECKPOINT = archive.Kind("rown_geoopt.Checkpoint", 1, "checkpoint", _START_ANEW, _START_ANEW)
+
+
+class Snapshot:
+    """A training's state as arrays on the host, marked with its settings and its hierarchy."""
+
+    def __init__(self, training: Training, settings: dict[str, Any], hierarchy: Hierarchy) -> None:
+        self.training, self._settings, self._hierarchy = training, settings, hierarchy
+
+    @cached_property
+    def _graph(self) -> str:
+        names, edges = archive.encode(self._hierarchy.names), self._hierarchy.edges
+        return archive.digest({"names": names, "edges": edges})
+
+    def get(self) -> dict[str, Array]:
+        training, steps = self.training, {}
+        tensors = {"hard": training.feed.hard}
+        for name, parameter in training.table.named_parameters():
+            tensors[name] = parameter.data
+            if state := training.optimizer.state.get(parameter):
+                steps[name] = state["step"]
+                tensors |= {f"{name}.{moment}": state[moment] for moment in MOMENTS}
+        fit = {
+            "settings": self._settings,
+            "hierarchy": self._graph,
+            "steps": steps,
+            "random": training.random.bit_generator.state,
+        }
+        arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+        return arrays | {"loss_curve": np.array(training.losses), "fit": archive.encode(fit)}
+
+    def differences(self, arrays: dict[str, Array]) -> str:
+        """What another fit's state has that this fit has not. The engine may change."""
+        fit = archive.decode(arrays["fit"])
+        changes = [
+            f"{name} {old!r}, not {self._settings[name]!r}"
+            for name, old in fit["settings"].items()
+            if old != self._settings[name] and name != "engine"
+        ]
+        if fit["hierarchy"] != self._graph:
+            changes.insert(0, "other nodes or edges, or another order of them")
+        return "; ".join(changes)
+
+    def set(self, arrays: dict[str, Array]) -> None:
+        training, fit = self.training, archive.decode(arrays["fit"])
+        training.losses = arrays["loss_curve"].tolist()
+        training.random.bit_generator.state = fit["random"]
+        training.feed.hard.copy_(torch.from_numpy(arrays["hard"]))
+        for name, parameter in training.table.named_parameters():
+            parameter.data.copy_(torch.from_numpy(arrays[name]))
+            if name in fit["steps"]:
+                moments = {key: torch.from_numpy(arrays[f"{name}.{key}"]) for key in MOMENTS}
+                state = {key: moment.to(parameter.device) for key, moment in moments.items()}
+                training.optimizer.state[parameter] = state | {"step": fit["steps"][name]}
+
+    def broadcast(self) -> None:
+        """Give every process the state of the first. So they need share no seed and no disk."""
+        team = self.training.plan.team
+        if team.size == 1:
+            return
+        sent = safetensors.numpy.save(self.get()) if team.rank == 0 else b""
+        arrays = safetensors.numpy.load(team.bytes_from_first(sent))
+        with team.together():
+            if changes := self.differences(arrays):
+                raise ValueError(
+                    f"Unlike process {team.rank}, process 0 has {changes}. Give all the same "
+                    "hierarchy and settings."
+                )
+        self.set(arrays)
+
+
+class Checkpoint:
+    """The file that keeps a `Snapshot`."""
+
+    def __init__(self, path: str | os.PathLike[str], interval: float, state: Snapshot) -> None:
+        require_writable(path)
+        self._path, self._interval, self._state = Path(path).expanduser(), interval, state
+        self._saved_at = time.monotonic()
+
+    def save_if_due(self) -> None:
+        """Call it between epochs."""
+        if time.monotonic() - self._saved_at >= self._interval:
+            archive.write(self._path, CHECKPOINT, self._state.get())
+            self._saved_at = time.monotonic()
+
+    def restore(self) -> None:
+        """Bring a new training to where the file left off, if there is a file."""
+        if not self._path.exists():
+            return
+        arrays = archive.read(self._path, CHECKPOINT)
+        if changes := self._state.differences(arrays):
+            raise ValueError(
+                f"{self._path} is the checkpoint of another fit, which has {changes}. {_START_ANEW}"
+            )
+        self._state.set(arrays)

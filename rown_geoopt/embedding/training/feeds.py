@@ -1,0 +1,167 @@
+"""Deal weighted pairs out in batches, and add negatives to them."""
+
+import math
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..._arrays import Array, Indices, Ragged
+from ..._team import ALONE, Team
+from ...nn import Batch
+from ..backends import Backend
+from ..backends.proposals import N_HARD
+from .pairs import WeightedPairs
+
+
+class Share(NamedTuple):
+    """One process's part of a batch. Its ``ancestors`` are the nodes' partners."""
+
+    batch: Batch
+    weights: Tensor
+    part: slice
+    """Where its nodes lie among `all_nodes`."""
+    all_nodes: Tensor
+    n_pairs: int
+    """In the whole batch."""
+
+
+class Feed:
+    """Deals out entries, each a node and some of its partners, in a new order each epoch.
+
+    A subclass says what an entry is, and draws the negatives.
+    """
+
+    _largest_default = sys.maxsize
+    _remembers = False
+
+    def __init__(
+        self,
+        pairs: WeightedPairs,
+        batch_size: int | None,
+        random: np.random.Generator,
+        backend: Backend,
+        device: torch.device,
+        team: Team = ALONE,
+    ) -> None:
+        self._batch_size, self._random, self._device, self._team = batch_size, random, device, team
+        self._sampler = backend.sampler(pairs.partners, pairs.parent, random, device)
+        self._entry_nodes, offsets, self._dealt = self._entries(pairs.partners)
+        self._lengths = np.diff(offsets)
+        arrays = self._entry_nodes, offsets, pairs.partners.values
+        self._nodes, self._offsets, self._partners = map(self._put, arrays)
+        self._weights = None if pairs.weights is None else self._put(pairs.weights).double()
+        self.hard = self._put(np.full((len(pairs.parent) * self._remembers, N_HARD), -1, np.int32))
+        """Each node's hardest negatives, alike in all processes; no rows, if none are kept."""
+
+    def __len__(self) -> int:
+        size = len(self._dealt)
+        default = min(math.ceil(size / 10), self._largest_default)
+        return math.ceil(size / (self._batch_size or default))
+
+    def __iter__(self) -> Iterator[Share]:
+        order = self._random.permutation(self._dealt)
+        batches = np.array_split(order, len(self))
+        for entries in batches:
+            entries.sort()  # which the processor's cache likes
+        sent = self._put(order).tensor_split(len(batches))  # once an epoch
+        for entries, on_device in zip(batches, sent, strict=True):
+            part, lengths = self._team.share(len(entries)), self._lengths[entries]
+            all_nodes, rows, size = self._nodes[on_device], on_device[part], lengths[part].sum()
+            partners, owners = self._sampler.take(self._offsets, self._partners, rows, int(size))
+            negatives = self._negatives(all_nodes, part, partners, owners)
+            batch = Batch(all_nodes[part], partners, owners, negatives)
+            yield Share(batch, self._weights_of(rows, owners), part, all_nodes, int(lengths.sum()))
+
+    def noise(self, share: Share, dim: int) -> Tensor:
+        """For the samples of a share's nodes."""
+        return self._sampler.normal(len(share.all_nodes), dim)[share.part]
+
+    def restrict(self, nodes: Indices) -> None:
+        """From now on, deal out only the entries of these nodes."""
+        self._dealt = self._dealt[np.isin(self._entry_nodes[self._dealt], nodes)]
+
+    def remember(self, nodes: Tensor, negatives: Tensor, scores: Tensor) -> None:
+        """Keep each node's best-scoring negatives, if this feed offers them again."""
+        if self._remembers:
+            self._sampler.keep_hardest(self.hard, nodes, negatives, scores)
+
+    def exchange(self, share: Share) -> None:
+        """Tell every process what each has remembered of its share."""
+        if self._remembers and self._team.size > 1:
+            rows = self.hard.new_zeros(len(share.all_nodes), N_HARD)
+            rows[share.part] = self.hard[share.batch.nodes]
+            self.hard[share.all_nodes] = self._team.add(rows)
+
+    def _entries(self, partners: Ragged) -> tuple[Indices, Indices, Indices]:
+        """The node of each entry, the offsets of its partners, and the entries to deal out."""
+        raise NotImplementedError
+
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
+    ) -> Tensor:
+        """Those of ``all_nodes[part]``. Every process must use up the same random numbers."""
+        raise NotImplementedError
+
+    def _weights_of(self, entries: Tensor, owners: Tensor) -> Tensor:
+        if self._weights is None:
+            return torch.ones_like(owners, dtype=torch.float64)
+        places = torch.arange(len(owners), device=self._device) - torch.searchsorted(owners, owners)
+        return self._weights[self._offsets[entries][owners] + places]
+
+    def _put(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
+
+class NodeFeed(Feed):
+    """Nodes that have partners, each with all of them, and with hard and fresh negatives."""
+
+    _remembers = True
+
+    def _entries(self, partners: Ragged) -> tuple[Indices, Indices, Indices]:
+        return np.arange(len(partners.lengths)), partners.offsets, np.flatnonzero(partners.lengths)
+
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
+    ) -> Tensor:
+        return self._sampler.mixed(all_nodes[part], self.hard)
+
+
+class PairFeed(Feed):
+    """Single pairs, each with one uniform negative."""
+
+    _largest_default = 50_000
+
+    def _entries(self, partners: Ragged) -> tuple[Indices, Indices, Indices]:
+        offsets = np.arange(len(partners.values) + 1)
+        return partners.owners, offsets, offsets[:-1]
+
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
+    ) -> Tensor:
+        return self._sampler.uniform(all_nodes[part], part.start)
+
+
+class LinkFeed(Feed):
+    """For link prediction: all nodes, each with the partners that it was given.
+
+    Of a node's eight negatives, two are uniform, and six are the partners in random pairs. Only
+    the node itself and its given partners are ruled out, so some negatives are hidden links.
+    """
+
+    def _entries(self, partners: Ragged) -> tuple[Indices, Indices, Indices]:
+        nodes = np.arange(len(partners.lengths))
+        return nodes, partners.offsets, nodes
+
+    def _negatives(
+        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
+    ) -> Tensor:
+        uniform = self._sampler.below(len(self._nodes), len(all_nodes), 2)
+        pairs = self._sampler.below(len(self._partners), len(all_nodes), 6)
+        negatives = torch.cat([uniform[part], self._partners[pairs[part]]], 1)
+        clashes = (negatives == all_nodes[part, None]).int()
+        clashes.index_add_(0, owners, (negatives[owners] == partners[:, None]).int())
+        return negatives.masked_fill(clashes > 0, -1)

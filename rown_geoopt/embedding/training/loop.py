@@ -1,0 +1,114 @@
+"""The training loop."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..._arrays import Array
+from ..._team import Team
+from ...nn import DistributionEmbedding
+from ...optim import FusedRiemannianAdam
+from ..backends import Backend
+from .feeds import Share
+from .pairs import WeightedPairs
+from .recipes import Recipe
+
+# They keep densities within float64's range. The margin objective does reach the widest scale.
+_LOG_SCALE_BOUNDS = (-20.0, 2.0)
+_SHEAR_BOUNDS = (-10.0, 10.0)
+
+
+class Epoch(NamedTuple):
+    """What a fit's callback is told."""
+
+    number: int
+    """Of the epoch that just ended, from 1."""
+    total: int
+    loss: float
+    """The mean over the epoch's (node, ancestor) pairs."""
+
+
+class Plan(NamedTuple):
+    """A model's settings, with the defaults filled in."""
+
+    recipe: Recipe
+    backend: Backend
+    epochs: int
+    learning_rate: float
+    batch_size: int | None
+    device: torch.device
+    team: Team
+
+
+class Training:
+    """Train a table in place, from the values that it has. Iterating yields after each epoch.
+
+    Each process of the team has the whole table, and finds the gradient of its share of a batch.
+    """
+
+    def __init__(
+        self,
+        table: DistributionEmbedding,
+        pairs: WeightedPairs,
+        plan: Plan,
+        random: np.random.Generator,
+    ) -> None:
+        self.table, self.plan, self.random = table.to(plan.device), plan, random
+        where = plan.backend, plan.device, plan.team
+        self.feed = plan.recipe.feed(pairs, plan.batch_size, random, *where)
+        self._stepper = plan.backend.stepper(table, plan.team)
+        self.optimizer = _optimizer(table, plan.recipe, plan.learning_rate)
+        self.losses: list[float] = []
+        self._held: dict[str, Tensor] = {}
+
+    def hold(self, name: str, rows: Array) -> None:
+        """Keep the rows that a mask marks as they are, in one of the table's parameters."""
+        self._held[name] = torch.from_numpy(rows).to(self.plan.device)
+
+    def __iter__(self) -> Iterator[Epoch]:
+        for epoch in range(len(self.losses), self.plan.epochs):
+            total, n_pairs = self.run_epoch(epoch)
+            loss = self.plan.team.add(total).item() / n_pairs  # the epoch's one wait for a device
+            if not math.isfinite(loss):
+                raise FloatingPointError(
+                    f"The loss became {loss} in epoch {epoch + 1}. Try a learning rate below "
+                    f"{self.plan.learning_rate:g}."
+                )
+            self.losses.append(loss)
+            yield Epoch(epoch + 1, self.plan.epochs, loss)
+
+    def run_epoch(self, epoch: int) -> tuple[Tensor, int]:
+        """Take the steps; return this process's total loss, and the number of pairs in all."""
+        total, n_pairs = self.table.log_scale.new_zeros(()), 0
+        for step, share in enumerate(self.feed):
+            progress = (epoch + (step + 0.5) / len(self.feed)) / self.plan.epochs
+            total += self._step(share, progress)
+            n_pairs += share.n_pairs
+        return total, n_pairs
+
+    def _step(self, share: Share, progress: float) -> Tensor:
+        recipe, batch, noise = self.plan.recipe, share.batch, self.feed.noise(share, self.table.dim)
+        loss = recipe.loss(progress, share.n_pairs / len(share.all_nodes))
+        total, scores = self._stepper.backward(batch, share.weights, noise, loss)
+        self.feed.remember(batch.nodes, batch.negatives, scores.negatives.detach())
+        self.feed.exchange(share)
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * recipe.rate_factor(progress)
+        self._stepper.step(self.optimizer, self._held)
+        self.table.zero_grad()
+        return total
+
+
+def _optimizer(table: DistributionEmbedding, recipe: Recipe, rate: float) -> FusedRiemannianAdam:
+    mean_rate = rate / table.members.space.adam_stride(table.dim)
+    scale_rate, shear_rate = rate * recipe.relative_scale_rate, rate * recipe.relative_shear_rate
+    groups = [
+        {"params": [table.loc], "peak_lr": mean_rate},
+        {"params": [table.log_scale], "peak_lr": scale_rate, "bounds": _LOG_SCALE_BOUNDS},
+        {"params": [table.shear], "peak_lr": shear_rate, "bounds": _SHEAR_BOUNDS},
+    ]
+    return FusedRiemannianAdam(groups, betas=recipe.betas)

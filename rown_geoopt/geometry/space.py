@@ -1,0 +1,130 @@
+"""The spaces that a family may lie in, behind the few operations that the other rooms need.
+
+As in `spatial`, the formulas take spatial coordinates, and vectors in the frame of their point.
+"""
+
+import math
+from typing import Any
+
+import geoopt
+import numpy as np
+import torch
+from torch import Tensor
+
+from .._arrays import Array
+from . import spatial
+from .lorentz import Lorentz
+
+
+class _Curved:
+    """What all spaces work out from c, their ``curvature`` without its minus sign."""
+
+    manifold: geoopt.Manifold
+    name: str
+    """That of its points, as a layout's ``input_space``."""
+    n_times: int
+    """The coordinates that stand before the spatial ones."""
+    charts: tuple[str, ...]
+    """The coordinates that it can be exported in, the default first."""
+
+    @property
+    def curvature(self) -> float:
+        raise NotImplementedError
+
+    def spatial(self, points: Tensor) -> Tensor:
+        return points[..., self.n_times :]
+
+    def height(self, x: Tensor) -> Tensor:
+        """`height_at` the distance of ``x`` from the origin."""
+        square = torch.einsum("...i,...i->...", x, x)
+        return square / (1 + (1 + self.curvature * square).sqrt())
+
+    def joint_height(self, a: Any, b: Any) -> Any:
+        """For the heights of x and y, this less x·y is `height_at` their distance.
+
+        So one inner product orders many points by distance, though far out it loses digits.
+        """
+        return a + b + self.curvature * a * b
+
+    def height_at(self, distance: Tensor) -> Tensor:
+        """(cosh(√c·d) - 1)/c, which is d²/2 in flat space."""
+        square = distance.square()
+        return square / 2 * (2 * spatial.log_sinh_ratio(self.curvature * square / 4)).exp()
+
+    def distance_at(self, height: Tensor) -> Tensor:
+        """The inverse of `height_at`."""
+        return (2 * height).sqrt() * spatial.asinh_ratio(self.curvature * height / 2)
+
+
+class FlatSpace(_Curved):
+    name, n_times, charts, curvature = "euclidean", 0, (), 0.0
+
+    def __init__(self, manifold: geoopt.Euclidean | None = None) -> None:
+        self.manifold = geoopt.Euclidean(ndim=1) if manifold is None else manifold
+
+    def lift(self, x: Tensor) -> Tensor:
+        return x
+
+    def from_origin(self, v: Tensor) -> Tensor:
+        return v
+
+    def exp(self, x: Tensor, v: Tensor) -> Tensor:
+        return x + v
+
+    def log(self, x: Tensor, y: Tensor) -> Tensor:
+        return y - x
+
+    def norm_at(self, radius: Array) -> Array:
+        return radius
+
+    def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
+        return points
+
+    def adam_stride(self, dim: int) -> float:
+        return math.sqrt(dim)  # each coordinate has a second moment of its own
+
+
+class HyperbolicSpace(_Curved):
+    name, n_times, charts = "lorentz", 1, ("ball", "hyperboloid")
+
+    def __init__(self, manifold: geoopt.Lorentz | None = None) -> None:
+        if not isinstance(manifold, geoopt.Lorentz | None):
+            raise TypeError(f"manifold must be a geoopt.Lorentz, got {manifold!r}.")
+        self.manifold = Lorentz() if manifold is None else manifold
+
+    @property
+    def curvature(self) -> float:
+        return 1 / self.manifold.k.item()
+
+    def _k(self, like: Tensor) -> Tensor:
+        return spatial.beside(self.manifold.k, like)
+
+    def lift(self, x: Tensor) -> Tensor:
+        """All the coordinates of a point."""
+        return spatial.lift(x, self._k(x))
+
+    def from_origin(self, v: Tensor) -> Tensor:
+        """All the coordinates of the point that ``v`` reaches from the origin."""
+        step = spatial.precise(v)
+        return self.lift(spatial.exp0(step, self._k(step))).to(v.dtype)
+
+    def exp(self, x: Tensor, v: Tensor) -> Tensor:
+        return spatial.exp(x, v, self._k(x))
+
+    def log(self, x: Tensor, y: Tensor) -> Tensor:
+        return spatial.log(x, y, self._k(x))
+
+    def norm_at(self, radius: Array) -> Array:
+        """|x| at a distance from the origin. The last digit of torch's sinh depends on threads."""
+        root = math.sqrt(self.curvature)
+        return np.sinh(root * radius) / root
+
+    def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
+        return points if chart == "hyperboloid" else self.manifold.to_poincare(points)
+
+    def adam_stride(self, dim: int) -> float:
+        """About how far Adam moves a point at a rate of 1."""
+        return 1.0
+
+
+Space = FlatSpace | HyperbolicSpace
