@@ -50,6 +50,8 @@ def _members(cls: type) -> list[str]:
     names = [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
     listed = re.findall(r"(?m)^\w+(?:, \w+)*(?= :|$)", inspect.getdoc(cls) or "")
     known = _PROTOCOL | {name for name in ", ".join(listed).split(", ") if not hasattr(cls, name)}
+    if hasattr(cls, "get_params"):  # an estimator's fields stand in its signature
+        known |= set(inspect.signature(cls).parameters)
     return [name for name in dict.fromkeys(names) if not name.startswith("_") and name not in known]
 
 

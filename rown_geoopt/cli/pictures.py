@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import rown_geoopt as rg
 
+from ..io.models import holds_model
 from .app import app
 from .console import COMPILING, plain_errors, progress
 from .reading import plain_warnings
@@ -150,9 +151,11 @@ def read_scene(
     label_column: str | None,
 ) -> "rg.plot.Scene":
     """Read INPUT, and say what it was taken for."""
-    scene = rg.plot.Scene.read(
-        source, input_space=input_space, k=k, name_column=name_column, label_column=label_column
-    )
+    columns = {"name_column": name_column, "label_column": label_column}
+    if holds_model(source, input_space=input_space, k=k, **columns):
+        scene = rg.plot.Scene.from_model(rg.HierarchyEmbedding.load(source))
+    else:
+        scene = rg.plot.Scene._from_points(rg.io.read_points(source, **columns), input_space, k)
     dim = scene.points.shape[1] - (scene.input_space == "lorentz")
     space = {
         "poincare": f"the {dim}-d Poincaré ball",

@@ -28,6 +28,12 @@ class Classes(NamedTuple):
     numbers: np.ndarray
     """Each point's place in ``names``, or -1 for all others."""
 
+    @property
+    def key(self) -> list[tuple[str, str]]:
+        """Each name with its colour."""
+        entries = list(zip(self.names, PALETTE, strict=False))
+        return entries + [("other", OTHER)] * bool((self.numbers < 0).any())
+
 
 def classify(values: Sequence[Any]) -> Classes:
     """Give the most frequent values a colour each. None, NaN and empty text are in no class."""
@@ -81,8 +87,7 @@ class Coloring:
             bar = ax.figure.colorbar(self._scale, cax=ax.inset_axes((1.03, 0.55, 0.025, 0.38)))
             bar.set_label(title, **font(title))
         elif self._classes is not None:
-            entries = list(zip(self._classes.names, PALETTE, strict=False))
-            entries += [("other", OTHER)] * bool((self._classes.numbers < 0).any())
+            entries = self._classes.key
             handles = [Line2D([], [], marker="o", linestyle="", color=c) for _, c in entries]
             legend = ax.legend(
                 handles,

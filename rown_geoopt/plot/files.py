@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..io import require_writable, write_atomically
-from ..io.source import warn
+from ..io.messages import warn
 
 # Without dates, the same figure gives the same file.
 _METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}

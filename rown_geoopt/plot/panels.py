@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Circle
 
 from .._arguments import require_choice, require_integer
-from ..reduction.base import root_of
 from ..reduction.cloud import Cloud
 from . import curves
 from .checks import as_edges, as_layout, one_a_point
@@ -68,7 +66,7 @@ def disk(
     require_choice("scale", scale, ["readable", "true"])
     cloud = as_layout(points, "poincare")
     marks = _Marks(cloud, colors, names, importance, edges, max_labels)
-    centre = torch.zeros(2).double() if center is None else root_of(cloud, center, "center")
+    centre = cloud.centre(center, "center")
     radii = cloud.centred_on(centre).radii.numpy()
     stretched = ReadableDisk if center is None else FocusedDisk
     view = TrueDisk() if scale == "true" else stretched(radii)

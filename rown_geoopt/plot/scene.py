@@ -3,24 +3,21 @@
 import dataclasses
 import os
 import re
-import time
 from collections import Counter
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 
-from .. import reduction
+import rown_geoopt as rg
+
 from .._arguments import require_choice, require_integer
 from ..hierarchy.names import Directory
-from ..io import read_points
-from ..reduction.spaces import as_array, as_cloud
+from ..io.models import holds_model
+from ..reduction import Result, methods
+from ..reduction.spaces import as_array, as_cloud, guess_space, is_planar
 from .branches import top_branches
 from .checks import as_edges
-
-if TYPE_CHECKING:
-    from ..embedding import HierarchyEmbedding
 
 _SYNSET = re.compile(r"(.+)\.[nvars]\.\d\d")
 _SAMPLE_FOR_MEDOID = 2000
@@ -45,7 +42,7 @@ class Scene:
     """Decides which names and edges are shown first."""
     edges: np.ndarray | None = None
     """Pairs of rows: a child and its parent."""
-    model: "HierarchyEmbedding | None" = None
+    model: "rg.HierarchyEmbedding | None" = None
     """The model whose nodes are the rows."""
 
     def __post_init__(self) -> None:
@@ -68,20 +65,18 @@ class Scene:
 
         The points' space is guessed unless given; ``columns`` go to the reader.
         """
-        if not _is_model(Path(path).expanduser()):
-            points, names, labels = read_points(path, **columns)
-            k = 1.0 if k is None else k
-            space = input_space or reduction.guess_space(points, k)
-            return cls(points, space, k, names, {} if labels is None else {"label": labels})
-        from ..embedding import HierarchyEmbedding
-
-        for name, value in {"input_space": input_space, "k": k, **columns}.items():
-            if value is not None:
-                raise ValueError(f"{path} is a model, and {name} is for files of points; omit it.")
-        return cls.from_model(HierarchyEmbedding.load(path))
+        if holds_model(path, input_space=input_space, k=k, **columns):
+            return cls.from_model(rg.HierarchyEmbedding.load(path))
+        return cls._from_points(rg.io.read_points(path, **columns), input_space, k)
 
     @classmethod
-    def from_model(cls, model: "HierarchyEmbedding") -> Self:
+    def _from_points(cls, points: "rg.io.Points", input_space: str | None, k: float | None) -> Self:
+        (X, names, labels), k = points, 1.0 if k is None else k
+        colorings = {} if labels is None else {"label": labels}
+        return cls(X, input_space or guess_space(X, k), k, names, colorings)
+
+    @classmethod
+    def from_model(cls, model: "rg.HierarchyEmbedding") -> Self:
         """A fitted model's means, coloured by branch, depth or spread."""
         hierarchy, table = model.hierarchy_, model.table_
         names = [_readable(label) for label in hierarchy.labels]
@@ -111,7 +106,7 @@ class Scene:
     @property
     def is_planar(self) -> bool:
         """Whether the points can be drawn as they are."""
-        return self.points.shape[1] == 2 + (self.input_space == "lorentz")
+        return is_planar(self.points, self.input_space)
 
     def find(self, text: str) -> int:
         """The row of a name; of the most central point with a label; or of that number, from 0."""
@@ -178,31 +173,13 @@ class Scene:
             edges,
         )
 
-    def lay_out(self, method: str | None = None, **settings: Any) -> reduction.Result:
+    def lay_out(self, method: str | None = None, **settings: Any) -> Result:
         """Run one of `rown_geoopt.reduction.METHODS`, or ``"none"`` to keep planar points.
 
         The default is ``"none"`` for points of the hyperbolic plane, and ``"cosne"`` for others.
         """
-        is_hyperbolic = self.input_space != "euclidean"
-        if method is None:
-            method = "none" if self.is_planar and is_hyperbolic else "cosne"
-        require_choice("method", method, [*reduction.METHODS, "none"])
-        if method != "none":
-            given = {"input_space": self.input_space, "k": self.k, "root": self.root}
-            return reduction.run(self.points, method, **given | settings)
-        if not self.is_planar:
-            raise ValueError("Only points in two dimensions can be drawn with the method 'none'.")
-        started, layout = time.perf_counter(), as_cloud(self.points, self.input_space, self.k)
-        space, points = "poincare" if is_hyperbolic else "euclidean", layout.to_array()
-        return reduction.Result(method, points, space, time.perf_counter() - started, None)
-
-
-def _is_model(path: Path) -> bool:
-    """A model is a safetensors file: the length of a JSON header in 8 bytes, then the header."""
-    if path.suffix == ".rown" or not path.is_file():
-        return path.suffix == ".rown"
-    with path.open("rb") as file:
-        return file.read(9)[4:] == b"\0\0\0\0{"
+        given = {"input_space": self.input_space, "k": self.k, "root": self.root}
+        return methods.lay_out(self.points, method, **given | settings)
 
 
 def _readable(label: str) -> str:

@@ -12,14 +12,11 @@ from sklearn.utils.validation import validate_data
 from torch import Tensor
 
 from .._arguments import require_integer
-from .cloud import Cloud, polar
+from .cloud import OUTERMOST, Cloud, polar
 from .spaces import as_array, as_cloud
 
 _MEDIAN_RADIUS = 2.5
-_FARTHEST = 20.0  # float64 places a point this far out to 1e-7
-
-OUTERMOST = 24.0
-"""The radius at which a point stops, if its neighbours or its own depth would take it further."""
+_RESOLVED_RADIUS = 20.0  # float64 places a point this far out to 1e-7
 
 
 class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -77,8 +74,8 @@ class Viewpoint:
         radii = radii[radii > 0]
         if not len(radii):
             return cls(centre, 1.0)
-        factor = 1.0 if cloud.hyperbolic else _MEDIAN_RADIUS / float(radii.median())
-        return cls(centre, min(factor, _FARTHEST / float(radii.max())))
+        factor = 1.0 if cloud.has_depth else _MEDIAN_RADIUS / float(radii.median())
+        return cls(centre, min(factor, _RESOLVED_RADIUS / float(radii.max())))
 
     def __call__(self, cloud: Cloud) -> Cloud:
         centred = cloud.centred_on(self.centre)
@@ -94,14 +91,6 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(n_threads)
-
-
-def root_of(cloud: Cloud, root: Any, name: str = "root") -> Tensor:
-    """The point in row ``root``."""
-    require_integer(name, root, least=0)
-    if root >= len(cloud):
-        raise ValueError(f"{name} must be the number of a row, below {len(cloud):,}; got {root}.")
-    return cloud.points[root]
 
 
 def as_generator(random_state: Any) -> np.random.Generator:

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -13,31 +14,34 @@ from sklearn.utils.validation import check_is_fitted
 from .._arguments import require_integer
 from .affinities import require_perplexity
 from .base import Reducer, as_generator
-from .cloud import Cloud
+from .cloud import Cloud, FlatCloud
 from .neighbours import nearest_others
 
 # About what we do not use, and about a default that umap-learn means to change.
 _UMAP_NOTICES = ".*(knn_search_index|inverse_transform|compatibility_layout)"
 
 
+@dataclass(eq=False, repr=False)
 class _Baseline(Reducer):
-    hyperbolic: bool
-    random_state: Any
+    n_components: int = 2
+    _: KW_ONLY
+    input_space: str = "poincare"
+    k: float = 1.0
+    hyperbolic: bool = True
+    random_state: Any = None
 
     @property
     def output_space(self) -> str:
         return "euclidean"
 
-    def _features(self, cloud: Cloud) -> np.ndarray:
-        """Tangent vectors at the origin, or for a naive method the coordinates in the ball."""
-        if self.hyperbolic and cloud.hyperbolic:
-            return (cloud.radii[:, None] * cloud.directions).numpy()
-        return cloud.to_array()
+    def _read(self, X: Any, *, reset: bool) -> Cloud:
+        """A naive method takes the coordinates in the ball for flat ones."""
+        cloud = super()._read(X, reset=reset)
+        return cloud if self.hyperbolic else FlatCloud(torch.from_numpy(cloud.to_array()))
 
     def _neighbours(self, cloud: Cloud, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows and distances of each point itself and its nearest others."""
-        metric = cloud if self.hyperbolic else Cloud(torch.from_numpy(cloud.to_array()), False)
-        rows, distances = nearest_others(metric, count)
+        rows, distances = nearest_others(cloud, count)
         return np.column_stack([np.arange(len(rows)), rows]), np.pad(distances, ((0, 0), (1, 0)))
 
     def _seed(self) -> int:
@@ -53,33 +57,19 @@ class PCA(_Baseline):
     distances; without, on coordinates in the ball. ``estimator_`` is the fitted PCA.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        input_space: str = "poincare",
-        k: float = 1.0,
-        hyperbolic: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.input_space = input_space
-        self.k = k
-        self.hyperbolic = hyperbolic
-        self.random_state = random_state
-
     def _lay_out(self, cloud: Cloud) -> Cloud:
-        features = self._features(cloud)
+        features = cloud.tangents().numpy()
         with np.errstate(invalid="ignore"):  # equal points explain 0/0 of their variance
             self.estimator_ = decomposition.PCA(self.n_components, random_state=self._seed())
-            return Cloud(torch.from_numpy(self.estimator_.fit_transform(features)), False)
+            return FlatCloud(torch.from_numpy(self.estimator_.fit_transform(features)))
 
     def transform(self, X: Any) -> np.ndarray:
         """Project points, which need not be those that were fitted."""
         check_is_fitted(self)
-        return self.estimator_.transform(self._features(self._read(X, reset=False)))
+        return self.estimator_.transform(self._read(X, reset=False).tangents().numpy())
 
 
+@dataclass(eq=False, repr=False)
 class TSNE(_Baseline):
     """scikit-learn's t-SNE, at its defaults. See `COSNE` for the shared parameters.
 
@@ -87,22 +77,8 @@ class TSNE(_Baseline):
     starts from `PCA`, as it does on features. ``estimator_`` is the fitted t-SNE.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        perplexity: float = 30.0,
-        input_space: str = "poincare",
-        k: float = 1.0,
-        hyperbolic: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.perplexity = perplexity
-        self.input_space = input_space
-        self.k = k
-        self.hyperbolic = hyperbolic
-        self.random_state = random_state
+    _: KW_ONLY
+    perplexity: float = 30.0
 
     def _lay_out(self, cloud: Cloud) -> Cloud:
         require_perplexity(self.perplexity, len(cloud))
@@ -116,10 +92,10 @@ class TSNE(_Baseline):
             self.n_components,
             perplexity=self.perplexity,
             metric="precomputed",
-            init=self._start(self._features(cloud), seed),
+            init=self._start(cloud.tangents().numpy(), seed),
             random_state=seed,
         )
-        return Cloud(torch.from_numpy(self.estimator_.fit_transform(graph)).double(), False)
+        return FlatCloud(torch.from_numpy(self.estimator_.fit_transform(graph)).double())
 
     def _start(self, features: np.ndarray, seed: int) -> np.ndarray | str:
         if min(features.shape) < self.n_components or not np.ptp(features, axis=0).any():
@@ -128,6 +104,7 @@ class TSNE(_Baseline):
         return (start * (1e-4 / start[:, 0].std())).astype(np.float32)
 
 
+@dataclass(eq=False, repr=False)
 class UMAP(_Baseline):
     """umap-learn's UMAP, at its defaults. See `COSNE` for the shared parameters.
 
@@ -136,22 +113,8 @@ class UMAP(_Baseline):
     the ball and lays out in the plane. ``estimator_`` is the fitted UMAP.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        n_neighbors: int = 15,
-        input_space: str = "poincare",
-        k: float = 1.0,
-        hyperbolic: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.n_neighbors = n_neighbors
-        self.input_space = input_space
-        self.k = k
-        self.hyperbolic = hyperbolic
-        self.random_state = random_state
+    _: KW_ONLY
+    n_neighbors: int = 15
 
     @property
     def output_space(self) -> str:
@@ -176,6 +139,6 @@ class UMAP(_Baseline):
         )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", _UMAP_NOTICES)
-            points = self.estimator_.fit_transform(self._features(cloud))
-        layout = Cloud(torch.from_numpy(points).double(), self.hyperbolic)
+            points = self.estimator_.fit_transform(cloud.tangents().numpy())
+        layout = (Cloud if self.hyperbolic else FlatCloud)(torch.from_numpy(points).double())
         return layout.centred_on(layout.mean())

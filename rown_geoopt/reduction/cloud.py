@@ -1,49 +1,56 @@
-"""A set of points, with the distances among them."""
+"""A set of points, which knows its space and so the distances among them."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from .._arguments import require_integer
 from ..geometry import frechet_mean, spatial
 from ..geometry.spatial import UNIT
+
+OUTERMOST = 24.0
+"""The radius at which a point stops, if its neighbours or its own depth would take it further."""
 
 _FARTHEST_IN_BALL = 34.0  # float64 tells a point at this radius from the rim
 
 
 @dataclass(frozen=True)
 class Cloud:
-    """Points in float64: Euclidean coordinates, or spatial ones on the hyperboloid with k = 1."""
+    """Hyperbolic points in float64: spatial coordinates on the hyperboloid with k = 1."""
 
     points: Tensor
-    hyperbolic: bool = True
+    has_depth = True
+    """Whether the origin and the unit of length mean something."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if not state.pop("hyperbolic", True):  # as release 0.1 pickled a `FlatCloud`
+            object.__setattr__(self, "__class__", FlatCloud)
+        vars(self).update(state)
 
     def __len__(self) -> int:
         return len(self.points)
 
-    def __getitem__(self, rows: Tensor | slice) -> "Cloud":
-        return Cloud(self.points[rows], self.hyperbolic)
+    def __getitem__(self, rows: Tensor | slice) -> Self:
+        return type(self)(self.points[rows])
 
     @cached_property
     def table(self) -> Tensor:
         """Rows (p, a), of which two have the separation |p - p′|²·a·a′.
 
-        In hyperbolic space p lies in the Poincaré ball, a is 1/(1 - |p|²), and the separation is
-        sinh²(d/2). Unlike the Minkowski product, it stays accurate for near points far out. In
-        Euclidean space a is 1 and the separation is d².
+        Here p lies in the Poincaré ball, a is 1/(1 - |p|²), and the separation is sinh²(d/2).
+        Unlike the Minkowski product, it stays accurate for near points far out.
         """
-        if not self.hyperbolic:
-            return torch.nn.functional.pad(self.points, (0, 1), value=1.0)
         factor = spatial.conformal_factor(self.points, UNIT)
         return torch.cat([self.points / factor, factor / 2], -1)
 
     @cached_property
     def radii(self) -> Tensor:
         """Distances from the origin."""
-        norms = self.points.norm(dim=-1)
-        return norms.asinh() if self.hyperbolic else norms
+        return self.points.norm(dim=-1).asinh()
 
     @property
     def directions(self) -> Tensor:
@@ -63,28 +70,64 @@ class Cloud:
         return self.as_distance((gap * gap).sum(-1) * a[..., -1] * b[..., -1])
 
     def as_distance(self, separation: Tensor) -> Tensor:
-        root = spatial.root(separation)
-        return 2 * root.asinh() if self.hyperbolic else root
+        return 2 * spatial.root(separation).asinh()
+
+    def tangents(self) -> Tensor:
+        """The vectors that lead from the origin to the points."""
+        return self.radii[:, None] * self.directions
 
     def mean(self) -> Tensor:
         """The point with the least sum of squared distances to these."""
-        if not self.hyperbolic:
-            return self.points.mean(0)
         return frechet_mean(spatial.lift(self.points, UNIT))[1:]
 
     def centred_on(self, centre: Tensor) -> "Cloud":
         """The points after the translation that takes ``centre`` to the origin."""
-        if not self.hyperbolic:
-            return Cloud(self.points - centre, hyperbolic=False)
         return Cloud(spatial.recenter(centre, self.points, UNIT))
 
+    def centre(self, root: Any, name: str = "root") -> Tensor:
+        """Where depth counts from: the row ``root``, or else the origin or flat points' mean."""
+        if root is None:
+            return torch.zeros_like(self.points[0]) if self.has_depth else self.mean()
+        require_integer(name, root, least=0)
+        if root >= len(self):
+            raise ValueError(
+                f"{name} must be the number of a row, below {len(self):,}; got {root}."
+            )
+        return self.points[root]
+
     def to_array(self) -> np.ndarray:
-        """A new array of Euclidean coordinates, or of points strictly inside the unit ball."""
-        points = self.points.detach().cpu()
-        if self.hyperbolic:
-            limit = (_FARTHEST_IN_BALL * UNIT).sinh()
-            points = spatial.to_ball(spatial.shorten(points, limit), UNIT)
-        return points.numpy().copy()
+        """A new array of the points, strictly inside the unit ball."""
+        points = spatial.shorten(self.points.detach().cpu(), (_FARTHEST_IN_BALL * UNIT).sinh())
+        return spatial.to_ball(points, UNIT).numpy().copy()
+
+
+class FlatCloud(Cloud):
+    """Euclidean points. In their `table` a is 1, and the separation is d²."""
+
+    has_depth = False
+
+    @cached_property
+    def table(self) -> Tensor:
+        return torch.nn.functional.pad(self.points, (0, 1), value=1.0)
+
+    @cached_property
+    def radii(self) -> Tensor:
+        return self.points.norm(dim=-1)
+
+    def as_distance(self, separation: Tensor) -> Tensor:
+        return spatial.root(separation)
+
+    def tangents(self) -> Tensor:
+        return self.points.clone()
+
+    def mean(self) -> Tensor:
+        return self.points.mean(0)
+
+    def centred_on(self, centre: Tensor) -> Cloud:
+        return FlatCloud(self.points - centre)
+
+    def to_array(self) -> np.ndarray:
+        return self.points.detach().cpu().numpy().copy()
 
 
 def polar(radii: Tensor, directions: Tensor) -> Cloud:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,22 +13,19 @@ from torch import Tensor
 
 from .._arguments import require_choice, require_integer, require_not_negative, require_positive
 from .._devices import as_device
-from . import affinities, depth
-from .base import Reducer, Viewpoint, as_generator, one_thread, root_of
+from . import affinities, backends, depth
+from .base import Reducer, Viewpoint, as_generator, one_thread
 from .cloud import Cloud, polar
-from .compiled import CompiledObjective
-from .descent import LONGEST_STEP, Descent, Iteration, Settings, place
-from .kernels.pairs import GAMMAS
-from .neighbours import local_order, nearest
-from .objective import Objective
+from .descent import LONGEST_STEP, Descent, DescentPlan, Iteration, place_beside
+from .loss import LayoutLoss
+from .neighbours import nearest
 from .spaces import as_cloud
 from .start import first_directions, fitting_gamma
 
-_ENGINES: dict[str, type[Objective]] = {"exact": Objective, "compiled": CompiledObjective}
-EXACT_UP_TO = 200  # points
 _DENSE_UP_TO = 3000
 
 
+@dataclass(eq=False, repr=False)
 class COSNE(Reducer):
     """t-SNE into the Poincaré ball that keeps each point's depth (Guo, Guo and Yu, 2022).
 
@@ -92,70 +90,50 @@ class COSNE(Reducer):
     (50, 2)
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        perplexity: float = 30.0,
-        input_space: str = "poincare",
-        k: float = 1.0,
-        root: int | None = None,
-        gamma: float | str = "auto",
-        kl_weight: float = 1.0,
-        hierarchy_weight: float | str = "auto",
-        hierarchy_term: str = "radius",
-        early_exaggeration: float = 2.0,
-        learning_rate: float | str = "auto",
-        max_iter: int = 750,
-        tol: float = 0.01,
-        engine: str = "auto",
-        device: str | torch.device = "cpu",
-        callback: Callable[[Iteration], object] | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.perplexity = perplexity
-        self.input_space = input_space
-        self.k = k
-        self.root = root
-        self.gamma = gamma
-        self.kl_weight = kl_weight
-        self.hierarchy_weight = hierarchy_weight
-        self.hierarchy_term = hierarchy_term
-        self.early_exaggeration = early_exaggeration
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.tol = tol
-        self.engine = engine
-        self.device = device
-        self.callback = callback
-        self.random_state = random_state
+    n_components: int = 2
+    _: KW_ONLY
+    perplexity: float = 30.0
+    input_space: str = "poincare"
+    k: float = 1.0
+    root: int | None = None
+    gamma: float | str = "auto"
+    kl_weight: float = 1.0
+    hierarchy_weight: float | str = "auto"
+    hierarchy_term: str = "radius"
+    early_exaggeration: float = 2.0
+    learning_rate: float | str = "auto"
+    max_iter: int = 750
+    tol: float = 0.01
+    engine: str = "auto"
+    device: str | torch.device = "cpu"
+    callback: Callable[[Iteration], object] | None = None
+    random_state: Any = None
 
     def _lay_out(self, cloud: Cloud) -> Cloud:
         self._validate(len(cloud))
         with one_thread():
-            view = Viewpoint.of(cloud, self._centre(cloud))
+            view = Viewpoint.of(cloud, cloud.centre(self.root))
             seen, random = view(cloud), as_generator(self.random_state)
             radii, directions = seen.radii, first_directions(seen, self.n_components, random)
             is_auto = self.gamma == "auto"
             gamma = fitting_gamma(polar(radii, directions)) if is_auto else float(self.gamma)
-            weight = self._first_weight(radii, gamma, cloud.hyperbolic)
-            settings = self._settings(float(radii.mean()), gamma, weight)
-        engine = self._choose_engine(len(cloud), gamma)
-        # Renumbered so, a point finds its neighbours in the processor's cache.
-        order = local_order(cloud) if engine == "compiled" else torch.arange(len(cloud))
+            weight = self._first_weight(radii, gamma, cloud.has_depth or self.root is not None)
+            plan = self._plan(float(radii.mean()), gamma, weight)
+        shape = len(cloud), self.n_components
+        engine = backends.choose_engine(self.engine, as_device(self.device), shape, gamma)
+        order = backends.load(engine).order(cloud)
         places, count = order.argsort(), self._n_neighbours(len(cloud) - 1, engine)
         p = affinities.joint(cloud[order], count, self.perplexity)
         entropy = affinities.entropy(p)
-        objective = self._objective(engine, p, gamma, radii[order], weight)
+        loss = self._loss(engine, p, gamma, radii[order], weight)
         del p
         root = None if self.root is None else int(places[self.root])
         with one_thread():
-            walk = Descent(objective, directions[order].to(objective.radii), root, settings)
+            walk = Descent(loss, directions[order].to(loss.radii), root, plan)
         layout, last = walk.run(entropy, self.tol, self.callback)
         self._cloud, self._view, self.engine_, self.gamma_ = cloud, view, engine, gamma
         self.n_iter_, _, self.kl_divergence_, self.hierarchy_loss_ = last
-        self.hierarchy_weight_ = float(objective.hierarchy_weight)
+        self.hierarchy_weight_ = float(loss.hierarchy_weight)
         return layout[places]
 
     def transform(self, X: Any) -> np.ndarray:
@@ -169,25 +147,27 @@ class COSNE(Reducer):
         p = affinities.conditional(found, len(fitted), self.perplexity)
         radii = self._view(cloud).radii
         weight = 2 * self.hierarchy_weight_  # a lone point strays from its depth more easily
-        objective = self._objective(self.engine_, p, self.gamma_, radii, weight)
+        loss = self._loss(self.engine_, p, self.gamma_, radii, weight)
         closest, is_known = found.rows[:, 0], found.distances[:, 0] == 0
         start = polar(radii, fitted[closest].directions) if weight else fitted[closest]
-        clouds = (Cloud(one.points.to(objective.radii)) for one in (start, fitted))
-        moved = place(objective, *clouds)
+        clouds = (Cloud(one.points.to(loss.radii)) for one in (start, fitted))
+        moved = place_beside(loss, *clouds)
         return np.where(is_known[:, None].numpy(), self.embedding_[closest], moved.to_array())
 
-    def _objective(
+    def _loss(
         self, engine: str, p: csr_array, gamma: float, radii: Tensor, weight: float
-    ) -> Objective:
-        kind, radii = _ENGINES[engine], radii.to(as_device(self.device))
-        forces, term = kind.engine_type(p, radii.device), self.hierarchy_term
-        return kind(forces, gamma, term, radii, self.kl_weight, radii.new_tensor(weight))
+    ) -> LayoutLoss:
+        backend, radii = backends.load(engine), radii.to(as_device(self.device))
+        forces, term = backend.forces(p, radii.device), self.hierarchy_term
+        return backend.loss(forces, gamma, term, radii, self.kl_weight, radii.new_tensor(weight))
 
-    def _settings(self, mean_radius: float, gamma: float, weight: float) -> Settings:
+    def _plan(self, mean_radius: float, gamma: float, weight: float) -> DescentPlan:
         fitting = 0.15 * min(1.0, max(mean_radius, gamma) / 2)
         rate = fitting if self.learning_rate == "auto" else float(self.learning_rate)
         reweigh = self.hierarchy_weight == "auto" and weight > 0
-        return Settings(rate, float(self.early_exaggeration), self.max_iter, reweigh, mean_radius)
+        return DescentPlan(
+            rate, float(self.early_exaggeration), self.max_iter, reweigh, mean_radius
+        )
 
     def _validate(self, n_points: int) -> None:
         if self.n_components not in (2, 3):
@@ -198,9 +178,6 @@ class COSNE(Reducer):
         require_not_negative("tol", self.tol)
         require_not_negative("kl_weight", self.kl_weight)
         require_choice("hierarchy_term", self.hierarchy_term, depth.RESIDUALS)
-        require_choice("engine", self.engine, ["auto", *_ENGINES])
-        if not self._can_compile() and self.engine == "compiled":
-            raise ValueError("The compiled engine needs two components and the CPU; use 'exact'.")
         for name, require in (
             ("gamma", require_positive),
             ("learning_rate", require_positive),
@@ -214,28 +191,12 @@ class COSNE(Reducer):
                 f"; got {self.learning_rate}. Try 'auto'."
             )
 
-    def _can_compile(self) -> bool:
-        return as_device(self.device).type == "cpu" and self.n_components == 2
-
-    def _choose_engine(self, n_points: int, gamma: float) -> str:
-        if not (self._can_compile() and GAMMAS[0] <= gamma <= GAMMAS[1]):
-            return "exact"
-        if self.engine != "auto":
-            return self.engine
-        return "compiled" if n_points > EXACT_UP_TO else "exact"
-
     def _n_neighbours(self, n_others: int, engine: str) -> int:
         if engine == "exact" and n_others < _DENSE_UP_TO:
             return n_others
         return min(n_others, math.ceil(3 * self.perplexity))
 
-    def _centre(self, cloud: Cloud) -> Tensor:
-        if self.root is not None:
-            return root_of(cloud, self.root)
-        return torch.zeros_like(cloud.points[0]) if cloud.hyperbolic else cloud.mean()
-
-    def _first_weight(self, radii: Tensor, gamma: float, hyperbolic: bool) -> float:
-        has_depth = hyperbolic or self.root is not None
+    def _first_weight(self, radii: Tensor, gamma: float, has_depth: bool) -> float:
         if self.hierarchy_weight == "auto":
             weight = depth.first_weight(depth.RESIDUALS[self.hierarchy_term], radii, gamma)
             weight *= (self.kl_weight or 1.0) * has_depth

@@ -10,11 +10,9 @@ from torch import Tensor
 
 from ..geometry import Lorentz, spatial
 from ..geometry.spatial import UNIT
-from ..optim import FusedRiemannianAdam
 from . import depth
-from .base import OUTERMOST
-from .cloud import Cloud, polar
-from .objective import ADVICE, Objective
+from .cloud import OUTERMOST, Cloud, polar
+from .loss import ADVICE, LayoutLoss
 
 LONGEST_STEP = 2
 _WARM_UP, _COOLING = 120, 150  # iterations, where max_iter has room for them
@@ -39,20 +37,22 @@ class Iteration(NamedTuple):
     """The hierarchy term without its weight."""
 
 
-class Settings(NamedTuple):
+class DescentPlan(NamedTuple):
     learning_rate: float
     exaggeration: float
     max_iter: int
     reweigh: bool
     """Whether the hierarchy term's weight is automatic."""
     mean_radius: float
-    """Of those that the objective asks for."""
+    """Of those that the loss asks for."""
 
 
 class _Walker:
     """Points that follow gradients."""
 
     def __init__(self, start: Cloud) -> None:
+        from ..optim import FusedRiemannianAdam  # loads Numba
+
         manifold = Lorentz(max_radius=OUTERMOST).to(start.points.device)
         self._points = geoopt.ManifoldParameter(spatial.lift(start.points, UNIT), manifold)
         self._optimizer = FusedRiemannianAdam([self._points], betas=_BETAS)
@@ -66,35 +66,35 @@ class _Walker:
 
 
 class Descent:
-    """Minimises an objective, and leaves an automatic weight in it as it ended.
+    """Minimises a loss, and leaves an automatic weight in it as it ended.
 
     The row ``root`` stays at the origin.
     """
 
     def __init__(
-        self, objective: Objective, directions: Tensor, root: int | None, settings: Settings
+        self, loss: LayoutLoss, directions: Tensor, root: int | None, plan: DescentPlan
     ) -> None:
-        self._objective, self._root, self._settings = objective, root, settings
-        self._number, self._total = 0, settings.max_iter
-        self._warm_up = min(_WARM_UP, settings.max_iter * 2 // 5)
-        self._cooling = min(_COOLING, settings.max_iter - self._warm_up)
-        self._least_weight = objective.hierarchy_weight / 4
-        self._gauge = depth.Gauge(objective.radii, objective.gamma)
-        self._walker = _Walker(polar(self._warming(0.0).scale * objective.radii, directions))
+        self._loss, self._root, self._plan = loss, root, plan
+        self._number, self._total = 0, plan.max_iter
+        self._warm_up = min(_WARM_UP, plan.max_iter * 2 // 5)
+        self._cooling = min(_COOLING, plan.max_iter - self._warm_up)
+        self._least_weight = loss.hierarchy_weight / 4
+        self._gauge = depth.Gauge(loss.radii, loss.gamma)
+        self._walker = _Walker(polar(self._warming(0.0).scale * loss.radii, directions))
 
     def step(self) -> None:
-        """One iteration, all on the objective's device."""
-        now, settings, layout = self._objective, self._settings, self._walker.layout
+        """One iteration, all on the loss's device."""
+        now, plan, layout = self._loss, self._plan, self._walker.layout
         if self._number < self._warm_up:
             now = self._warming(self._number / self._warm_up)
-        elif settings.reweigh and self._number % _REWEIGH_EVERY == 0:
+        elif plan.reweigh and self._number % _REWEIGH_EVERY == 0:
             weight = now.hierarchy_weight * self._gauge.weight_change(layout)
             now.hierarchy_weight = weight.maximum(self._least_weight)
         progress = 1 - (self._total - self._number) / self._cooling
         gradient = now.gradient(layout, rough=progress < _ROUGH_UNTIL)
         if self._root is not None:
             gradient[self._root].zero_()
-        self._walker.step(gradient, settings.learning_rate * _cooled(progress))
+        self._walker.step(gradient, plan.learning_rate * _cooled(progress))
         self._number += 1
 
     def run(
@@ -105,7 +105,7 @@ class Descent:
         while True:
             for _ in range(min(_REPORT_EVERY, self._total - self._number)):
                 self.step()
-            kl, hierarchy = self._objective.terms(self._walker.layout, entropy)
+            kl, hierarchy = self._loss.terms(self._walker.layout, entropy)
             if not math.isfinite(kl + hierarchy):
                 raise FloatingPointError(
                     f"The loss is {kl + hierarchy} after {self._number} iterations. {ADVICE}"
@@ -119,23 +119,23 @@ class Descent:
             if told_to_stop or self._number == self._total:
                 return self._walker.layout, report
 
-    def _warming(self, progress: float) -> Objective:
-        """An easier objective. In a small layout under a wide kernel, points reach any angle."""
-        first_scale = _FIRST_RADIUS / max(self._settings.mean_radius, _FIRST_RADIUS)
+    def _warming(self, progress: float) -> LayoutLoss:
+        """An easier loss. In a small layout under a wide kernel, points reach any angle."""
+        first_scale = _FIRST_RADIUS / max(self._plan.mean_radius, _FIRST_RADIUS)
         return dataclasses.replace(
-            self._objective,
-            gamma=self._objective.gamma * _FIRST_GAMMA ** (1 - progress),
+            self._loss,
+            gamma=self._loss.gamma * _FIRST_GAMMA ** (1 - progress),
             scale=first_scale + (1 - first_scale) * progress,
-            hierarchy_weight=self._objective.hierarchy_weight * max(progress, 0.1),
-            exaggeration=self._settings.exaggeration if progress < 0.4 else 1.0,
+            hierarchy_weight=self._loss.hierarchy_weight * max(progress, 0.1),
+            exaggeration=self._plan.exaggeration if progress < 0.4 else 1.0,
         )
 
 
-def place(objective: Objective, start: Cloud, fitted: Cloud) -> Cloud:
+def place_beside(loss: LayoutLoss, start: Cloud, fitted: Cloud) -> Cloud:
     """Move new points, each on its own, among fitted ones that stay where they are."""
-    walker, rate = _Walker(start), min(objective.gamma / 2, LONGEST_STEP)
+    walker, rate = _Walker(start), min(loss.gamma / 2, LONGEST_STEP)
     for number in range(_PLACING):
-        gradient = objective.gradient_beside(walker.layout, fitted)
+        gradient = loss.gradient_beside(walker.layout, fitted)
         walker.step(gradient, rate * _cooled(number / _PLACING))
     return walker.layout
 

@@ -1,5 +1,6 @@
 """Principal components along horospheres."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _PAIRS_TO_JUDGE = 50_000
 _LEARNING_RATE = 0.1
 
 
+@dataclass(eq=False, repr=False)
 class HoroPCA(Reducer):
     """Hyperbolic PCA by horospherical projections (Chami et al., 2021).
 
@@ -59,22 +61,13 @@ class HoroPCA(Reducer):
     array([1.])
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        input_space: str = "poincare",
-        k: float = 1.0,
-        n_init: int = 8,
-        max_iter: int = 150,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.input_space = input_space
-        self.k = k
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_components: int = 2
+    _: KW_ONLY
+    input_space: str = "poincare"
+    k: float = 1.0
+    n_init: int = 8
+    max_iter: int = 150
+    random_state: Any = None
 
     def _lay_out(self, cloud: Cloud) -> Cloud:
         require_integer("n_init", self.n_init)

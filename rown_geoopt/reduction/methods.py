@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +11,13 @@ import torch
 from .._arguments import require_choice
 from .._devices import as_device
 from .affinities import fitting_perplexity
+from .backends import EXACT_UP_TO
 from .base import Reducer
 from .baselines import PCA, TSNE, UMAP
-from .cosne import COSNE, EXACT_UP_TO, HTSNE
+from .cosne import COSNE, HTSNE
 from .horopca import HoroPCA
 from .scores import Quality, quality
+from .spaces import as_cloud, is_planar
 
 _METHODS: dict[str, tuple[str, Callable[..., Reducer]]] = {
     "cosne": ("CO-SNE", COSNE),
@@ -31,6 +33,7 @@ _METHODS: dict[str, tuple[str, Callable[..., Reducer]]] = {
 METHODS = {name: title for name, (title, _) in _METHODS.items()}
 """Each method's name, and its title in a figure. A naive one takes the ball for flat space."""
 
+_ALL_METHODS_UP_TO = 5000  # points; t-SNE and UMAP take minutes on many more
 _SHARED = {"perplexity", "n_neighbors", "root", "callback", "device"}
 
 
@@ -89,6 +92,42 @@ def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
             n_neighbors=min(10, (size - 1) // 2),
         )
     return Result(method, layout, reducer.output_space, seconds, scores)
+
+
+def lay_out(X: np.ndarray, method: str | None, input_space: str, **settings: Any) -> Result:
+    """`run`, or with ``"none"`` keep planar points; hyperbolic ones are kept by default."""
+    can_keep, is_flat = is_planar(X, input_space), input_space == "euclidean"
+    if method is None:
+        method = "none" if can_keep and not is_flat else "cosne"
+    require_choice("method", method, [*METHODS, "none"])
+    if method != "none":
+        return run(X, method, input_space=input_space, **settings)
+    if not can_keep:
+        raise ValueError("Only points in two dimensions can be drawn with the method 'none'.")
+    started, layout = time.perf_counter(), as_cloud(X, input_space, settings["k"]).to_array()
+    space = "euclidean" if is_flat else "poincare"
+    return Result(method, layout, space, time.perf_counter() - started, None)
+
+
+def as_results(layouts: Any, run_method: Callable[[str], Result]) -> Iterator[Result]:
+    """One or several methods' names or results, all checked now and each run when it is reached."""
+    wanted = [layouts] if isinstance(layouts, str | Result) else list(layouts)
+    if not wanted or not all(isinstance(one, str | Result) for one in wanted):
+        raise ValueError(
+            "layouts must hold at least one method's name or result, and nothing else. For an "
+            "array, give rown_geoopt.reduction.Result(title, array, 'poincare', 0, None)."
+        )
+    for one in wanted:
+        if isinstance(one, str):
+            require_choice("A layout's method", one, [*METHODS, "none"])
+    return (one if isinstance(one, Result) else run_method(one) for one in wanted)
+
+
+def quick_methods(X: np.ndarray, input_space: str) -> list[str]:
+    """Those worth waiting for on these points. UMAP cannot lay out three or fewer."""
+    if is_planar(X, input_space):
+        return ["none"]
+    return ["cosne", "horopca"] + ["tsne", "umap"] * (3 < len(X) <= _ALL_METHODS_UP_TO)
 
 
 @functools.cache

@@ -9,9 +9,9 @@ from scipy.stats import spearmanr
 from torch import Tensor
 
 from .._arguments import require_choice, require_integer
-from .base import as_generator, root_of
-from .cloud import Cloud
-from .neighbours import nearest_others, ranks
+from . import backends
+from .base import as_generator
+from .neighbours import nearest_others
 from .spaces import SPACES, as_cloud
 
 _N_PAIRS = 100_000
@@ -68,13 +68,14 @@ def quality(
             f"n_neighbors must be less than half of the {size:,} points, got {n_neighbors}."
         )
     rows = torch.from_numpy(np.sort(random.permutation(size)[:max_points]))
-    places = ranks(given, rows, nearest_others(drawn, n_neighbors, rows).rows)
-    excess = (places - n_neighbors).clamp(min=0).double().mean()
+    shown = nearest_others(drawn, n_neighbors, rows).rows
+    ranks = backends.for_search(len(rows), size).ranks(given, rows, shown)
+    excess = (ranks - n_neighbors).clamp(min=0).double().mean()
     pairs = sample_pairs(size, _N_PAIRS, random)
     return Quality(
-        float((places <= n_neighbors).double().mean()),
+        float((ranks <= n_neighbors).double().mean()),
         float(1 - 2 * excess / (2 * size - 3 * n_neighbors - 1)),
-        _spearman(_depths(given, root), _depths(drawn, root)),
+        _spearman(*(cloud.centred_on(cloud.centre(root)).radii for cloud in (given, drawn))),
         _spearman(given.distances(*pairs), drawn.distances(*pairs)),
         n_neighbors,
         len(rows),
@@ -89,12 +90,6 @@ def sample_pairs(size: int, count: int, random: np.random.Generator) -> tuple[Te
         first = random.integers(size, size=count)
         second = (first + random.integers(1, size, size=count)) % size
     return torch.from_numpy(first), torch.from_numpy(second)
-
-
-def _depths(cloud: Cloud, root: int | None) -> Tensor:
-    if root is not None:
-        return cloud.centred_on(root_of(cloud, root)).radii
-    return cloud.radii if cloud.hyperbolic else cloud.centred_on(cloud.mean()).radii
 
 
 def _spearman(a: Tensor, b: Tensor) -> float:

@@ -10,7 +10,7 @@ from torch import Tensor
 from .._arguments import require_choice, require_positive
 from ..geometry import checks, spatial
 from ..geometry.spatial import UNIT
-from .cloud import Cloud
+from .cloud import Cloud, FlatCloud
 
 SPACES = ("poincare", "lorentz", "euclidean")
 
@@ -37,7 +37,7 @@ def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X", advice: str = ""
     require_choice("input_space", space, SPACES)
     k, x = as_k(k), _as_tensor(X, name)
     if space == "euclidean":
-        return Cloud(x, hyperbolic=False)
+        return FlatCloud(x)
     scaled = x / k**0.5
     if space == "poincare":
         problem = f"on or outside the rim of the Poincaré ball, whose radius is {k**0.5:g}"
@@ -63,6 +63,10 @@ def guess_space(X: Any, k: float = 1.0) -> str:
     if _mostly(_on_hyperboloid(x)) or _hyperboloid_of(x):
         return "lorentz"
     return "poincare" if _mostly(checks.in_ball(x, UNIT)) else "euclidean"
+
+
+def is_planar(X: np.ndarray, space: str) -> bool:
+    return X.shape[1] == 2 + (space == "lorentz")
 
 
 def _as_tensor(X: Any, name: str) -> Tensor:

@@ -30,7 +30,7 @@ def test_it_says_when_it_samples(explore, tmp_path):
 
 
 def test_it_says_when_it_leaves_out_the_slow_methods(explore, monkeypatch):
-    monkeypatch.setattr(rg.plot.explorer.page, "_ALL_METHODS_UP_TO", 39)
+    monkeypatch.setattr(rg.reduction.methods, "_ALL_METHODS_UP_TO", 39)
     result = explore("x.npy -o x.html")
     assert "--methods cosne,horopca,tsne,umap adds them" in result.stdout
     assert [line.split()[0] for line in result.stderr.splitlines() if "took" in line] == [

@@ -5,8 +5,8 @@ import torch
 from scipy.spatial.distance import cdist
 from scipy.special import entr
 
-from rown_geoopt.reduction import affinities
-from rown_geoopt.reduction.neighbours import nearest, nearest_others, ranks
+from rown_geoopt.reduction import affinities, backends
+from rown_geoopt.reduction.neighbours import nearest, nearest_others
 from rown_geoopt.reduction.spaces import as_cloud
 from tests.points import ball_distances, branching_points
 
@@ -40,14 +40,16 @@ def test_the_tree_misses_no_neighbour_of_a_new_point(name):
     assert all(len(set(rows)) == 50 for rows in found.rows.tolist())
 
 
+@pytest.mark.parametrize("engine", ["exact", "compiled"])
 @pytest.mark.parametrize("size", [30, 777])
-def test_a_rank_counts_the_others_that_are_strictly_nearer(size):
+def test_a_rank_counts_the_others_that_are_strictly_nearer(size, engine):
     random = np.random.default_rng(0)
     x = random.integers(6, size=(size, 2)).astype(float)  # with repeats and ties
     rows = np.arange(1, size)
     others = (rows[:, None] + random.integers(1, size, (len(rows), 4))) % size
     squares = (cdist(x, x, "sqeuclidean") + 99 * np.eye(size))[rows]
     expected = 1 + (squares[:, None] < np.take_along_axis(squares, others, 1)[..., None]).sum(2)
+    ranks = backends.load(engine).ranks
     found = ranks(as_cloud(x, "euclidean"), torch.tensor(rows), torch.tensor(others))
     np.testing.assert_array_equal(found, expected)
 

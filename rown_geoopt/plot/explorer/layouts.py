@@ -26,7 +26,8 @@ def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
             f"The layout {result.method!r} has {len(cloud):,} points and the scene has "
             f"{len(scene):,}; give layouts of this scene."
         )
-    if not cloud.hyperbolic:
+    is_curved = result.space != "euclidean"
+    if not is_curved:
         cloud = cloud.centred_on((cloud.points.amin(0) + cloud.points.amax(0)) / 2)
     radii = cloud.radii.numpy()
     farthest = float(radii.max()) or 1.0
@@ -36,12 +37,12 @@ def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
     is_own = result.method == "none" and scene.model is not None
     return {
         "title": _TITLES.get(result.method, result.method),
-        "hyperbolic": cloud.hyperbolic,
+        "hyperbolic": is_curved,
         "places": packing.floats((cloud.points.numpy().T / step).round() * step),
         "farthest": farthest,
         "typical": typical,
         "spacing": _spacing(cloud) or typical / len(cloud) ** 0.5,
-        "stretch": _stretch(radii, farthest) if cloud.hyperbolic else None,
+        "stretch": _stretch(radii, farthest) if is_curved else None,
         "axes": packing.floats(_principal_axes(scene)) if is_own else None,
         "recall": None if result.quality is None else float(result.quality.recall),
     }

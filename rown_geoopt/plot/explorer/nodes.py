@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_hex
 
-from ...reduction.base import root_of
 from ...reduction.neighbours import nearest_others
 from ...reduction.spaces import as_cloud
 from ..checks import as_edges, one_a_point
-from ..colors import OTHER, PALETTE, Coloring, as_quantities, classify
+from ..colors import Coloring, as_quantities, classify
 from ..scene import Scene
 from . import packing
 
@@ -21,7 +20,7 @@ def describe_nodes(scene: Scene) -> dict[str, Any]:
     size, cloud = len(scene), as_cloud(scene.points, scene.input_space, scene.k)
     names = one_a_point("names", scene.names, size)
     importance = one_a_point("importance", scene.importance, size) or np.zeros(size)
-    centred = cloud if scene.root is None else cloud.centred_on(root_of(cloud, scene.root))
+    centred = cloud if scene.root is None else cloud.centred_on(cloud.centre(scene.root))
     radii = centred.radii.numpy()
     colorings = scene.colorings | {"depth": scene.colorings.get("depth", radii)}
     count = min(_N_NEIGHBOURS, size - 1)
@@ -59,13 +58,7 @@ def _coloring(title: str, values: list[Any]) -> dict[str, Any]:
         "palette": [to_hex(color) for color in palette],
         "shades": packing.integers(shades),
         "values": packing.texts(list(map(_text, values))),
-    } | (_class_key(values) if numbers is None else _ramp_key(numbers, rgba))
-
-
-def _class_key(values: list[Any]) -> dict[str, Any]:
-    classes = classify(values)
-    entries = list(zip(classes.names, PALETTE, strict=False))
-    return {"classes": entries + [("other", OTHER)] * bool((classes.numbers < 0).any())}
+    } | ({"classes": classify(values).key} if numbers is None else _ramp_key(numbers, rgba))
 
 
 def _ramp_key(numbers: np.ndarray, rgba: np.ndarray) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import html
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from graphlib import TopologicalSorter
 from importlib import resources
 from pathlib import Path
@@ -12,13 +13,13 @@ from typing import Any
 
 from ..._arguments import require_choice
 from ...io import require_writable, write_atomically
-from ...reduction import METHODS, Result, guess_space
+from ...reduction import Result, guess_space
+from ...reduction.methods import as_results, quick_methods
 from ..scene import Scene
 from . import packing
 from .layouts import describe_layout
 from .nodes import describe_nodes
 
-_ALL_METHODS_UP_TO = 5000  # points; t-SNE and UMAP take minutes on many more
 _IMPORT = re.compile(r'^import [^;]+ from "\./(\w+\.js)";\n', re.MULTILINE)
 
 
@@ -81,21 +82,16 @@ def explore(
     require_choice("scale", scale, ["readable", "true"])
     scene = _as_scene(source)
     require_page_content(scene, color)
-    wanted = _as_list(default_methods(scene) if layouts is None else layouts)
+    wanted = default_methods(scene) if layouts is None else layouts
+    results = as_results(wanted, partial(scene.lay_out, random_state=random_state))
     content = describe_nodes(scene) | {"title": str(title), "color": color, "scale": scale}
-    results = (
-        one if isinstance(one, Result) else scene.lay_out(one, random_state=random_state)
-        for one in wanted
-    )
     content["layouts"] = [describe_layout(scene, result) for result in results]
     return Explorer(_assemble(packing.as_json(content)))
 
 
 def default_methods(scene: Scene) -> list[str]:
     """The methods that are quick on this scene; UMAP cannot lay out three points or fewer."""
-    if scene.is_planar:
-        return ["none"]
-    return ["cosne", "horopca"] + ["tsne", "umap"] * (3 < len(scene) <= _ALL_METHODS_UP_TO)
+    return quick_methods(scene.points, scene.input_space)
 
 
 def require_page_content(scene: Scene, color: str | None) -> None:
@@ -121,19 +117,6 @@ def _as_scene(source: Any) -> Scene:
     if hasattr(source, "fit"):
         return Scene.from_model(source)
     return Scene(source, guess_space(source))
-
-
-def _as_list(layouts: Any) -> list[str | Result]:
-    wanted = [layouts] if isinstance(layouts, str | Result) else list(layouts)
-    if not wanted or not all(isinstance(one, str | Result) for one in wanted):
-        raise ValueError(
-            "layouts must hold at least one method's name or result, and nothing else. For an "
-            "array, give rown_geoopt.reduction.Result(title, array, 'poincare', 0, None)."
-        )
-    for one in wanted:
-        if isinstance(one, str):
-            require_choice("A layout's method", one, [*METHODS, "none"])
-    return wanted
 
 
 def _assemble(content: str) -> str:

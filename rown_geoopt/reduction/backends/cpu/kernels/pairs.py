@@ -1,19 +1,13 @@
-"""The kernel w of pairs of points of the plane, and its gradient; `exact.py` states the formulas.
+"""The kernel w of pairs of points of the plane, and its gradient, by `reference`'s formulas.
 
 Far out, float32 cannot tell two places apart, but it holds their difference and all that follows.
 A loop over whole pairs would wait for one long chain of operations after another. So a first loop
 notes pairs in scratch memory, and a second one finishes them.
 """
 
-from ..._kernels.jit import inline
-from ..._kernels.lanes import Lanes
-from ..._kernels.singles import SingleRows, Singles, load, log1p, sqrt, store, widen
-
-GAMMAS = 1e-10, 1e6
-"""Between these, every product below stays within float32's range, out to `FARTHEST`."""
-
-FARTHEST = 24.9
-"""A radius a little beyond any point of a layout."""
+from ....._kernels.jit import inline
+from ....._kernels.lanes import Lanes
+from ....._kernels.singles import SingleRows, Singles, load, log1p, sqrt, store, widen
 
 LEAST = 1e-30
 """The separation of equal points, so that they give no 0/0."""

@@ -1,23 +1,19 @@
 """CO-SNE's loss in the plane, compiled: attraction from neighbours, repulsion from a tree."""
 
-from dataclasses import dataclass
-from typing import ClassVar
-
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from .._arrays import offsets_of
-from .._kernels.lanes import LANES
-from .._kernels.singles import new_singles
-from .._kernels.threads import in_parallel
-from .cloud import Cloud
-from .exact import Forces
+from ...._arrays import offsets_of
+from ...._kernels.lanes import LANES
+from ...._kernels.singles import new_singles
+from ...._kernels.threads import in_parallel
+from ...cloud import Cloud
+from ...loss import ADVICE, Forces, LayoutLoss, normaliser
 from .kernels import gradient, pairs
 from .kernels.attraction import Edges, attract, pack
 from .kernels.repulsion import SCRATCH_ROWS, repel
-from .objective import ADVICE, Objective, normaliser
 from .trees import PlaneTree
 
 _ROUGH_OPENING = 1.5
@@ -25,8 +21,8 @@ _LEAVES_PER_THREAD = 25
 _ROWS_PER_THREAD = 10_000
 
 
-class CompiledEngine:
-    """The twin of `ExactEngine` for two components, in time n·log n on all cores.
+class TreeForces:
+    """The twin of `ExactForces` for two components, in time n·log n on all cores.
 
     Each call overwrites the forces that the last one returned.
     """
@@ -56,15 +52,13 @@ class CompiledEngine:
         return Forces(torch.from_numpy(pulls), torch.from_numpy(pushes))
 
 
-@dataclass
-class CompiledObjective(Objective):
+class TreeLoss(LayoutLoss):
     """Its gradient takes one pass over the points, where torch takes dozens."""
 
-    engine_type: ClassVar = CompiledEngine
-    engine: CompiledEngine
+    forces: TreeForces
 
     def gradient(self, layout: Cloud, rough: bool = False) -> Tensor:
-        sums = self.engine(layout, layout, self.gamma, False, _ROUGH_OPENING if rough else 1.0)
+        sums = self.forces(layout, layout, self.gamma, False, _ROUGH_OPENING if rough else 1.0)
         if (total := float(normaliser(sums.repulsion))) == 0:
             raise FloatingPointError(f"The kernel has vanished between all points. {ADVICE}")
         kl_weight, out = 2 * len(layout) * float(self.kl_weight), np.zeros((len(layout), 3))
@@ -75,7 +69,7 @@ class CompiledObjective(Objective):
             self.scale,
             self.hierarchy_term == "norm",
         )
-        (x, y), radii = layout.points.numpy().T, self.engine.sources.radii
+        (x, y), radii = layout.points.numpy().T, self.forces.sources.radii
         wanted, (pulls, pushes) = self.radii.numpy(), (force.numpy() for force in sums)
 
         def work(start: int, stop: int) -> None:

@@ -6,23 +6,24 @@ from functools import partial
 import numpy as np
 import torch
 
-from .._arrays import Indices
-from .._kernels.lanes import LANES, to_tiles
-from .._kernels.singles import new_singles
-from .._kernels.threads import in_parallel
-from .cloud import Cloud
+from ...._arrays import Indices
+from ...._kernels.lanes import LANES, to_tiles
+from ...._kernels.singles import new_singles
+from ...._kernels.threads import in_parallel
+from ...cloud import OUTERMOST, Cloud
 from .kernels import boxes, cells, search
 
 _POINTS_PER_THREAD = 2000
+_PROXY_LIMIT = OUTERMOST + 0.9  # a proxy may lie beyond all points of its cell
 
 
-def search_tree(cloud: Cloud) -> search.Tree:
+def search_tree(cloud: Cloud) -> search.BoxTree:
     """For points of any dimension. Its ``order`` puts near points next to each other."""
     table, spans = cloud.table.numpy(), _new_spans(len(cloud))
     order, keys = np.arange(len(cloud)), np.empty(len(cloud))
     corners = np.empty((len(spans), 2, table.shape[1]))
     _grow(spans, partial(boxes.split, table, keys, order, corners, spans))
-    return search.Tree(to_tiles(table[order]), order, corners, spans)
+    return search.BoxTree(to_tiles(table[order]), order, corners, spans)
 
 
 class PlaneTree:
@@ -31,7 +32,7 @@ class PlaneTree:
     def __init__(self, n_points: int) -> None:
         spans, n_leaves = _new_spans(n_points), -(-n_points // LANES)
         radii, angles = np.full((2, n_leaves * LANES), np.nan)
-        self.cells = cells.Tree(
+        self.cells = cells.CellTree(
             np.empty((n_points, 2)),
             np.empty(n_points, dtype=np.int64),
             radii,
@@ -45,11 +46,12 @@ class PlaneTree:
         """In the order of the layout."""
         self._layout: Cloud | None = None
 
-    def fill(self, layout: Cloud) -> cells.Tree:
+    def fill(self, layout: Cloud) -> cells.CellTree:
         tree, (x, y) = self.cells, layout.points.numpy().T
         if layout is not self._layout:
             in_parallel(partial(cells.chart, x, y, tree, self.radii), len(x), _POINTS_PER_THREAD)
-            _grow(tree.spans, partial(cells.split, tree), partial(cells.summarise, tree))
+            summarise = partial(cells.summarise, tree, _PROXY_LIMIT)
+            _grow(tree.spans, partial(cells.split, tree), summarise)
             self._layout = layout
         return tree
 

@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
-from ..._arrays import Array, Indices
-from ..._kernels.jit import inline
-from ..._kernels.lanes import LANES, Lanes
+from ....._arrays import Array, Indices
+from ....._kernels.jit import inline
+from ....._kernels.lanes import LANES, Lanes
 
 
 @inline

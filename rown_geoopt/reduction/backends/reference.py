@@ -1,6 +1,6 @@
-"""The forces of the KL divergence over all pairs, in torch, a block of rows at a time.
+"""The backend in plain torch, for any device. It looks at all pairs of points.
 
-With the kernel w = γ²/(d² + γ²) and q = w/Z, KL(P‖Q) = Σ p·log p - Σ p·log w + log Z. An engine
+With the kernel w = γ²/(d² + γ²) and q = w/Z, KL(P‖Q) = Σ p·log p - Σ p·log w + log Z. A backend
 gives each target's share of the last two sums, with its gradient in the target's frame (see
 `rown_geoopt.geometry.spatial`). For rows (x, a) and (y, b) of `Cloud.table`, whose separation is
 s = sinh²(d/2), these follow from
@@ -8,34 +8,20 @@ s = sinh²(d/2), these follow from
     ∇s = b·(x - y) + s·x        and        ∇(-log w) = 2d / ((d² + γ²)·√(s + s²)) · ∇s.
 """
 
-from typing import NamedTuple, Protocol
+import math
 
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from .cloud import Cloud
+from ..cloud import Cloud
+from ..loss import Forces
 
 _PAIRS_AT_ONCE = {"cpu": 2**17}  # they stay in the processor's cache; a GPU wants more
 
 
-class Forces(NamedTuple):
-    """Sums over the sources, for each target. Column 0 is the sum, and the others its gradient."""
-
-    attraction: Tensor
-    """-Σ p·log w. An engine may leave column 0 at zero, unless asked for the energy."""
-    repulsion: Tensor
-    """Σ w, which counts 1 for a source that is the target itself."""
-
-
-class Engine(Protocol):
-    def __init__(self, affinities: csr_array, device: torch.device) -> None: ...
-
-    def __call__(self, targets: Cloud, sources: Cloud, gamma: float, energy: bool) -> Forces: ...
-
-
-class ExactEngine:
-    """For any number of components, on any device. ``affinities`` has a row for each target."""
+class ExactForces:
+    """For any number of components, in blocks of targets. ``affinities`` has a row for each."""
 
     def __init__(self, affinities: csr_array, device: torch.device) -> None:
         n_targets, n_sources = affinities.shape
@@ -67,3 +53,22 @@ def _block(targets: Cloud, sources: Cloud, places: Tensor, values: Tensor, gamma
 
     p = torch.zeros_like(s).put_(places, values)
     return Forces(sums(-(p * w.log()).sum(1), p * slope), sums(w.sum(1), -w * slope))
+
+
+def nearest(queries: Cloud, cloud: Cloud, count: int, barred: Tensor | None) -> tuple[Tensor, ...]:
+    separations, rows = _separations(queries, cloud, barred).sort(stable=True)
+    return rows[:, :count], cloud.as_distance(separations[:, :count])
+
+
+def ranks(cloud: Cloud, rows: Tensor, others: Tensor) -> Tensor:
+    separations = _separations(cloud[rows], cloud, rows)
+    return 1 + torch.searchsorted(separations.sort().values, separations.gather(1, others))
+
+
+def order(cloud: Cloud) -> Tensor:
+    return torch.arange(len(cloud))
+
+
+def _separations(queries: Cloud, cloud: Cloud, barred: Tensor | None) -> Tensor:
+    separations = queries.separations(cloud)
+    return separations if barred is None else separations.scatter_(1, barred[:, None], math.inf)

@@ -7,11 +7,10 @@ to a target, acts on it as a few points would, however large its hyperbolic diam
 import math
 from typing import NamedTuple
 
-from ..._arrays import Array, Indices
-from ..._kernels.jit import inline, kernel
-from ..._kernels.lanes import LANES, as_tile, fill, where
-from ..._kernels.singles import SingleRows
-from .pairs import FARTHEST
+from ....._arrays import Array, Indices
+from ....._kernels.jit import inline, kernel
+from ....._kernels.lanes import LANES, as_tile, fill, where
+from ....._kernels.singles import SingleRows
 from .trees import divide, least, n_leaves, second_child
 
 N_PROXIES = 3
@@ -36,7 +35,7 @@ _CORNERS = tuple(
 )
 
 
-class Tree(NamedTuple):
+class CellTree(NamedTuple):
     disk: Array
     """Each point's (x, y) in the Poincaré disk. All below is in the order of the leaves."""
     order: Indices
@@ -51,7 +50,7 @@ class Tree(NamedTuple):
 
 
 @kernel
-def chart(x: Array, y: Array, tree: Tree, radii: Array, start: int, stop: int) -> None:
+def chart(x: Array, y: Array, tree: CellTree, radii: Array, start: int, stop: int) -> None:
     """Enter a range of points, given by their spatial coordinates. ``radii`` gets a copy."""
     for i in range(start, stop):
         square = x[i] * x[i] + y[i] * y[i]
@@ -73,7 +72,7 @@ def _extent(values: Array, start: int, stop: int) -> tuple[float, float]:
 
 
 @kernel
-def split(tree: Tree, first: int, last: int) -> None:
+def split(tree: CellTree, first: int, last: int) -> None:
     """Set the reach of each of a range of cells, and divide its points.
 
     At θ = 1, a cell's proxies serve a target at radius r if its centre's separation exceeds
@@ -99,14 +98,14 @@ def _enter(out: SingleRows, x: float, y: float) -> None:
 
 
 @inline
-def _fill_leaf(tree: Tree, start: int, stop: int) -> None:
+def _fill_leaf(tree: CellTree, start: int, stop: int) -> None:
     for lane in range(LANES):
         row = tree.order[min(start + lane, stop - 1)]
         _enter(tree.leaves[start // LANES, :, lane], tree.disk[row, 0], tree.disk[row, 1])
 
 
 @inline
-def _measure(tree: Tree, start: int, stop: int, out: Array) -> None:
+def _measure(tree: CellTree, start: int, stop: int, out: Array) -> None:
     r = t = rr = rt = tt = 0.0
     for i in range(start, stop):
         dr, dt = tree.radii[i] - tree.radii[start], tree.angles[i] - tree.angles[start]
@@ -128,26 +127,28 @@ def _merge(a: Array, b: Array, size_a: int, size: int, out: Array) -> None:
 
 @inline
 def _place(summary: SingleRows, column: int, radius: float, angle: float) -> None:
-    growth = math.exp(min(radius, FARTHEST))  # a proxy may lie beyond all points of its cell
+    growth = math.exp(radius)
     norm = (growth - 1) / (growth + 1)
     _enter(summary[column:], norm * math.cos(angle), norm * math.sin(angle))
 
 
 @inline
-def _place_proxies(moments: Array, size: int, summary: SingleRows) -> None:
+def _place_proxies(moments: Array, size: int, limit: float, summary: SingleRows) -> None:
     """The centre, and proxies with the same polar mean and covariance as the points."""
     r, t = moments[_R], moments[_T]
     deviation = math.sqrt(max(moments[_RR] / size, 0.0))
     slant = moments[_RT] / size / deviation if deviation > 0 else 0.0
     rest = math.sqrt(max(moments[_TT] / size - slant * slant, 0.0))
-    _place(summary, CENTRE, r, t)
+    _place(summary, CENTRE, min(r, limit), t)
     for i, (u, v) in enumerate(_CORNERS):
-        _place(summary, PROXIES + POINT * i, r + deviation * u, t + slant * u + rest * v)
+        _place(
+            summary, PROXIES + POINT * i, min(r + deviation * u, limit), t + slant * u + rest * v
+        )
     summary[SHARE] = size / N_PROXIES
 
 
 @kernel
-def summarise(tree: Tree, first: int, last: int) -> None:
+def summarise(tree: CellTree, limit: float, first: int, last: int) -> None:
     """Finish a range of cells that are split, from the last; any children beyond it are done."""
     spans, moments = tree.spans, tree.moments
     for cell in range(last - 1, first - 1, -1):
@@ -158,4 +159,4 @@ def summarise(tree: Tree, first: int, last: int) -> None:
         else:
             a, b = moments[cell + 1], moments[second_child(spans, cell)]
             _merge(a, b, spans[cell + 1, 1] - start, stop - start, moments[cell])
-        _place_proxies(moments[cell], stop - start, tree.summary[cell])
+        _place_proxies(moments[cell], stop - start, limit, tree.summary[cell])

@@ -1,10 +1,10 @@
-"""The gradient of the whole loss from the two forces: the twin of `Objective.gradient`."""
+"""The gradient of the whole loss from the two forces: the twin of `LayoutLoss.gradient`."""
 
 import math
 from typing import NamedTuple
 
-from ..._arrays import Array
-from ..._kernels.jit import inline, kernel
+from ....._arrays import Array
+from ....._kernels.jit import inline, kernel
 
 
 class Weights(NamedTuple):

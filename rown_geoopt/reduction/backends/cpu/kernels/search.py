@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._arrays import Array, Indices
-from ..._kernels.jit import inline, kernel
-from ..._kernels.lanes import LANES, Lanes, Tile, as_tile, bits, fill, trailing_zeros, where
+from ....._arrays import Array, Indices
+from ....._kernels.jit import inline, kernel
+from ....._kernels.lanes import LANES, Lanes, Tile, as_tile, bits, fill, trailing_zeros, where
 from .boxes import least_separation
 from .heaps import pop, push, replace_top
 from .trees import least, second_child
@@ -14,7 +14,7 @@ from .trees import least, second_child
 _SCAN_UP_TO = 4 * LANES  # points; the boxes of smaller cells save less than they cost
 
 
-class Tree(NamedTuple):
+class BoxTree(NamedTuple):
     """What `boxes.split` makes, with the points of each leaf as a tile."""
 
     leaves: Array
@@ -45,7 +45,9 @@ def _separation(points: Tile, other: Array) -> Lanes:
 
 
 @inline
-def _scan(query: Array, barred: int, tree: Tree, cell: int, keys: Array, values: Indices) -> None:
+def _scan(
+    query: Array, barred: int, tree: BoxTree, cell: int, keys: Array, values: Indices
+) -> None:
     """Bring one query's heap up to date with the points of a cell."""
     start, stop = tree.spans[cell, 0], tree.spans[cell, 1]
     for first in range(start, stop, LANES):
@@ -60,7 +62,7 @@ def _scan(query: Array, barred: int, tree: Tree, cell: int, keys: Array, values:
 
 
 @inline
-def _walk(queries: Array, barred: Indices, tree: Tree, heaps: Heaps) -> None:
+def _walk(queries: Array, barred: Indices, tree: BoxTree, heaps: Heaps) -> None:
     """Visit the cells that could hold a nearer point for some lane, the nearest first."""
     heaps.cells[0], n_waiting = 0, 1
     while n_waiting:
@@ -90,7 +92,7 @@ def nearest(
     queries: Array,
     places: Indices,
     barred: Indices,
-    tree: Tree,
+    tree: BoxTree,
     heaps: Heaps,
     found: Array,
     rows: Indices,

@@ -1,7 +1,7 @@
 """Binary heaps with the greatest key first. The first ``size`` entries of two arrays hold one."""
 
-from ..._arrays import Array, Indices
-from ..._kernels.jit import inline
+from ....._arrays import Array, Indices
+from ....._kernels.jit import inline
 
 
 @inline

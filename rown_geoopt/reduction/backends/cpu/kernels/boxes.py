@@ -2,9 +2,9 @@
 
 import math
 
-from ..._arrays import Array, Indices
-from ..._kernels.jit import inline, kernel
-from ..._kernels.lanes import LANES, Lanes, Tile, fill, where
+from ....._arrays import Array, Indices
+from ....._kernels.jit import inline, kernel
+from ....._kernels.lanes import LANES, Lanes, Tile, fill, where
 from .trees import divide
 
 

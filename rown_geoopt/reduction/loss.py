@@ -1,7 +1,8 @@
-"""CO-SNE's loss, λ₁·KL(P‖Q) + λ₂·mean(residual²), from an engine's forces."""
+"""CO-SNE's loss, λ₁·KL(P‖Q) + λ₂·mean(residual²), from a backend's forces."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,25 +11,26 @@ from ..geometry import spatial
 from ..geometry.spatial import UNIT
 from . import depth
 from .cloud import Cloud
-from .exact import Engine, ExactEngine
 
 ADVICE = "Leave gamma, the weights and the learning rate at their defaults, or move them less far."
 """For a loss that float64 cannot hold."""
 
 
-class Terms(NamedTuple):
-    """The two terms of the loss, without their weights."""
+class Forces(NamedTuple):
+    """Sums over the sources, for each target. Column 0 is the sum, and the others its gradient."""
 
-    kl_divergence: float
-    hierarchy_loss: float
+    attraction: Tensor
+    """-Σ p·log w. A backend may leave column 0 at zero, unless asked for the energy."""
+    repulsion: Tensor
+    """Σ w, which counts 1 for a source that is the target itself."""
 
 
 @dataclass
-class Objective:
+class LayoutLoss:
     """In torch, on the device of its tensors. Only `terms` brings anything to the host."""
 
-    engine_type: ClassVar[type[Engine]] = ExactEngine
-    engine: Engine
+    forces: Callable[[Cloud, Cloud, float, bool], Forces]
+    """From the targets, the sources, γ, and whether the energy is wanted."""
     gamma: float
     hierarchy_term: str
     radii: Tensor
@@ -44,21 +46,21 @@ class Objective:
 
         ``rough`` allows an approximation to be coarser than usual.
         """
-        attraction, repulsion = self.engine(layout, layout, self.gamma, energy=False)
+        attraction, repulsion = self.forces(layout, layout, self.gamma, False)
         kl = self.exaggeration * attraction + repulsion / normaliser(repulsion)
         return self._with_hierarchy(2 * len(layout) * kl, layout)
 
     def gradient_beside(self, layout: Cloud, fitted: Cloud) -> Tensor:
         """The same for new points, each with a KL(p(·|i) ‖ q(·|i)) of its own over fitted ones."""
-        attraction, repulsion = self.engine(layout, fitted, self.gamma, energy=False)
+        attraction, repulsion = self.forces(layout, fitted, self.gamma, False)
         return self._with_hierarchy(2 * (attraction + repulsion / repulsion[:, :1]), layout)
 
-    def terms(self, layout: Cloud, entropy: float) -> Terms:
-        """``entropy`` is that of P."""
-        attraction, repulsion = self.engine(layout, layout, self.gamma, energy=True)
+    def terms(self, layout: Cloud, entropy: float) -> tuple[float, float]:
+        """The two terms without their weights. ``entropy`` is that of P."""
+        attraction, repulsion = self.forces(layout, layout, self.gamma, True)
         kl = _total(attraction[:, 0]) + normaliser(repulsion).log() - entropy
         residuals, _ = depth.RESIDUALS[self.hierarchy_term](layout.radii, self.scale * self.radii)
-        return Terms(float(kl), float(_total(residuals**2)) / len(layout))
+        return float(kl), float(_total(residuals**2)) / len(layout)
 
     def _with_hierarchy(self, kl: Tensor, layout: Cloud) -> Tensor:
         value, slope = depth.RESIDUALS[self.hierarchy_term](layout.radii, self.scale * self.radii)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._arrays import Array, Indices
-from ..._kernels.jit import inline, kernel
-from ..._kernels.lanes import LANES, Lanes, fill, total
-from ..._kernels.singles import SingleRows, Singles, gather_points, load, log1p, narrow, widen
+from ....._arrays import Array, Indices
+from ....._kernels.jit import inline, kernel
+from ....._kernels.lanes import LANES, Lanes, fill, total
+from ....._kernels.singles import SingleRows, Singles, gather_points, load, log1p, narrow, widen
 from .pairs import ROWS, WEIGHT, add, distance, finish, gradient, note
 
 

@@ -1,10 +1,10 @@
 """The push of all points on each, from the tree of `cells.py`."""
 
-from ..._arrays import Array, Indices
-from ..._kernels.jit import inline, kernel
-from ..._kernels.lanes import LANES, bits
-from ..._kernels.singles import SingleRows, Singles, load, narrow, sqrt, where, widen
-from .cells import ANGULAR_REACH, CENTRE, N_PROXIES, POINT, PROXIES, RADIAL_REACH, SHARE, Tree
+from ....._arrays import Array, Indices
+from ....._kernels.jit import inline, kernel
+from ....._kernels.lanes import LANES, bits
+from ....._kernels.singles import SingleRows, Singles, load, narrow, sqrt, where, widen
+from .cells import ANGULAR_REACH, CENTRE, N_PROXIES, POINT, PROXIES, RADIAL_REACH, SHARE, CellTree
 from .pairs import LEAST, ROWS, SEPARATION, WEIGHT, add, finish, gradient, note, separation
 from .trees import n_leaves
 
@@ -24,7 +24,7 @@ def _gap(p: Point, q: SingleRows, column: int) -> tuple[Singles, Singles, Single
 
 @inline
 def _walk(
-    target: Point, tree: Tree, cell: int, gamma: float, opening: float, pairs: SingleRows
+    target: Point, tree: CellTree, cell: int, gamma: float, opening: float, pairs: SingleRows
 ) -> tuple[int, int]:
     """Note proxies and near points from a cell on, until ``pairs`` is full. Return both places."""
     norm, end = sqrt(target[0] * target[0] + target[1] * target[1]), 0
@@ -52,7 +52,7 @@ def _walk(
 def repel(
     targets: SingleRows,
     rows: Indices,
-    tree: Tree,
+    tree: CellTree,
     gamma: float,
     opening: float,
     pairs: SingleRows,

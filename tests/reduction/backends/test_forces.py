@@ -7,18 +7,15 @@ import pytest
 import torch
 
 import rown_geoopt as rg
-from rown_geoopt.reduction import affinities
-from rown_geoopt.reduction.base import OUTERMOST
-from rown_geoopt.reduction.cloud import polar
-from rown_geoopt.reduction.compiled import CompiledEngine, CompiledObjective
-from rown_geoopt.reduction.exact import ExactEngine
-from rown_geoopt.reduction.kernels.pairs import GAMMAS
+from rown_geoopt.reduction import affinities, backends
+from rown_geoopt.reduction.backends import GAMMAS
+from rown_geoopt.reduction.cloud import OUTERMOST, polar
 from rown_geoopt.reduction.neighbours import nearest
-from rown_geoopt.reduction.objective import Objective
 from rown_geoopt.reduction.spaces import as_cloud
 from tests.points import branching_points
 
 CPU = torch.device("cpu")
+EXACT, COMPILED = map(backends.load, ["exact", "compiled"])
 
 
 def kernel(a, b, gamma):
@@ -38,9 +35,9 @@ def in_frames(loss, y):
     return torch.autograd.grad(loss, y)[0] * (1 - y.detach().square().sum(1, keepdim=True)) / 2
 
 
-def objective(kind, p, cloud, gamma, term="radius", weights=(1.0, 0.0)):
-    engine, hierarchy_weight = kind.engine_type(p, CPU), torch.tensor(weights[1], dtype=float)
-    return kind(engine, gamma, term, cloud.radii, weights[0], hierarchy_weight)
+def new_loss(kind, p, cloud, gamma, term="radius", weights=(1.0, 0.0)):
+    forces, hierarchy_weight = kind.forces(p, CPU), torch.tensor(weights[1], dtype=float)
+    return kind.loss(forces, gamma, term, cloud.radii, weights[0], hierarchy_weight)
 
 
 def framed(gradient, layout):
@@ -62,7 +59,7 @@ def test_the_exact_loss_and_gradient_are_the_papers(term, n_components, gamma, s
     kl = (p[pairs] * (p[pairs] / (w / w.sum())[pairs]).log()).sum()
     hierarchy = hierarchy_term(term, x, y)
 
-    ours = objective(Objective, sparse, cloud, gamma, term, (2.0, 0.7))
+    ours = new_loss(EXACT, sparse, cloud, gamma, term, (2.0, 0.7))
     assert ours.terms(layout, affinities.entropy(sparse)) == pytest.approx(
         (kl.item(), hierarchy.item()), rel=1e-10
     )
@@ -72,7 +69,7 @@ def test_the_exact_loss_and_gradient_are_the_papers(term, n_components, gamma, s
     )
 
 
-@pytest.mark.parametrize(("engine", "tolerance"), [(Objective, 1e-9), (CompiledObjective, 0.02)])
+@pytest.mark.parametrize(("engine", "tolerance"), [(EXACT, 1e-9), (COMPILED, 0.02)])
 def test_new_points_follow_the_gradient_of_their_own_divergence(engine, tolerance):
     old, new = (as_cloud(branching_points(n, seed=n), "poincare") for n in (300, 21))
     fitted = torch.tensor(branching_points(300, 2))
@@ -80,7 +77,7 @@ def test_new_points_follow_the_gradient_of_their_own_divergence(engine, toleranc
     p, w = affinities.conditional(nearest(new, old, 30), 300, 10), kernel(y, fitted, 0.2)
     expected = in_frames(-2 * (torch.tensor(p.toarray()) * (w / w.sum(1)[:, None]).log()).sum(), y)
     layouts = as_cloud(y, "poincare"), as_cloud(fitted, "poincare")
-    actual = framed(objective(engine, p, new, 0.2).gradient_beside(*layouts), layouts[0])
+    actual = framed(new_loss(engine, p, new, 0.2).gradient_beside(*layouts), layouts[0])
     assert (actual - expected).norm() < tolerance * expected.norm()
 
 
@@ -91,7 +88,7 @@ def test_the_compiled_gradient_is_within_5_percent(radius, last):
     model = rg.COSNE(callback=lambda i: i.number == last, random_state=0).fit(x)
     cloud, layout = as_cloud(x, "poincare"), as_cloud(model.embedding_, "poincare")
     p = affinities.joint(cloud, 90, 30)
-    exact, compiled = (objective(e, p, cloud, model.gamma_) for e in (Objective, CompiledObjective))
+    exact, compiled = (new_loss(e, p, cloud, model.gamma_) for e in (EXACT, COMPILED))
     expected = framed(exact.gradient(layout), layout)
     for rough, share in (False, 0.05), (True, 0.15):
         error = framed(compiled.gradient(layout, rough), layout) - expected
@@ -104,8 +101,8 @@ def test_the_compiled_gradient_weighs_its_parts_as_the_exact_one(term):
     cloud, y = as_cloud(branching_points(16), "poincare"), branching_points(16, 2, 5.0, seed=1)
     y[3] = 0
     layout, p, gradients = as_cloud(y, "poincare"), affinities.joint(cloud, 9, 3), []
-    for kind in Objective, CompiledObjective:  # one leaf, so nothing is approximated
-        warming = replace(objective(kind, p, cloud, 0.3, term, (2, 5)), exaggeration=3, scale=0.6)
+    for kind in EXACT, COMPILED:  # one leaf, so nothing is approximated
+        warming = replace(new_loss(kind, p, cloud, 0.3, term, (2, 5)), exaggeration=3, scale=0.6)
         gradients.append(framed(warming.gradient(layout), layout))
     torch.testing.assert_close(*gradients, rtol=1e-4, atol=1e-4)
 
@@ -118,9 +115,7 @@ def test_float32_holds_near_and_opposite_points_at_the_extremes(radius, gamma):
     radii = torch.tensor([radius, radius, radius - step, radius, step], dtype=float)
     layout = polar(radii, torch.column_stack([angles.cos(), angles.sin()]))
     p = affinities.joint(layout, 4, 3.5)
-    exact, compiled = (
-        e(p, CPU)(layout, layout, gamma, True) for e in (ExactEngine, CompiledEngine)
-    )
+    exact, compiled = (e.forces(p, CPU)(layout, layout, gamma, True) for e in (EXACT, COMPILED))
     for actual, expected in zip(compiled, exact, strict=True):
         errors = (actual - expected)[:, 1:].norm(dim=1)
         assert (errors <= 1e-3 * expected[:, 1:].norm(dim=1) + 1e-20).all()
@@ -137,7 +132,7 @@ def test_cells_whose_points_crowd_at_the_outermost_radius_stay_in_range(gamma, s
     layout = polar(torch.tensor(radii), torch.column_stack([angles.cos(), angles.sin()]))
     p = affinities.joint(layout, 20, 5)
     exact, compiled = (
-        e(p, CPU)(layout, layout, gamma, True).repulsion for e in (ExactEngine, CompiledEngine)
+        e.forces(p, CPU)(layout, layout, gamma, True).repulsion for e in (EXACT, COMPILED)
     )
     assert ((compiled - exact).norm(dim=0) <= 0.1 * exact.norm(dim=0) + 1e-12).all()
 
@@ -149,9 +144,7 @@ def test_the_compiled_sums_hold_for_any_tree_with_repeats_and_the_origin(size, r
     y[0], y[size // 2 :: 3] = 0, y[-1]
     layout, gamma = as_cloud(y, "poincare"), min(radius, 0.3)
     p = affinities.joint(layout, min(20, size - 1), min(5, size - 1))
-    exact, compiled = (
-        e(p, CPU)(layout, layout, gamma, True) for e in (ExactEngine, CompiledEngine)
-    )
+    exact, compiled = (e.forces(p, CPU)(layout, layout, gamma, True) for e in (EXACT, COMPILED))
     torch.testing.assert_close(
         compiled.attraction, exact.attraction, rtol=1e-4, atol=1e-5 * exact.attraction.abs().max()
     )

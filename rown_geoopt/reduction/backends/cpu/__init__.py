@@ -1,0 +1,1 @@
+"""The backend that Numba compiles: k-d trees for the forces and the search, on all cores."""
