@@ -12,7 +12,7 @@ Group = Optional["dist.ProcessGroup"]  # a name that some builds of torch lack
 
 
 class Team:
-    """The ranks of a process group. Without one it is this process alone, and nothing is sent."""
+    """The processes of a group. Without one it is this process alone, and nothing is sent."""
 
     def __init__(self, group: Group = None, device: torch.device | None = None) -> None:
         if group is not None and not isinstance(group, dist.ProcessGroup):
@@ -24,11 +24,11 @@ class Team:
         self.rank, self.size = (0, 1) if group is None else (group.rank(), group.size())
 
     def share(self, size: int) -> slice:
-        """This rank's part of so many things."""
+        """This process's part of so many things."""
         return slice(size * self.rank // self.size, size * (self.rank + 1) // self.size)
 
     def add(self, tensor: Tensor) -> Tensor:
-        """Replace ``tensor`` by its sum over the ranks; of booleans, by their "or"."""
+        """Replace ``tensor`` by its sum over the processes; of booleans, by their "or"."""
         if self.size > 1:
             is_mask = tensor.dtype == torch.bool
             sent = tensor.view(torch.uint8) if is_mask else tensor
@@ -39,13 +39,13 @@ class Team:
         return tensor
 
     def total(self, *numbers: float) -> list[float]:
-        """The sum of each number over the ranks."""
+        """The sum of each number over the processes."""
         if self.size == 1:
             return list(numbers)
         return self.add(torch.tensor(numbers, dtype=torch.float64, device=self._device)).tolist()
 
     def from_first(self, tensor: Tensor) -> Tensor:
-        """What rank 0 gave. All give a tensor of one shape, which may be overwritten."""
+        """What the first process gave. All give a tensor of one shape, which may be overwritten."""
         if self._group is not None:
             tensor = tensor.to(self._device)
             with self._connection():
@@ -53,21 +53,21 @@ class Team:
         return tensor
 
     def bytes_from_first(self, data: bytes) -> bytes:
-        """What rank 0 gave, whatever its length."""
+        """What the first process gave, whatever its length."""
         (size,) = self.total(len(data) * (self.rank == 0))
         buffer = bytearray(data if self.rank == 0 else int(size))
         return self.from_first(torch.frombuffer(buffer, dtype=torch.uint8)).cpu().numpy().tobytes()
 
     @contextlib.contextmanager
     def together(self) -> Iterator[None]:
-        """If the block fails on one rank, fail on all, so that none is left waiting."""
+        """If the block fails in one process, fail in all, so that none is left waiting."""
         try:
             yield
         except Exception:
             self.total(1)
             raise
         if self.total(0) != [0]:
-            raise ConnectionError(f"Rank {self.rank} stops because another failed; see its error.")
+            raise ConnectionError(f"Process {self.rank} stops, as another failed; see its error.")
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[None]:
@@ -75,8 +75,8 @@ class Team:
             yield
         except RuntimeError as error:
             raise ConnectionError(
-                f"Rank {self.rank} cannot reach the others. If one was stopped, start all again: "
-                f"a fit goes on from its checkpoint. ({str(error).splitlines()[0]})"
+                f"Process {self.rank} cannot reach the others. If one was stopped, start all "
+                f"again: a fit goes on from its checkpoint. ({str(error).splitlines()[0]})"
             ) from error
 
 

@@ -65,10 +65,10 @@ def embed(
     """Embed a hierarchy, save the model, print its scores and draw it.
 
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
-    Under torchrun, the ranks share the work.
+    Under torchrun, the processes share the work.
     """
-    with plain_errors(), launched(device) as place:
-        if place.writes:
+    with plain_errors(), launched(device) as worker:
+        if worker.writes:
             require_output(output, file)
         columns = _columns(child_column, parent_column, label_column)
         hierarchy = reading.read_hierarchy(file, root, format=file_format, tree=tree, **columns)
@@ -80,26 +80,30 @@ def embed(
             learning_rate=learning_rate,
             batch_size=batch_size,
             random_state=seed,
-            device=place.device,
+            device=worker.device,
         )
         typer.echo(f"Embedding with family {family} in {dim} dimensions")
         checkpoint = Path(f"{output}.checkpoint").expanduser()
         if checkpoint.exists():
             typer.echo(f"Resuming from {checkpoint}", err=True)
         try:
-            steps.fit(
-                model, hierarchy, place, checkpoint=checkpoint, checkpoint_every=checkpoint_every
+            steps.train(
+                model.fit,
+                hierarchy,
+                worker,
+                checkpoint=checkpoint,
+                checkpoint_every=checkpoint_every,
             )
         except KeyboardInterrupt:
             if checkpoint.exists():
                 typer.echo(f"Stopped. The same command goes on from {checkpoint}.", err=True)
             raise
-        if place.writes:
+        if worker.writes:
             model.save(output)
             checkpoint.unlink(missing_ok=True)
         typer.echo(f"Saved {output}")
-        steps.score(model, model.names_, sample, place)
-        if picture and place.writes:
+        steps.score(model, model.names_, sample, worker)
+        if picture and worker.writes:
             typer.echo("Drawing it, which --no-picture skips", err=True)
             pictures.draw_model(model, output.name, Path(f"{output}.png"), seed)
 
@@ -120,17 +124,17 @@ def extend(
     device: Device = "cpu",
 ) -> None:
     """Add nodes to a saved model, without moving the old ones."""
-    with plain_errors(), launched(device) as place, reading.plain_warnings():
-        if place.writes:
+    with plain_errors(), launched(device) as worker, reading.plain_warnings():
+        if worker.writes:
             require_output(output, file)
-        loaded = rg.HierarchyEmbedding.load(model, device=place.device)
+        loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
         columns, n_old = _columns(child_column, parent_column, label_column), len(loaded.names_)
         more = reading.read_hierarchy(file, format=file_format, tree=tree, **columns)
-        steps.extend(loaded, more, place)
-        if place.writes:
+        steps.train(loaded.extend, more, worker)
+        if worker.writes:
             loaded.save(output)
         typer.echo(f"Saved {output}: {n_old:,} nodes and {len(loaded.names_) - n_old:,} new")
-        steps.score(loaded, loaded.names_[n_old:], sample, place)
+        steps.score(loaded, loaded.names_[n_old:], sample, worker)
 
 
 @app.command()
@@ -151,18 +155,18 @@ def evaluate(
     device: Device = "cpu",
 ) -> None:
     """Score a saved model again, or see how well its kind predicts hidden links."""
-    with plain_errors(), launched(device) as place:
+    with plain_errors(), launched(device) as worker:
         require_choice("--task", task, ["reconstruction", "links"])
         if task == "links" and sample is not None:
             raise ValueError("--sample belongs to --task reconstruction; leave it out.")
         if task != "links" and given is not None:
             raise ValueError("--given belongs to link prediction; add --task links.")
-        loaded = rg.HierarchyEmbedding.load(model, device=place.device)
+        loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
         steps.describe(loaded)
         if task == "links":
-            steps.predict_links(loaded, 0.1 if given is None else given, place)
+            steps.predict_links(loaded, 0.1 if given is None else given, worker)
         else:
-            steps.score(loaded, loaded.names_, sample, place)
+            steps.score(loaded, loaded.names_, sample, worker)
 
 
 def _columns(child: str | None, parent: str | None, label: str | None) -> dict[str, Any]:

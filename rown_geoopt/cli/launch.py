@@ -13,7 +13,9 @@ from typer import Option
 Device = Annotated[str, Option(help="Where to compute: cpu, cuda, cuda:1 and so on.")]
 
 
-class Place(NamedTuple):
+class Worker(NamedTuple):
+    """This process, which may be one of several."""
+
     device: str
     has_group: bool
     writes: bool
@@ -21,15 +23,15 @@ class Place(NamedTuple):
 
     @property
     def group(self) -> Any:
-        """The process group, or None. It is looked up, so that a `Place` does not keep it alive."""
+        """The process group, or None. It is looked up, so that a `Worker` does not keep it alive."""
         import torch.distributed as dist
 
         return dist.group.WORLD if self.has_group else None
 
 
 @contextlib.contextmanager
-def launched(device: str) -> Iterator[Place]:
-    """Under torchrun, join the other ranks, and silence all but the first. Errors still show."""
+def launched(device: str) -> Iterator[Worker]:
+    """Under torchrun, join the other workers, and silence all but the first. Errors still show."""
     import torch
     import torch.distributed as dist
 
@@ -37,7 +39,7 @@ def launched(device: str) -> Iterator[Place]:
 
     if not (dist.is_available() and dist.is_torchelastic_launched()):
         as_device(device)
-        yield Place(device, has_group=False, writes=True)
+        yield Worker(device, has_group=False, writes=True)
         return
     if device == "cuda":
         device = f"cuda:{os.environ['LOCAL_RANK']}"
@@ -53,4 +55,4 @@ def launched(device: str) -> Iterator[Place]:
         if dist.get_rank() > 0:
             stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
             stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
-        yield Place(device, has_group=True, writes=dist.get_rank() == 0)
+        yield Worker(device, has_group=True, writes=dist.get_rank() == 0)

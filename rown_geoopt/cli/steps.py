@@ -10,25 +10,17 @@ import typer
 import rown_geoopt as rg
 
 from .console import COMPILING, progress
-from .launch import Place
+from .launch import Worker
 
 
 def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
     update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
 
 
-def fit(
-    model: "rg.HierarchyEmbedding", hierarchy: "rg.Hierarchy", place: Place, **options: Any
-) -> None:
+def train(method: Callable[..., Any], data: "rg.Hierarchy", worker: Worker, **options: Any) -> None:
+    """Call a model's ``fit`` or ``extend``."""
     with progress("Training", COMPILING) as update:
-        model.fit(
-            hierarchy, callback=partial(_report, update), process_group=place.group, **options
-        )
-
-
-def extend(model: "rg.HierarchyEmbedding", more: "rg.Hierarchy", place: Place) -> None:
-    with progress("Training", COMPILING) as update:
-        model.extend(more, callback=partial(_report, update), process_group=place.group)
+        method(data, callback=partial(_report, update), process_group=worker.group, **options)
 
 
 def describe(model: "rg.HierarchyEmbedding") -> None:
@@ -39,7 +31,7 @@ def describe(model: "rg.HierarchyEmbedding") -> None:
 
 
 def score(
-    model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int | None, place: Place
+    model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int | None, worker: Worker
 ) -> None:
     roots = set(model.hierarchy_.roots)
     names = [name for name in nodes if name not in roots]
@@ -47,7 +39,7 @@ def score(
         return
     chosen = random.Random(0).sample(names, min(sample or len(names), len(names)))
     with progress("Scoring", COMPILING) as update:
-        report = model.evaluate(chosen, callback=update, process_group=place.group)
+        report = model.evaluate(chosen, callback=update, process_group=worker.group)
     typer.echo(f"Mean rank     {report.mean_rank:.3f}")
     typer.echo(f"mAP           {report.mean_average_precision:.4f}")
     typer.echo(
@@ -55,7 +47,7 @@ def score(
     )
 
 
-def predict_links(saved: "rg.HierarchyEmbedding", given: float, place: Place) -> None:
+def predict_links(saved: "rg.HierarchyEmbedding", given: float, worker: Worker) -> None:
     """The saved model has seen every pair, so only its settings serve."""
     seed = saved.random_state or 0
     split = rg.embedding.LinkSplit(saved.hierarchy_, given, seed)
@@ -64,9 +56,9 @@ def predict_links(saved: "rg.HierarchyEmbedding", given: float, place: Place) ->
         f"{100 * given:g}% of the rest"
     )
     model = rg.HierarchyEmbedding(
-        saved.dim, saved.family, objective="links", random_state=seed, device=place.device
+        saved.dim, saved.family, objective="links", random_state=seed, device=worker.device
     )
-    fit(model, split.train, place)
+    train(model.fit, split.train, worker)
     report = split.evaluate(model)
     typer.echo(f"F1            {report.f1:.4f}")
     typer.echo(f"Precision     {report.precision:.4f}")

@@ -1,11 +1,11 @@
 """Parts for your own models and training loops."""
 
-from .guard import DivergenceGuard
 from .heads import DistributionHead, LogMap
 from .losses import Batch, Scores, margin_loss, ranking_loss
 from .table import DistributionEmbedding
-from .training import train
 from .vae import VAE
+from .vae.guard import DivergenceGuard
+from .vae.training import train
 
 __all__ = [
     "VAE",

@@ -6,34 +6,34 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .ranks import Ranks
+from .replicas import Replicas
 
 _SHARE_OF_FREE_MEMORY = 0.25  # the rest is for gradients, moments and activations
 _ROOM_IF_UNKNOWN = 2**30
 
 
-class Batches:
-    """Each of this rank's batches in turn, in the one tensor ``current`` that a CUDA graph needs.
+class Examples:
+    """Each of this process's batches in turn, in the one tensor ``current`` that a CUDA graph needs.
 
     ``like`` gives the device, and the dtype for floating-point data.
     """
 
-    def __init__(self, data: Any, size: int, like: Tensor, ranks: Ranks) -> None:
+    def __init__(self, data: Any, size: int, like: Tensor, replicas: Replicas) -> None:
         examples = _as_examples(data)
-        ranks.require_same("the number of examples", len(examples))
-        ranks.require_same("batch_size", size)
-        self._size, self._ranks = min(size, len(examples)), ranks
-        self._share = ranks.share(self._size)
+        replicas.require_same("the number of examples", len(examples))
+        replicas.require_same("batch_size", size)
+        self._size, self._replicas = min(size, len(examples)), replicas
+        self._share = replicas.share(self._size)
         fits = examples.numel() * examples.element_size() <= _room(like.device)
         self._examples = examples.to(like.device) if fits else examples
         dtype = like.dtype if examples.is_floating_point() else examples.dtype
         self.current = self._examples[self._share].to(like.device, dtype, copy=True)
-        self.weight = len(self.current) * ranks.size / self._size
-        """What this rank's loss counts for, where the ranks' shares cannot be equal."""
+        self.weight = len(self.current) * replicas.size / self._size
+        """What this process's loss counts for, where the shares cannot be equal."""
 
     def shuffle(self) -> tuple[Tensor, ...]:
         """The rows of each batch of an epoch. The last batch is filled up from the first."""
-        order = self._ranks.from_first(torch.randperm(len(self._examples)))
+        order = self._replicas.from_first(torch.randperm(len(self._examples)))
         order = torch.cat([order, order[: -len(order) % self._size]])
         return order.to(self._examples.device).split(self._size)
 
@@ -41,7 +41,7 @@ class Batches:
         self.current.copy_(self._examples[rows[self._share]], non_blocking=self.current.is_cuda)
 
     def whole(self, rows: Tensor) -> Tensor:
-        """The batch with every rank's share."""
+        """The batch with every process's share."""
         return self._examples[rows].to(self.current.dtype)
 
 

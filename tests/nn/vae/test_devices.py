@@ -11,7 +11,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import rown_geoopt as rg
-from rown_geoopt.nn import batches
+from rown_geoopt.nn.vae import examples
 from tests.vaes import each_head, learns, small_vae, tree_data
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -62,7 +62,7 @@ def test_the_data_goes_over_once_and_losses_come_back_every_100_steps():
 
 
 def test_data_that_does_not_fit_goes_over_batch_by_batch(monkeypatch):
-    monkeypatch.setattr(batches, "_ROOM_IF_UNKNOWN", 100)
+    monkeypatch.setattr(examples, "_ROOM_IF_UNKNOWN", 100)
     with Trips() as trips:
         rg.nn.train(Square(7, 1, device="meta"), torch.ones(8, 7), epochs=1, batch_size=4)
     assert {shape for shape in trips.to_device if shape} == {(4, 7)}
@@ -130,7 +130,7 @@ def test_a_gpu_trains_alike_on_data_that_does_not_fit(cuda_graph, monkeypatch):
     vae = small_vae().cuda()
     twin = copy.deepcopy(vae)
     for model, share in ((vae, 0.25), (twin, 0.0)):
-        monkeypatch.setattr(batches, "_SHARE_OF_FREE_MEMORY", share)
+        monkeypatch.setattr(examples, "_SHARE_OF_FREE_MEMORY", share)
         torch.manual_seed(1)
         assert learns(model, tree_data(), batch_size=8, cuda_graph=cuda_graph)
     assert_close(twin.state_dict(), vae.state_dict(), rtol=0, atol=1e-3)

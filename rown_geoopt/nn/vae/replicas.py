@@ -5,21 +5,21 @@ import torch.distributed as dist
 from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 
-from .._team import Team
-from .precision import at_least_float32
+from ..._team import Team
+from ..precision import at_least_float32
 
 
-class Ranks(Team):
-    """A team in which each rank has a replica of the model."""
+class Replicas(Team):
+    """A team in which each process has a replica of the model."""
 
     def replicate(self, model: torch.nn.Module) -> torch.nn.Module:
-        """The model with the first rank's weights, and gradients that are averaged over all."""
+        """The model with the first process's weights, and gradients that are averaged over all."""
         if self._group is None or isinstance(model, DistributedDataParallel):
             return model
         return DistributedDataParallel(model, process_group=self._group)
 
     def share(self, size: int) -> slice:
-        """This rank's part of a batch."""
+        """This process's part of a batch."""
         if size < self.size:
             raise ValueError(
                 f"A batch of {size} cannot be split over {self.size} processes. Raise batch_size, "
@@ -28,7 +28,7 @@ class Ranks(Team):
         return super().share(size)
 
     def require_same(self, name: str, value: int) -> None:
-        """Raise on every rank if they differ, where a later exchange would wait for ever."""
+        """Raise on every process if they differ, where a later exchange would wait for ever."""
         if self._group is None:
             return
         bounds = torch.tensor([-value, value], device=self._device)
@@ -41,5 +41,5 @@ class Ranks(Team):
             )
 
     def mean(self, value: Tensor) -> Tensor:
-        """The mean over the ranks, which is the same on each."""
+        """The mean over the processes, which is the same on each."""
         return value if self._group is None else self.add(at_least_float32(value) / self.size)

@@ -45,19 +45,19 @@ def fit_vae(seed, **options):
     return vae.elbo(x, 100).mean().item(), vae.state_dict()
 
 
-def play(rank):
+def play(worker):
     dist.init_process_group("gloo")
     together = {"process_group": dist.group.WORLD}
     scenes = {
-        "together": regress(rank, **together),
-        "alone": regress(rank, epochs=3 + rank),
-        "nan": regress(rank, math.nan if rank else 1.0, **together),
-        "explosion": regress(rank, 1e9 if rank else 1.0, **together),
-        "examples": regress(rank, n_examples=14 + 14 * rank, **together),
-        "epochs": regress(rank, epochs=1 + rank, **together),
-        "batch_size": regress(rank, batch_size=4 + rank, **together),
-        "split": regress(rank, batch_size=1, **together),
-        "vae": fit_vae(rank, **together),
+        "together": regress(worker, **together),
+        "alone": regress(worker, epochs=3 + worker),
+        "nan": regress(worker, math.nan if worker else 1.0, **together),
+        "explosion": regress(worker, 1e9 if worker else 1.0, **together),
+        "examples": regress(worker, n_examples=14 + 14 * worker, **together),
+        "epochs": regress(worker, epochs=1 + worker, **together),
+        "batch_size": regress(worker, batch_size=4 + worker, **together),
+        "split": regress(worker, batch_size=1, **together),
+        "vae": fit_vae(worker, **together),
     }
     dist.barrier()
     return scenes
@@ -70,7 +70,7 @@ def scenes():
     return {name: (first[name], second[name]) for name in first}
 
 
-def test_two_ranks_with_unequal_shares_take_the_steps_of_one(scenes):
+def test_two_processes_with_unequal_shares_take_the_steps_of_one(scenes):
     expected = regress(0)
     for (losses, weights, sizes), share in zip(scenes["together"], (3, 4), strict=True):
         assert_close((losses, weights), expected[:2], rtol=0, atol=1e-12)
@@ -78,12 +78,12 @@ def test_two_ranks_with_unequal_shares_take_the_steps_of_one(scenes):
 
 
 def test_a_call_without_the_group_trains_alone(scenes):
-    for rank, outcome in enumerate(scenes["alone"]):
-        assert_close(outcome, regress(rank, epochs=3 + rank), rtol=0, atol=1e-12)
+    for worker, outcome in enumerate(scenes["alone"]):
+        assert_close(outcome, regress(worker, epochs=3 + worker), rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("scene", ["nan", "explosion"])
-def test_divergence_on_one_rank_stops_both_with_the_last_good_weights(scenes, scene):
+def test_divergence_in_one_process_stops_both_with_the_last_good_weights(scenes, scene):
     _, good, _ = regress(0, math.nan)
     for message, weights, _ in scenes[scene]:
         assert re.search("at step 5: .*weights of step 4", message)
@@ -99,7 +99,7 @@ def test_divergence_on_one_rank_stops_both_with_the_last_good_weights(scenes, sc
         ("split", "batch of 1 cannot be split over 2"),
     ],
 )
-def test_ranks_that_cannot_keep_in_step_are_all_told(scenes, scene, expected):
+def test_processes_that_cannot_keep_in_step_are_all_told(scenes, scene, expected):
     assert all(expected in message for message, _, _ in scenes[scene])
 
 

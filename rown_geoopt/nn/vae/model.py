@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.distributions import Distribution
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from .._arguments import require_choice, require_integer, require_not_negative, require_positive
-from .._devices import Device, as_device
+from ..._arguments import require_choice, require_integer, require_not_negative, require_positive
+from ..._devices import Device, as_device
+from ..heads import DistributionHead, log_map
+from ..precision import at_least_float32
 from .guard import STEPS_BETWEEN_READS
-from .heads import DistributionHead, log_map
-from .precision import at_least_float32
 
 
 class VAE(torch.nn.Module):
@@ -82,7 +82,7 @@ class VAE(torch.nn.Module):
 
     def decode(self, z: Tensor) -> Tensor:
         """The mean of p(x | z), for latent points with any batch shape."""
-        n_coordinates = self.head.dim + self.head.family.hyperbolic
+        (n_coordinates,) = self.head.prior().event_shape
         if z.shape[-1:] != (n_coordinates,):
             raise ValueError(
                 f"z has shape {tuple(z.shape)}, but latent points have {n_coordinates} "

@@ -10,13 +10,13 @@ import geoopt
 import torch
 from torch import Tensor
 
-from .._arguments import require_integer, require_positive
-from .._devices import Device, as_device
-from .batches import Batches
+from ..._arguments import require_integer, require_positive
+from ..._devices import Device, as_device
+from ..precision import autocast
+from .examples import Examples
 from .guard import STEPS_BETWEEN_READS, DeferredGuard
-from .precision import autocast
-from .ranks import Ranks
 from .replay import Replayed, own_stream
+from .replicas import Replicas
 
 
 def train(
@@ -91,21 +91,21 @@ def train(
     like = next(model.parameters())
     if cuda_graph and not like.is_cuda:
         raise ValueError(f"cuda_graph needs a model on a GPU, but this one is on {like.device}.")
-    ranks = Ranks(process_group, like.device)
-    ranks.require_same("epochs", epochs)
-    batches = Batches(data, batch_size, like, ranks)
+    replicas = Replicas(process_group, like.device)
+    replicas.require_same("epochs", epochs)
+    examples = Examples(data, batch_size, like, replicas)
     if optimizer is None:
         optimizer = _adam(model, learning_rate, cuda_graph)
-    replica = ranks.replicate(model)
+    replica = replicas.replicate(model)
 
     def differentiate() -> Tensor:
         optimizer.zero_grad()
         with autocast(like, bfloat16):
-            loss = replica(batches.current)
-        if batches.weight != 1:
-            loss = loss * batches.weight
+            loss = replica(examples.current)
+        if examples.weight != 1:
+            loss = loss * examples.weight
         loss.backward()
-        return ranks.mean(loss.detach())
+        return replicas.mean(loss.detach())
 
     backward: Callable[[], Tensor] = Replayed(differentiate) if cuda_graph else differentiate
     update = Replayed(optimizer.step) if cuda_graph else optimizer.step
@@ -114,17 +114,17 @@ def train(
     def take_steps(steps: Sequence[Tensor], update: Callable[[], object]) -> list[float]:
         try:
             for rows in steps:
-                batches.load(rows)
+                examples.load(rows)
                 guard.note(backward())
                 update()
         finally:  # a model may raise on weights that have diverged: the divergence comes first
-            losses = guard.read(lambda index: batches.whole(steps[index]))
+            losses = guard.read(lambda index: examples.whole(steps[index]))
         return losses
 
     with own_stream(like.device) if cuda_graph else contextlib.nullcontext():
         for epoch in range(1, epochs + 1):
             model.train()
-            steps, losses = batches.shuffle(), []
+            steps, losses = examples.shuffle(), []
             for start in range(0, len(steps), STEPS_BETWEEN_READS):
                 losses += take_steps(steps[start : start + STEPS_BETWEEN_READS], update)
             history.append(sum(losses) / len(losses))

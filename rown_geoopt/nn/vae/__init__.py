@@ -1,0 +1,3 @@
+"""A variational autoencoder, and the loop that trains it."""
+
+from .model import VAE as VAE

@@ -1,0 +1,172 @@
+"""Stop training that has diverged, and go back to weights that worked."""
+
+import math
+from collections.abc import Callable
+from typing import NoReturn
+
+import geoopt
+import torch
+from torch import Tensor
+
+from ..precision import at_least_float32
+
+STEPS_BETWEEN_READS = 100
+_EXPLOSION = 1e4
+
+
+class DivergenceGuard:
+    """Watches the loss of a training loop. Call `check` before each step of the optimiser.
+
+    A loss has diverged when it is NaN or infinite, or 10,000 times as large as the first one (or
+    as 1, if that is more).
+
+    Parameters
+    ----------
+    model
+        The guard holds one copy of its parameters and buffers, so make the guard once the model is
+        on its device.
+
+    Examples
+    --------
+    >>> model = torch.nn.Linear(1, 1)
+    >>> guard = DivergenceGuard(model)
+    >>> loss = guard.check(model(torch.ones(1)))
+    >>> batch = torch.tensor([math.nan])
+    >>> guard.check(model(batch), batch)
+    Traceback (most recent call last):
+    FloatingPointError: Training diverged at step 2: the loss is nan. The batch holds NaN or ...
+    """
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        self._model, self._step, self._limit = model, 0, math.inf
+        self._good = _Snapshot(model)
+
+    def check(self, loss: Tensor, batch: Tensor | None = None) -> float:
+        """Remember the weights that gave ``loss``; or, if it has diverged, restore the last ones.
+
+        Parameters
+        ----------
+        loss
+            One number, from the model's present weights.
+        batch
+            The data that gave it, which helps to find the cause of a divergence.
+
+        Returns
+        -------
+        float
+            The loss. Reading it waits for its device.
+
+        Raises
+        ------
+        FloatingPointError
+            With the step, counted from 1, and the likely cause.
+        """
+        self._step += 1
+        value = loss.item()
+        if not -math.inf < value < self._limit:
+            _stop(self._model, self._good, self._step, value, batch)
+        if self._step == 1:
+            self._limit = _EXPLOSION * max(1.0, abs(value))
+        self._good.take()
+        return value
+
+
+class DeferredGuard:
+    """A `DivergenceGuard` that decides on the device, and tells the host only when it is read.
+
+    Odd and even steps each have a snapshot, and both freeze once a loss has diverged. One then
+    holds the weights that gave it, to find the cause in, and the other those of the step before.
+    """
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        self._model, self._step = model, 0
+        self._snapshots = _Snapshot(model), _Snapshot(model)
+        self._limit: Tensor | float = math.inf
+        self._is_sound = next(model.parameters()).new_ones((), dtype=torch.bool)
+        self._unread: list[Tensor] = []
+
+    def note(self, loss: Tensor) -> None:
+        """Judge the loss of the model's present weights."""
+        self._snapshots[(self._step + 1) % 2].take_if(self._is_sound)
+        loss = at_least_float32(loss.reshape(())).to(self._is_sound.device)
+        self._is_sound = self._is_sound & (-math.inf < loss) & (loss < self._limit)
+        self._unread.append(torch.stack([loss, self._is_sound]))
+        self._step += 1
+        if self._step == 1:
+            self._limit = _EXPLOSION * loss.abs().clamp(min=1)
+
+    def read(self, batch_of: Callable[[int], Tensor]) -> list[float]:
+        """The losses since the last read. ``batch_of`` gives the batch for an index of those."""
+        verdicts = torch.stack(self._unread).cpu().tolist() if self._unread else []
+        self._unread = []
+        for index, (value, is_sound) in enumerate(verdicts):
+            if not is_sound:
+                step = self._step - len(verdicts) + index + 1
+                self._snapshots[step % 2].restore()
+                _stop(self._model, self._snapshots[(step - 1) % 2], step, value, batch_of(index))
+        return [value for value, _ in verdicts]
+
+
+class _Snapshot:
+    """A copy of a model's parameters and buffers."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        # torch copies a list in one go only if it has one dtype and device.
+        self._groups: dict[object, tuple[list[Tensor], list[Tensor]]] = {}
+        for weight in (*model.parameters(), *model.buffers()):
+            copies, weights = self._groups.setdefault((weight.dtype, weight.device), ([], []))
+            copies.append(weight.detach().clone())
+            weights.append(weight)
+
+    @torch.no_grad()
+    def take(self) -> None:
+        for copies, weights in self._groups.values():
+            torch._foreach_copy_(copies, weights)
+
+    @torch.no_grad()
+    def take_if(self, condition: Tensor) -> None:
+        for copies, weights in self._groups.values():
+            here = condition.to(copies[0].device)
+            for copy, weight in zip(copies, weights, strict=True):
+                if weight.layout == torch.strided:
+                    torch.where(here, weight, copy, out=copy)
+                else:  # torch has no sparse where
+                    copy.copy_(weight)
+
+    @torch.no_grad()
+    def restore(self) -> None:
+        for copies, weights in self._groups.values():
+            torch._foreach_copy_(weights, copies)
+
+
+def _stop(
+    model: torch.nn.Module, good: _Snapshot, step: int, loss: float, batch: Tensor | None
+) -> NoReturn:
+    cause = _likely_cause(model, step, batch)
+    good.restore()
+    kept = f"weights of step {step - 1:,}" if step > 1 else "starting weights"
+    raise FloatingPointError(
+        f"Training diverged at step {step:,}: the loss is {loss:.3g}. {cause} "
+        f"The model has its {kept} again; go on with a new optimiser."
+    )
+
+
+def _likely_cause(model: torch.nn.Module, step: int, batch: Tensor | None) -> str:
+    if batch is not None and not batch.isfinite().all():
+        return "The batch holds NaN or infinity: remove or fill in those values."
+    for module in model.modules():
+        if isinstance(module, geoopt.Lorentz) and module.k <= 0:
+            return (
+                f"The learned k fell to {module.k.item():.3g}, but must stay positive: give it "
+                "a lower learning rate."
+            )
+    if step == 1:
+        size = "" if batch is None else f" (they reach {batch.abs().max():.3g})"
+        return f"Nothing was trained yet, so the inputs are likely too large{size}: scale them."
+    for name, parameter in model.named_parameters():
+        if not parameter.isfinite().all():
+            return (
+                f"The last update left NaN or infinity in {name}, likely from a gradient that "
+                "overflowed: lower the learning rate, or clip the gradients."
+            )
+    return "The learning rate is likely too high, or this batch holds an outlier."
