@@ -12,6 +12,8 @@ ROOMS = [
     *("cli", "plot", "datasets", "embedding", "reduction", "nn", "hierarchy", "distributions"),
     *("optim", "geometry", "io", "_kernels"),
 ]
+STUB = (ROOT / "rown_geoopt/__init__.pyi").read_text(encoding="utf-8")
+ROOM_OF = {name: room for room, name in re.findall(r"from \.(\w+) import (\w+)", STUB)}
 
 
 def python(code):
@@ -87,7 +89,7 @@ def rooms_imported_by(path):
             names = [f"rown_geoopt.{node.attr}"]
         for top, name, *_ in (f"{name}.".split(".") for name in names):
             if top == "rown_geoopt":
-                yield rg._ROOMS.get(name, name)
+                yield ROOM_OF.get(name, name)
 
 
 def test_imports_run_down_the_rooms():
@@ -101,4 +103,5 @@ def test_imports_run_down_the_rooms():
     above |= dict.fromkeys(package.glob("_[a-z]*.py"), ROOMS)  # what all rooms share
     found = [(path, room) for path in above for room in rooms_imported_by(path)]
     assert (package / "hierarchy/graph.py", "io") in found
+    assert (package / "plot/scene.py", "embedding") in found  # only as rg.HierarchyEmbedding
     assert [(path, room) for path, room in found if room in above[path]] == []
