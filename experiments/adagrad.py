@@ -13,7 +13,7 @@ from torch.nn.functional import softplus
 
 import rown_geoopt as rg
 
-from .records import Record, print_table, run_all
+from .tools.records import Record, print_table, run_all
 
 DIM = 10
 

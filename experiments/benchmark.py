@@ -9,9 +9,9 @@ import torch
 import rown_geoopt as rg
 
 from . import distribution_benchmark, start_up
-from .cosne.benchmark import against_opentsne, print_row
-from .resources import peak_gigabytes, timed
-from .wordnet import measure
+from .tools.peers import against_opentsne, print_row
+from .tools.reconstruction import measure
+from .tools.resources import peak_gigabytes, timed
 
 SHORT_EPOCHS = 40
 

@@ -12,8 +12,8 @@ from matplotlib.patches import Ellipse
 
 import rown_geoopt as rg
 
-from .binary_tree import fit, settings, tree_of
-from .vae_runs import count, set_up_torch
+from .vae.runs import count, set_up_torch
+from .vae.tree import fit, settings, tree_of
 
 Tree = rg.datasets.NoisyBinaryTree
 MANIFOLD = rg.Lorentz()

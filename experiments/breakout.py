@@ -6,7 +6,6 @@ Collected frames, checkpoints, and each run's generations go into a folder besid
 import argparse
 import io
 import itertools
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +17,12 @@ import rown_geoopt as rg
 from rown_geoopt.datasets import BreakoutFrames
 from rown_geoopt.io import write_atomically
 
-from .checkpoints import train_resumably
-from .launch import Group, from_first, rank
-from .records import Record, print_table
-from .together import SideBySide
-from .vae_models import HEADS, norms, pearson, start_xavier
-from .vae_runs import (
+from .tools.launch import Group, from_first, worker_number
+from .tools.records import Record, print_table
+from .vae.checkpoints import train_resumably
+from .vae.frames import build, with_compiled_layers
+from .vae.heads import norms, pearson
+from .vae.runs import (
     add_common_arguments,
     compiles,
     count,
@@ -31,6 +30,7 @@ from .vae_runs import (
     run_in_groups,
     set_up_torch,
 )
+from .vae.together import SideBySide
 
 PRESETS = {
     "cpu": {
@@ -54,36 +54,7 @@ PRESETS = {
         "seeds": 5,
     },
 }
-INITIAL_SCALE = 0.7  # the paper's softplus(0)
 NORMS = [0.1, 0.3, 0.5, 0.7, 0.9, 0.95]
-
-
-def build(run: Record) -> rg.nn.VAE:
-    """Tables 12 and 13. The decoder's sigmoid is in the likelihood."""
-    torch.manual_seed(run["seed"])
-    same = partial(nn.Conv2d, kernel_size=3, padding=1)
-    halve = partial(nn.Conv2d, kernel_size=4, stride=2, padding=1)
-    double = partial(nn.ConvTranspose2d, kernel_size=4, stride=2, padding=1)
-
-    def rectified(*layers: nn.Module) -> list[nn.Module]:
-        return [module for layer in layers for module in (layer, nn.ReLU(inplace=True))]
-
-    down = same(1, 16), halve(16, 32), same(32, 32), halve(32, 64), same(64, 64), halve(64, 64)
-    up = double(64, 32), same(32, 32), double(32, 16), same(16, 16)
-    encoder = nn.Sequential(*rectified(*down), nn.Flatten())
-    start = *rectified(nn.Linear(run["dim"], 6400)), nn.Unflatten(1, (64, 10, 10))
-    decoder = nn.Sequential(*start, *rectified(*up), double(16, 1))
-    head = rg.nn.DistributionHead(
-        6400, run["dim"], **HEADS[run["family"]], initial_scale=INITIAL_SCALE
-    )
-    vae = start_xavier(rg.nn.VAE(encoder, head, decoder, "bernoulli"))
-    return vae.to(memory_format=torch.channels_last)
-
-
-def with_compiled_layers(vae: rg.nn.VAE) -> rg.nn.VAE:
-    """A VAE with the same weights. The convolutions take the time, and all families share them."""
-    encoder, decoder = (torch.compile(part, dynamic=False) for part in (vae.encoder, vae.decoder))
-    return rg.nn.VAE(encoder, vae.head, decoder, vae.likelihood)
 
 
 def collect(n_frames: int, stride: int, folder: Path) -> BreakoutFrames:
@@ -144,7 +115,7 @@ def measure(runs: list[Record], args: argparse.Namespace, group: Group = None) -
         models = [with_compiled_layers(vae) for vae in vaes]
     x = pixels(train, args.device)
     train_resumably(SideBySide(models), x, runs, folder, group, bfloat16=not args.float32)
-    if rank(group) > 0:
+    if worker_number(group) > 0:
         return []
     x, results = pixels(test, args.device), []
     for vae, run in zip(vaes, runs, strict=True):
@@ -157,7 +128,7 @@ def measure(runs: list[Record], args: argparse.Namespace, group: Group = None) -
                 "n_test": len(test),
             }
         )
-        if vae.head.family.hyperbolic:
+        if isinstance(vae.head.manifold, rg.Lorentz):
             draw_generations(vae, folder / "{family}-dim{dim}-seed{seed}.png".format(**run))
     return results
 

@@ -10,7 +10,7 @@ from torch.distributions import Distribution, Normal
 
 import rown_geoopt as rg
 
-from .resources import timed
+from .tools.resources import timed
 
 SHAPES = (10_000, 10), (1_000, 256)
 STAGES = "sample", "density", "backward", "together", "sample's backward", "density's backward"

@@ -1,19 +1,16 @@
 """Weigh an explorer page, and time its opening and dragging in headless Chromium."""
 
 import argparse
-import contextlib
 import itertools
 import math
-import os
-import shutil
 import statistics
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+from .tools.browser import chromium, find_chromium, rest
+
 SCREENS = {"desktop": ((1440, 900), 1), "desktop, 2x": ((1440, 900), 2), "phone": ((390, 844), 3)}
 
 # Counts the frames that the page draws, not those that the browser offers it.
@@ -39,29 +36,6 @@ USE_CANVAS_SHAPES = """() => {
     }
   };
 }"""
-
-
-def find_chromium() -> str | None:
-    return shutil.which(os.environ.get("ROWN_CHROMIUM", "chromium"))
-
-
-@contextlib.contextmanager
-def chromium() -> Iterator[Browser]:
-    with sync_playwright() as playwright:
-        arguments = [*QUIET, "--disable-gpu", "--disable-quic"]
-        with playwright.chromium.launch(executable_path=find_chromium(), args=arguments) as browser:
-            yield browser
-
-
-def rest(page: Page) -> None:
-    """Wait until the picture is drawn and nothing moves."""
-    page.evaluate("""async () => {
-      const deadline = performance.now() + 20_000;
-      do {
-        await new Promise(requestAnimationFrame);
-        if (performance.now() > deadline) throw new Error("The picture did not come to rest.");
-      } while (document.querySelector("canvas").ariaBusy === "true");
-    }""")
 
 
 def drag(page: Page, seconds: float) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 
 import rown_geoopt as rg
 
-from .records import Record, print_table, run_all
-from .wordnet import COLUMNS, measure
+from .tools.reconstruction import COLUMNS, measure
+from .tools.records import Record, print_table, run_all
 
 
 def tangled(seed: int) -> rg.Hierarchy:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import rown_geoopt as rg
 
-from .records import Record, print_table, run_all
+from .tools.records import Record, print_table, run_all
 
 UNTRAINED = {"epochs": 1, "learning_rate": 1e-12}  # so that the start is what is scored
 

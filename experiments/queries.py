@@ -7,8 +7,8 @@ import numpy as np
 
 import rown_geoopt as rg
 
-from .records import Record, print_table, run_all
-from .resources import timed
+from .tools.records import Record, print_table, run_all
+from .tools.resources import timed
 
 QUESTIONS = ["ancestors", "descendants", "parent", "neighbors", "generality", "spread"]
 

@@ -1,4 +1,4 @@
-"""The traffic and the time of a fit and its scoring, alone and over the ranks of torchrun."""
+"""The traffic and the time of a fit and its scoring, alone and over the workers of torchrun."""
 
 import argparse
 import time
@@ -9,9 +9,9 @@ import torch.distributed as dist
 
 import rown_geoopt as rg
 
-from .launch import Group, from_first, joined, own_device, rank
-from .records import Record, print_table
-from .resources import timed
+from .tools.launch import Group, from_first, joined, own_device, worker_number
+from .tools.records import Record, print_table
+from .tools.resources import timed
 
 N_SCORED = 10_000
 STEPS_AN_EPOCH = 10
@@ -38,9 +38,9 @@ def run(h: rg.Hierarchy, model: rg.HierarchyEmbedding, group: Group = None) -> R
 
 
 def compare(h: rg.Hierarchy, model: rg.HierarchyEmbedding, group: Group) -> list[Record]:
-    """The other ranks wait while the first runs alone."""
+    """The other workers wait while the first runs alone."""
     alone = from_first(lambda: run(h, model), group)
-    return [{"ranks": 1} | alone, {"ranks": group.size()} | run(h, model, group)]
+    return [{"workers": 1} | alone, {"workers": group.size()} | run(h, model, group)]
 
 
 def main() -> None:
@@ -59,9 +59,9 @@ def main() -> None:
             for size in args.sizes
             for record in compare(rg.datasets.random_hierarchy(size, 0), model, group)
         ]
-        if rank(group) == 0:
+        if worker_number(group) == 0:
             columns = ["step_ms", "step_megabytes", "score_seconds", "map"]
-            print_table(records, ["nodes", "ranks"], columns)
+            print_table(records, ["nodes", "workers"], columns)
 
 
 if __name__ == "__main__":

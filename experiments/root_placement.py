@@ -15,7 +15,7 @@ from torch import Tensor
 
 import rown_geoopt as rg
 
-from .records import Record, print_table, run_all
+from .tools.records import Record, print_table, run_all
 
 CENTRES = {"near zero": 0.0, "near one": 1.0}
 MANIFOLD = rg.Lorentz(max_radius=12.0)

@@ -10,8 +10,8 @@ import numpy as np
 
 import rown_geoopt as rg
 
-from .records import Record, print_table, run_all
-from .resources import in_new_process, peak_gigabytes, timed
+from .tools.records import Record, print_table, run_all
+from .tools.resources import in_new_process, peak_gigabytes, timed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

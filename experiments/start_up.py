@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 
-from .resources import timed
+from .tools.resources import timed
 
 _EMBED = """
 from numba.core import event

@@ -1,4 +1,4 @@
-"""The traffic and the time of a VAE's step, alone and over the ranks that torchrun starts."""
+"""The traffic and the time of a VAE's step, alone and over the workers that torchrun starts."""
 
 import argparse
 import statistics
@@ -11,10 +11,10 @@ from torch import Tensor
 
 import rown_geoopt as rg
 
-from . import binary_tree, breakout
-from .launch import Group, from_first, joined, own_device, rank
-from .records import Record, print_table
-from .vae_runs import set_up_torch
+from .tools.launch import Group, from_first, joined, own_device, worker_number
+from .tools.records import Record, print_table
+from .vae import frames, tree
+from .vae.runs import set_up_torch
 
 N_EPOCHS = 7
 
@@ -22,9 +22,9 @@ N_EPOCHS = 7
 def cases() -> Iterator[tuple[str, rg.nn.VAE, Tensor, int]]:
     """A name, a model, a batch of random data, and how many steps to time at once."""
     for depth, size, n_steps in ((4, 128, 40), (4, 4096, 10), (7, 128, 5), (7, 1024, 2)):
-        vae = binary_tree.build(binary_tree.settings(depth, "rown"))
+        vae = tree.build(tree.settings(depth, "rown"))
         yield f"tree, depth {depth}", vae, torch.rand(size, 2**depth - 1), n_steps
-    vae = breakout.build({"seed": 0, "dim": 10, "family": "rown"})
+    vae = frames.build({"seed": 0, "dim": 10, "family": "rown"})
     yield "Breakout", vae, torch.rand(100, 1, 80, 80), 1
 
 
@@ -44,7 +44,7 @@ def step_time(vae: rg.nn.VAE, batch: Tensor, n_steps: int, group: Group = None) 
 
 
 def measure(vae: rg.nn.VAE, batch: Tensor, n_steps: int, group: Group) -> Record:
-    """The other ranks wait while the first times the batch, and then its share of it, alone."""
+    """The other workers wait while the first times the batch, and then its share of it, alone."""
     share = batch[: len(batch) // (1 if group is None else group.size())]
     alone = from_first(lambda: [step_time(vae, x, n_steps) for x in (batch, share)], group)
     together = step_time(vae, batch, n_steps, group)
@@ -68,7 +68,7 @@ def main() -> None:
             {"model": name} | measure(vae.to(device), batch, n_steps, group)
             for name, vae, batch, n_steps in cases()
         ]
-        if rank(group) == 0:
+        if worker_number(group) == 0:
             columns = ["alone_ms", "share_ms", "together_ms", "speedup"]
             print_table(records, ["model", "batch", "gradient_bytes"], columns)
 

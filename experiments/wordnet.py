@@ -4,32 +4,10 @@ import argparse
 import itertools
 from pathlib import Path
 
-import torch
-from scipy.stats import spearmanr
-
 import rown_geoopt as rg
 
-from .records import Record, print_table, run_all
-from .resources import timed
-
-COLUMNS = ["mean_rank", "map", "radius_spearman", "root_radius", "fit_seconds", "score_seconds"]
-
-
-def measure(hierarchy: rg.Hierarchy, model: rg.HierarchyEmbedding, every: int = 1) -> Record:
-    """Fit the model, and score every node, or one in ``every``."""
-    _, fit_seconds = timed(model.fit, hierarchy)
-    report, score_seconds = timed(model.evaluate, hierarchy.names[::every])
-    means = model.loc_.detach()
-    radius = means.norm(dim=-1) if model.family == "euclidean" else rg.Lorentz().dist0(means)
-    return {
-        "mean_rank": report.mean_rank,
-        "map": report.mean_average_precision,
-        "n_nodes_scored": report.n_nodes_scored,
-        "radius_spearman": float(spearmanr(radius, hierarchy.n_ancestors).statistic),
-        "root_radius": radius[torch.from_numpy(hierarchy.depth == 0)].mean().item(),
-        "fit_seconds": fit_seconds,
-        "score_seconds": score_seconds,
-    }
+from .tools.reconstruction import COLUMNS, measure
+from .tools.records import Record, print_table, run_all
 
 
 def run(root: str | None, every: int, seed: int, **settings: object) -> Record:

@@ -14,8 +14,9 @@ from torch import nn
 from torch.testing import assert_close
 
 import rown_geoopt as rg
-from experiments import binary_tree, binary_tree_figures, breakout, checkpoints
-from experiments.together import SideBySide, stack
+from experiments import binary_tree, binary_tree_figures, breakout
+from experiments.vae import checkpoints
+from experiments.vae.together import SideBySide, stack
 from tests.gloo import on_two_ranks
 
 

@@ -2,7 +2,7 @@
 
 import rown_geoopt as rg
 
-from .common import mixture_scene, new_parser, report
+from ..tools.layouts import mixture_scene, new_parser, report
 
 SETTINGS = {
     "λ₂ = 0": {"hierarchy_weight": 0},

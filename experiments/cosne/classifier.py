@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 import rown_geoopt as rg
 
-from .common import new_parser, report, run_methods
+from ..tools.layouts import new_parser, report, run_methods
 
 
 class Classifier(nn.Module):

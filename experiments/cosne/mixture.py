@@ -2,7 +2,7 @@
 
 import rown_geoopt as rg
 
-from .common import mixture_scene, new_parser, report, run_methods
+from ..tools.layouts import mixture_scene, new_parser, report, run_methods
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import rown_geoopt as rg
 
-from ..records import Record, print_table, run_all
+from ..tools.records import Record, print_table, run_all
 
 
 def measure(input: str, method: str, seed: int) -> Record:

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 import rown_geoopt as rg
 
-from .common import mixture_scene, new_parser, report
+from ..tools.layouts import mixture_scene, new_parser, report
 
 KERNELS = {"Student-t (γ = 1)": 1.0, "Cauchy (γ = 0.1)": 0.1}
 

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 import rown_geoopt as rg
 
-from .common import new_parser, run_methods
+from ..tools.layouts import new_parser, run_methods
 
 
 def gensim_mammals(seed: int) -> rg.plot.Scene:

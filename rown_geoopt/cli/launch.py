@@ -23,7 +23,7 @@ class Worker(NamedTuple):
 
     @property
     def group(self) -> Any:
-        """The process group, or None. It is looked up, so that a `Worker` does not keep it alive."""
+        """The process group, or None. It is looked up, so that this does not keep it alive."""
         import torch.distributed as dist
 
         return dist.group.WORLD if self.has_group else None

@@ -178,7 +178,7 @@ class Scene:
 
         The default is ``"none"`` for points of the hyperbolic plane, and ``"cosne"`` for others.
         """
-        given = {"input_space": self.input_space, "k": self.k, "root": self.root}
+        given: dict[str, Any] = {"input_space": self.input_space, "k": self.k, "root": self.root}
         return methods.lay_out(self.points, method, **given | settings)
 
 

@@ -13,7 +13,7 @@ _ROOM_IF_UNKNOWN = 2**30
 
 
 class Examples:
-    """Each of this process's batches in turn, in the one tensor ``current`` that a CUDA graph needs.
+    """This process's batches in turn, in the one tensor ``current`` that a CUDA graph needs.
 
     ``like`` gives the device, and the dtype for floating-point data.
     """

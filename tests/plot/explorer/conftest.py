@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rown_geoopt as rg
-from experiments.explorer_benchmark import chromium, find_chromium, rest
+from experiments.tools.browser import chromium, find_chromium, rest
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Run a script in one process, or as one of the ranks that torchrun starts."""
+"""Run a script in one process, or as one of the workers that torchrun starts."""
 
 import argparse
 import contextlib
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 def own_device(name: str) -> torch.device:
-    """The type of ``--device``. Under torchrun, "cuda" is the GPU of the local rank."""
+    """The type of ``--device``. Under torchrun, "cuda" is this worker's own GPU."""
     if name == "cuda" and _is_launched():
         name = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
     try:
@@ -29,7 +29,7 @@ def own_device(name: str) -> torch.device:
 
 @contextlib.contextmanager
 def joined(device: torch.device) -> Iterator[Group]:
-    """The group of torchrun's ranks, if it started this process."""
+    """The group of torchrun's workers, if it started this process."""
     if device.type == "cuda":
         torch.cuda.set_device(device)  # for new streams, and for NCCL
     if not _is_launched():
@@ -38,18 +38,18 @@ def joined(device: torch.device) -> Iterator[Group]:
     dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield dist.group.WORLD
-        dist.barrier()  # torchrun gives the first rank little time once the others have left
+        dist.barrier()  # torchrun gives the first worker little time once the others have left
     finally:
         dist.destroy_process_group()
 
 
-def rank(group: Group) -> int:
+def worker_number(group: Group) -> int:
     return 0 if group is None else group.rank()
 
 
 def from_first(compute: Callable[[], T], group: Group) -> T:
-    """Call ``compute`` on the first rank alone, and give all its result. No disk need be shared."""
-    results = [compute() if rank(group) == 0 else None]
+    """Call ``compute`` on the first worker alone, and give all its result, without a shared disk."""
+    results = [compute() if worker_number(group) == 0 else None]
     if group is not None:
         dist.broadcast_object_list(results, 0, group)
     return results[0]

@@ -1,4 +1,4 @@
-"""The flags and the report that these experiments share."""
+"""The flags and the report that the scripts on layouts share."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import rown_geoopt as rg
 
-from ..records import print_table
+from .records import print_table
 
 
 def new_parser(description: str | None, name: str) -> argparse.ArgumentParser:

@@ -1,5 +1,6 @@
 """The heads that the two VAE experiments compare, how they start, and how they are scored."""
 
+import geoopt
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -26,7 +27,7 @@ def start_xavier(vae: rg.nn.VAE) -> rg.nn.VAE:
 def norms(vae: rg.nn.VAE, points: Tensor) -> Tensor:
     """The paper's norm of an embedding: that of the Poincaré ball, or the Euclidean one."""
     points = points.double()
-    hyperbolic = vae.head.family.hyperbolic
+    hyperbolic = isinstance(vae.head.manifold, geoopt.Lorentz)
     return (vae.head.manifold.to_poincare(points) if hyperbolic else points).norm(dim=-1)
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import torch
 
-from .launch import Group, from_first, joined, own_device, rank
-from .records import Record, missing_runs, run_all
-from .vae_models import FAMILIES, HEADS
+from ..tools.launch import Group, from_first, joined, own_device, worker_number
+from ..tools.records import Record, missing_runs, run_all
+from .heads import FAMILIES, HEADS
 
 Measure = Callable[[list[Record], argparse.Namespace, Group], list[Record]]
-"""Trains some runs at once on every rank, and gives their results on the first."""
+"""Trains some runs at once on every worker, and gives their results on the first."""
 
 
 def add_common_arguments(parser: argparse.ArgumentParser, out: str) -> None:
@@ -55,7 +55,7 @@ def folder_beside(out: Path) -> Path:
 def run_in_groups(
     runs: Sequence[Record], measure: Measure, args: argparse.Namespace, shared: str
 ) -> list[Record]:
-    """`run_all` on the first rank. The others only help to train, and get no records.
+    """`run_all` on the first worker. The others only help to train, and get no records.
 
     With ``--together``, the missing runs that agree on the key ``shared`` are measured in one call.
     """
@@ -63,6 +63,6 @@ def run_in_groups(
         missing = from_first(lambda: missing_runs(runs, args.out), group)
         calls = groupby(missing, itemgetter(shared) if args.together else None)
         results = (result for _, same in calls for result in measure(list(same), args, group))
-        if rank(group) == 0:
+        if worker_number(group) == 0:
             return run_all(runs, lambda **_: next(results), args.out)
         return list(results)

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 import rown_geoopt as rg
 from rown_geoopt.io import write_atomically
 
-from .launch import Group, from_first, rank
-from .records import Record
+from ..tools.launch import Group, from_first, worker_number
+from ..tools.records import Record
 
 SECONDS_APART = 20
 
@@ -29,10 +29,10 @@ def train_resumably(
 ) -> None:
     """`rg.nn.train` on the budget of ``runs``, with a checkpoint in ``folder`` until it ends.
 
-    Of a ``group``, only the first rank reads and writes it.
+    Of a ``group``, only the first worker reads and writes it.
     """
     run, path = runs[0], folder / f"{hashlib.sha256(repr(runs).encode()).hexdigest()[:12]}.pt"
-    is_first, cuda_graph = rank(group) == 0, x.is_cuda and group is None
+    is_first, cuda_graph = worker_number(group) == 0, x.is_cuda and group is None
     optimizer = torch.optim.Adam(
         model.parameters(), run["learning_rate"], fused=True, capturable=cuda_graph
     )
@@ -43,8 +43,8 @@ def train_resumably(
         print(f"going on after epoch {done}", file=sys.stderr)
 
     def seed_after(epoch: int) -> None:
-        """A seed for each epoch and rank, so that a resumed run draws what an unbroken one does."""
-        torch.manual_seed((rank(group) << 24) ^ (run["seed"] << 16 | epoch + 1))
+        """Seed each epoch and worker, so that a resumed run draws what an unbroken one does."""
+        torch.manual_seed((worker_number(group) << 24) ^ (run["seed"] << 16 | epoch + 1))
 
     def on_epoch(number: int, loss: float) -> None:
         nonlocal saved_at
