@@ -48,7 +48,7 @@ def worker_number(group: Group) -> int:
 
 
 def from_first(compute: Callable[[], T], group: Group) -> T:
-    """Call ``compute`` on the first worker alone, and give all its result, without a shared disk."""
+    """Call ``compute`` on the first worker alone, and send its result to all. It needs no disk."""
     results = [compute() if worker_number(group) == 0 else None]
     if group is not None:
         dist.broadcast_object_list(results, 0, group)

@@ -87,13 +87,8 @@ def embed(
         if checkpoint.exists():
             typer.echo(f"Resuming from {checkpoint}", err=True)
         try:
-            steps.train(
-                model.fit,
-                hierarchy,
-                worker,
-                checkpoint=checkpoint,
-                checkpoint_every=checkpoint_every,
-            )
+            options = {"checkpoint": checkpoint, "checkpoint_every": checkpoint_every}
+            steps.train(model.fit, hierarchy, worker, **options)
         except KeyboardInterrupt:
             if checkpoint.exists():
                 typer.echo(f"Stopped. The same command goes on from {checkpoint}.", err=True)

@@ -1,5 +1,9 @@
 """The commands that draw."""
 
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +20,7 @@ from .reading import plain_warnings
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
 
 
-def _for_points(help: str, default: str | bool = False) -> Any:
+def _points(help: str, default: str | bool = False) -> Any:
     return Option(help=help, show_default=default, rich_help_panel="Files of points")
 
 
@@ -29,76 +33,113 @@ Input = Annotated[
     ),
 ]
 Picture = Annotated[Path, Option("--output", "-o", help="The .png, .svg or .pdf file to write.")]
-InputSpace = Annotated[str | None, _for_points("poincare, lorentz or euclidean.", "guessed")]
-K = Annotated[float | None, _for_points("The curvature is -1/k.", "1")]
-NameColumn = Annotated[str | None, _for_points("The header, or number from 1, of the names.")]
-LabelColumn = Annotated[str | None, _for_points("The same for the classes to colour by.")]
-Root = Annotated[
-    str | None,
-    Option(help="A name, label or row from which depth counts.", show_default="the origin"),
-]
-Perplexity = Annotated[
-    float | None, Option(help="About how many neighbours attract a point.", show_default="30")
-]
-Seed = Annotated[int, Option(min=0, help="The same seed gives the same layout.")]
-Device = Annotated[
-    str, Option(help="Where CO-SNE runs, such as cuda. Off the CPU it takes quadratic time.")
-]
-Color = Annotated[
-    str | None, Option(help="For a model: branch, depth or spread.", show_default="branch")
-]
-TrueDisk = Annotated[
-    bool, Option("--true-disk", help="Do not stretch radii, though points crowd on the rim.")
-]
 
 
-@app.command(rich_help_panel="Pictures")
+@dataclass
+class Flags:
+    """Those that all three commands take, with the steps that they govern."""
+
+    color: Annotated[
+        str | None, Option(help="For a model: branch, depth or spread.", show_default="branch")
+    ] = None
+    true_disk: Annotated[
+        bool, Option("--true-disk", help="Do not stretch radii, though points crowd on the rim.")
+    ] = False
+    root: Annotated[
+        str | None,
+        Option(help="A name, label or row from which depth counts.", show_default="the origin"),
+    ] = None
+    perplexity: Annotated[
+        float | None, Option(help="About how many neighbours attract a point.", show_default="30")
+    ] = None
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same layout.")] = 0
+    device: Annotated[
+        str, Option(help="Where CO-SNE runs, such as cuda. Off the CPU it takes quadratic time.")
+    ] = "cpu"
+    input_space: Annotated[str | None, _points("poincare, lorentz or euclidean.", "guessed")] = None
+    k: Annotated[float | None, _points("The curvature is -1/k.", "1")] = None
+    name_column: Annotated[str | None, _points("The header, or number from 1, of the names.")] = (
+        None
+    )
+    label_column: Annotated[str | None, _points("The same for the classes to colour by.")] = None
+
+    @property
+    def style(self) -> dict[str, Any]:
+        return {"color": self.color, "scale": "true" if self.true_disk else "readable"}
+
+    def read(self, source: Path) -> "rg.plot.Scene":
+        """Read INPUT, and say what it was taken for."""
+        columns = {"name_column": self.name_column, "label_column": self.label_column}
+        if holds_model(source, input_space=self.input_space, k=self.k, **columns):
+            scene, doubt = rg.plot.Scene.from_model(rg.HierarchyEmbedding.load(source)), ""
+        else:
+            points = rg.io.read_points(source, **columns)
+            scene = rg.plot.Scene._from_points(points, self.input_space, self.k)
+            doubt = " (if not, give --input-space and --k)" * (self.input_space is None)
+        dim = scene.points.shape[1] - (scene.input_space == "lorentz")
+        space = {
+            "poincare": f"the {dim}-d Poincaré ball",
+            "lorentz": f"the {dim}-d hyperboloid",
+            "euclidean": f"{dim}-d Euclidean space",
+        }[scene.input_space]
+        typer.echo(f"Read {source}: {len(scene):,} points of {space}{doubt}")
+        return scene if self.root is None else scene.rooted_at(self.root)
+
+    def lay_out(self, scene: "rg.plot.Scene", method: str | None) -> "rg.reduction.Result":
+        """Run one method under a progress bar."""
+        with progress(rg.reduction.METHODS.get(method or "", "Layout"), COMPILING) as update:
+            return scene.lay_out(
+                method,
+                random_state=self.seed,
+                device=self.device,
+                callback=lambda i: update(i.number, i.total, f"KL {i.kl_divergence:.3f}"),
+                **({} if self.perplexity is None else {"perplexity": self.perplexity}),
+            )
+
+
+def command(function: Callable[..., None]) -> None:
+    """Add a command. Its first parameter gets the `Flags`, which follow its own in the help."""
+    (_, *own), shared = signature(function).parameters.values(), signature(Flags).parameters
+
+    @functools.wraps(function)
+    def run(**given: Any) -> None:
+        with plain_errors(), plain_warnings():
+            function(Flags(**{name: given.pop(name) for name in shared}), **given)
+
+    run.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    app.command(rich_help_panel="Pictures")(run)
+
+
+@command
 def plot(
+    flags: Flags,
     source: Input,
     output: Picture,
     method: Annotated[
         str | None,
         Option(help=f"{METHODS}, or none.", show_default="cosne; none for 2-d hyperbolic input"),
     ] = None,
-    color: Color = None,
     center: Annotated[
         str | None, Option(help="A name, label or row to bring to the middle of the picture.")
     ] = None,
-    true_disk: TrueDisk = False,
     max_labels: Annotated[int, Option(min=0, help="The most names to show.")] = 60,
     edges: Annotated[bool, Option(help="Draw a model's edges.")] = True,
-    root: Root = None,
-    perplexity: Perplexity = None,
-    seed: Seed = 0,
-    device: Device = "cpu",
-    input_space: InputSpace = None,
-    k: K = None,
-    name_column: NameColumn = None,
-    label_column: LabelColumn = None,
 ) -> None:
     """Draw a model or points in two dimensions."""
-    with plain_errors(), plain_warnings():
-        rg.plot.require_picture_path(output)
-        scene = read_scene(source, root, input_space, k, name_column, label_column)
-        scene.coloring(color)
-        options = {"center": None if center is None else scene.find(center)}
-        options |= {} if edges else {"edges": None}
-        result = lay_out(scene, method, seed, perplexity, device)
-        figure = rg.plot.picture(
-            scene,
-            result,
-            color=color,
-            title=source.name,
-            scale="true" if true_disk else "readable",
-            max_labels=max_labels,
-            **options,
-        )
-        _print_scores([result])
-        _save(figure, output)
+    rg.plot.require_picture_path(output)
+    scene = flags.read(source)
+    scene.coloring(flags.color)
+    options = {"center": None if center is None else scene.find(center), "max_labels": max_labels}
+    options |= {} if edges else {"edges": None}
+    result = flags.lay_out(scene, method)
+    figure = rg.plot.picture(scene, result, title=source.name, **flags.style, **options)
+    _print_scores([result])
+    _save(figure, output)
 
 
-@app.command(rich_help_panel="Pictures")
+@command
 def compare(
+    flags: Flags,
     source: Input,
     output: Picture,
     methods: Annotated[
@@ -107,64 +148,25 @@ def compare(
     sample: Annotated[
         int, Option(min=3, help="Of more points, compare on this many, drawn at random.")
     ] = 10_000,
-    color: Color = None,
-    true_disk: TrueDisk = False,
-    root: Root = None,
-    perplexity: Perplexity = None,
-    seed: Seed = 0,
-    device: Device = "cpu",
-    input_space: InputSpace = None,
-    k: K = None,
-    name_column: NameColumn = None,
-    label_column: LabelColumn = None,
 ) -> None:
     """Draw every method side by side, with scores and times."""
-    with plain_errors(), plain_warnings():
-        rg.plot.require_picture_path(output)
-        whole = read_scene(source, root, input_space, k, name_column, label_column)
-        whole.coloring(color)
-        scene, title = whole.sample(sample, seed), f"{source.name}: {len(whole):,} points"
-        if len(scene) < len(whole):
-            title = f"{source.name}: {len(scene):,} of {len(whole):,} points, drawn at random"
-            typer.echo(f"Comparing on {len(scene):,} of them; --sample {len(whole)} takes all.")
-        results = [
-            lay_out(scene, name, seed, perplexity, device) for name in choose(methods, scene)
-        ]
-        scale = "true" if true_disk else "readable"
-        _print_scores(results)
-        _save(rg.plot.comparison(scene, results, color=color, title=title, scale=scale), output)
+    rg.plot.require_picture_path(output)
+    whole = flags.read(source)
+    whole.coloring(flags.color)
+    scene, title = whole.sample(sample, flags.seed), f"{source.name}: {len(whole):,} points"
+    if len(scene) < len(whole):
+        title = f"{source.name}: {len(scene):,} of {len(whole):,} points, drawn at random"
+        typer.echo(f"Comparing on {len(scene):,} of them; --sample {len(whole)} takes all.")
+    results = [flags.lay_out(scene, name) for name in choose(methods, scene)]
+    _print_scores(results)
+    _save(rg.plot.comparison(scene, results, title=title, **flags.style), output)
 
 
 def draw_model(model: "rg.HierarchyEmbedding", title: str, output: Path, seed: int) -> None:
     """The picture that ``rown plot`` makes of a model by default."""
     with plain_warnings():
         scene = rg.plot.Scene.from_model(model)
-        _save(rg.plot.picture(scene, lay_out(scene, None, seed), title=title), output)
-
-
-def read_scene(
-    source: Path,
-    root: str | None,
-    input_space: str | None,
-    k: float | None,
-    name_column: str | None,
-    label_column: str | None,
-) -> "rg.plot.Scene":
-    """Read INPUT, and say what it was taken for."""
-    columns = {"name_column": name_column, "label_column": label_column}
-    if holds_model(source, input_space=input_space, k=k, **columns):
-        scene = rg.plot.Scene.from_model(rg.HierarchyEmbedding.load(source))
-    else:
-        scene = rg.plot.Scene._from_points(rg.io.read_points(source, **columns), input_space, k)
-    dim = scene.points.shape[1] - (scene.input_space == "lorentz")
-    space = {
-        "poincare": f"the {dim}-d Poincaré ball",
-        "lorentz": f"the {dim}-d hyperboloid",
-        "euclidean": f"{dim}-d Euclidean space",
-    }[scene.input_space]
-    doubt = " (if not, give --input-space and --k)" * (input_space is None and scene.model is None)
-    typer.echo(f"Read {source}: {len(scene):,} points of {space}{doubt}")
-    return scene if root is None else scene.rooted_at(root)
+        _save(rg.plot.picture(scene, Flags(seed=seed).lay_out(scene, None), title=title), output)
 
 
 def choose(methods: str | None, scene: "rg.plot.Scene") -> list[str]:
@@ -176,25 +178,6 @@ def choose(methods: str | None, scene: "rg.plot.Scene") -> list[str]:
     if not names or not set(names) <= {*rg.reduction.METHODS, "none"}:
         raise ValueError(f"--methods takes some of {METHODS}; got {methods!r}.")
     return names
-
-
-def lay_out(
-    scene: "rg.plot.Scene",
-    method: str | None,
-    seed: int,
-    perplexity: float | None = None,
-    device: str = "cpu",
-) -> "rg.reduction.Result":
-    """Run one method under a progress bar."""
-    title = rg.reduction.METHODS.get(method or "", "Layout")
-    with progress(title, COMPILING) as update:
-        return scene.lay_out(
-            method,
-            random_state=seed,
-            device=device,
-            callback=lambda i: update(i.number, i.total, f"KL {i.kl_divergence:.3f}"),
-            **({} if perplexity is None else {"perplexity": perplexity}),
-        )
 
 
 def _print_scores(results: "list[rg.reduction.Result]") -> None:

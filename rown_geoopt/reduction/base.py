@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -19,13 +19,16 @@ _MEDIAN_RADIUS = 2.5
 _RESOLVED_RADIUS = 20.0  # float64 places a point this far out to 1e-7
 
 
+@dataclass(eq=False, repr=False)
 class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """An estimator whose `fit` leaves the layout of its points in ``embedding_``."""
 
-    input_space: str
-    k: float
-    n_components: int
-    embedding_: np.ndarray
+    n_components: int = 2
+    _: KW_ONLY
+    input_space: str = "poincare"
+    k: float = 1.0
+    random_state: Any = None
+    embedding_: np.ndarray = field(init=False)
 
     @property
     def output_space(self) -> str:

@@ -23,12 +23,8 @@ _UMAP_NOTICES = ".*(knn_search_index|inverse_transform|compatibility_layout)"
 
 @dataclass(eq=False, repr=False)
 class _Baseline(Reducer):
-    n_components: int = 2
     _: KW_ONLY
-    input_space: str = "poincare"
-    k: float = 1.0
     hyperbolic: bool = True
-    random_state: Any = None
 
     @property
     def output_space(self) -> str:

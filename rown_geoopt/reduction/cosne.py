@@ -90,11 +90,8 @@ class COSNE(Reducer):
     (50, 2)
     """
 
-    n_components: int = 2
     _: KW_ONLY
     perplexity: float = 30.0
-    input_space: str = "poincare"
-    k: float = 1.0
     root: int | None = None
     gamma: float | str = "auto"
     kl_weight: float = 1.0
@@ -107,7 +104,6 @@ class COSNE(Reducer):
     engine: str = "auto"
     device: str | torch.device = "cpu"
     callback: Callable[[Iteration], object] | None = None
-    random_state: Any = None
 
     def _lay_out(self, cloud: Cloud) -> Cloud:
         self._validate(len(cloud))
@@ -165,9 +161,7 @@ class COSNE(Reducer):
         fitting = 0.15 * min(1.0, max(mean_radius, gamma) / 2)
         rate = fitting if self.learning_rate == "auto" else float(self.learning_rate)
         reweigh = self.hierarchy_weight == "auto" and weight > 0
-        return DescentPlan(
-            rate, float(self.early_exaggeration), self.max_iter, reweigh, mean_radius
-        )
+        return DescentPlan(rate, self.early_exaggeration, self.max_iter, reweigh, mean_radius)
 
     def _validate(self, n_points: int) -> None:
         if self.n_components not in (2, 3):

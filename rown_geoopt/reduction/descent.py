@@ -127,7 +127,7 @@ class Descent:
             gamma=self._loss.gamma * _FIRST_GAMMA ** (1 - progress),
             scale=first_scale + (1 - first_scale) * progress,
             hierarchy_weight=self._loss.hierarchy_weight * max(progress, 0.1),
-            exaggeration=self._plan.exaggeration if progress < 0.4 else 1.0,
+            exaggeration=float(self._plan.exaggeration) if progress < 0.4 else 1.0,
         )
 
 

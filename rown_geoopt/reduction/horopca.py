@@ -61,13 +61,9 @@ class HoroPCA(Reducer):
     array([1.])
     """
 
-    n_components: int = 2
     _: KW_ONLY
-    input_space: str = "poincare"
-    k: float = 1.0
     n_init: int = 8
     max_iter: int = 150
-    random_state: Any = None
 
     def _lay_out(self, cloud: Cloud) -> Cloud:
         require_integer("n_init", self.n_init)

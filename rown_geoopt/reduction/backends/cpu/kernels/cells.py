@@ -134,7 +134,7 @@ def _place(summary: SingleRows, column: int, radius: float, angle: float) -> Non
 
 @inline
 def _place_proxies(moments: Array, size: int, limit: float, summary: SingleRows) -> None:
-    """The centre, and proxies with the same polar mean and covariance as the points."""
+    """The centre, and proxies with the points' polar mean and covariance, out to ``limit``."""
     r, t = moments[_R], moments[_T]
     deviation = math.sqrt(max(moments[_RR] / size, 0.0))
     slant = moments[_RT] / size / deviation if deviation > 0 else 0.0
