@@ -129,8 +129,8 @@ def plot(
     rg.plot.require_picture_path(output)
     scene = flags.read(source)
     scene.coloring(flags.color)
-    options = {"center": None if center is None else scene.find(center), "max_labels": max_labels}
-    options |= {} if edges else {"edges": None}
+    options: dict[str, Any] = {"center": None if center is None else scene.find(center)}
+    options |= {"max_labels": max_labels} | ({} if edges else {"edges": None})
     result = flags.lay_out(scene, method)
     figure = rg.plot.picture(scene, result, title=source.name, **flags.style, **options)
     _print_scores([result])
