@@ -1,11 +1,17 @@
 """The program. Commands reach the library through ``rg``, so ``--help`` loads none of it."""
 
-from typing import Annotated
+import functools
+from collections.abc import Callable
+from inspect import Signature, signature
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 import rown_geoopt as rg
+
+from .console import plain_errors
+from .reading import plain_warnings
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -23,6 +29,27 @@ def rown(
     ] = False,
 ) -> None:
     """Embed hierarchies as distributions in hyperbolic space, and draw hyperbolic data."""
+
+
+def command_with(flags: type, panel: str) -> Callable[[Callable[..., None]], None]:
+    """A decorator for commands that share the fields of the dataclass ``flags``.
+
+    A command's first parameter gets an instance, and those flags follow its own in the help.
+    """
+    shared = signature(flags).parameters
+
+    def add(function: Callable[..., None]) -> None:
+        _, *own = signature(function).parameters.values()
+
+        @functools.wraps(function)
+        def run(**given: Any) -> None:
+            with plain_errors(), plain_warnings():
+                function(flags(**{name: given.pop(name) for name in shared}), **given)
+
+        run.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+        app.command(rich_help_panel=panel)(run)
+
+    return add
 
 
 def main() -> None:

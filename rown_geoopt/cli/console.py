@@ -15,20 +15,22 @@ from ..io import require_writable
 COMPILING = "starting (the first run compiles)"
 
 
-def require_output(output: Path, source: Path | None) -> None:
-    """Refuse, before any work, an output that cannot be written or that would replace the input."""
+def require_output(output: Path, *inputs: Path | None, flag: str = "-o") -> None:
+    """Refuse, before any work, an output that cannot be written or that would replace an input."""
     require_writable(output)
-    with contextlib.suppress(OSError):  # one of the two does not exist
-        if source is not None and output.expanduser().samefile(source.expanduser()):
-            raise ValueError(f"-o {output} would overwrite the input. Name another file.")
+    for source in filter(None, inputs):
+        first, second = output.expanduser(), source.expanduser()
+        exist = first.exists() and second.exists()
+        if first.samefile(second) if exist else first.resolve() == second.resolve():
+            raise ValueError(f"{flag} {output} would overwrite the input. Name another file.")
 
 
 @contextlib.contextmanager
 def plain_errors() -> Iterator[None]:
-    """Show a user's mistake as its message, without a traceback."""
+    """Show a user's mistake, or a missing extra, as its message, without a traceback."""
     try:
         yield
-    except (ValueError, OSError, FloatingPointError, MemoryError) as error:
+    except (ValueError, OSError, FloatingPointError, MemoryError, ImportError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise typer.Exit(1) from None
 

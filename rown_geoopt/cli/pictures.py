@@ -1,9 +1,6 @@
 """The commands that draw."""
 
-import functools
-from collections.abc import Callable
 from dataclasses import dataclass
-from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,8 +10,8 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from ..io.models import holds_model
-from .app import app
-from .console import COMPILING, plain_errors, progress
+from .app import command_with
+from .console import COMPILING, progress
 from .reading import plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
@@ -97,17 +94,7 @@ class Flags:
             )
 
 
-def command(function: Callable[..., None]) -> None:
-    """Add a command. Its first parameter gets the `Flags`, which follow its own in the help."""
-    (_, *own), shared = signature(function).parameters.values(), signature(Flags).parameters
-
-    @functools.wraps(function)
-    def run(**given: Any) -> None:
-        with plain_errors(), plain_warnings():
-            function(Flags(**{name: given.pop(name) for name in shared}), **given)
-
-    run.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    app.command(rich_help_panel="Pictures")(run)
+command = command_with(Flags, "Pictures")
 
 
 @command

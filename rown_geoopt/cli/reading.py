@@ -53,11 +53,8 @@ def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -
             raise ValueError(f"--{given[0].replace('_', '-')} says how to read a FILE; give one.")
         hierarchy = rg.datasets.wordnet()
     else:
-        try:
-            with plain_warnings():
-                hierarchy = rg.Hierarchy.read(file, **options)
-        except ImportError as error:  # an extra is missing, and the message names it
-            raise ValueError(str(error)) from error
+        with plain_warnings():
+            hierarchy = rg.Hierarchy.read(file, **options)
     if root is not None:
         hierarchy = hierarchy.subtree(root)
     source = "WordNet's nouns" if file is None else str(file)

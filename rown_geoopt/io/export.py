@@ -1,6 +1,5 @@
 """Named points, for other programs: word2vec text, CSV and npz."""
 
-import csv
 import io
 import os
 import re
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from .._arguments import require_choice
 from .atomic import write_atomically
 from .messages import warn
+from .sheets import as_csv
 
 
 class Export(NamedTuple):
@@ -80,19 +80,9 @@ def _as_words(names: Sequence[str | int]) -> list[str]:
 
 
 def _csv(export: Export) -> bytes:
-    columns, text = export.columns(), io.StringIO()
-    columns |= {key: map(_as_text, columns[key]) for key in ("name", "label")}
+    columns = export.columns()
     cells = (c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values())
-    # All text is quoted, lest a spreadsheet that splits at semicolons find a formula within.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(columns)
-    writer.writerows(zip(*cells, strict=True))
-    return text.getvalue().encode()
-
-
-def _as_text(name: str | int) -> str | int:
-    """Put an apostrophe before a formula; and before an apostrophe, so that it can be undone."""
-    return f"'{name}" if isinstance(name, str) and re.match(r"['\t\r]|\s*[=+@-]", name) else name
+    return as_csv([list(columns), *zip(*cells, strict=True)])
 
 
 def _npz(export: Export) -> bytes:

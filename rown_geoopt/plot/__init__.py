@@ -4,6 +4,7 @@ from .explorer import Explorer, explore
 from .figures import comparison, picture
 from .files import require_picture_path, save
 from .panels import densities, disk, plane
+from .placed import placements
 from .scene import Scene
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "disk",
     "explore",
     "picture",
+    "placements",
     "plane",
     "require_picture_path",
     "save",

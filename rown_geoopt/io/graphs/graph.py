@@ -49,7 +49,7 @@ class Builder:
         self._edges = array.array("q")
         self.labels: dict[str, str] = {}
         self.definitions: dict[str, str] = {}
-        self._synonyms: dict[str, list[str]] = {}
+        self.synonyms: dict[str, list[str]] = {}
         self._successors: dict[str, list[str]] = {}
 
     def add_node(self, name: str, label: str | None = None) -> int:
@@ -67,7 +67,7 @@ class Builder:
 
     def add_synonyms(self, name: str, synonyms: Iterable[str]) -> None:
         for synonym in filter(None, synonyms):
-            self._synonyms.setdefault(name, []).append(synonym)
+            self.synonyms.setdefault(name, []).append(synonym)
 
     def add_successor(self, former_id: str, successor: str) -> None:
         """Say what took the place of a retired id. The successor may be retired in its turn."""
@@ -82,7 +82,7 @@ class Builder:
         graph, words = Graph(names, edges, list(map(self.labels.get, names))), dict[str, Any]()
         if self.definitions:
             words["definitions"] = [self.definitions.get(name, "") for name in names]
-        for kind, lists in {"synonyms": self._synonyms, "former_ids": self._former_ids()}.items():
+        for kind, lists in {"synonyms": self.synonyms, "former_ids": self._former_ids()}.items():
             if lists:
                 words[kind] = [tuple(dict.fromkeys(lists.get(name, ()))) for name in names]
         graph.words = words
