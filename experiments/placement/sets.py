@@ -11,6 +11,7 @@ import rown_geoopt as rg
 from rown_geoopt.hierarchy import Name
 
 SETS = "nouns", "hpo", "so", "google", "science", "food"
+_LATEST_IDS = "HP:0033", "HP:0034", "HP:4000", "HP:5000"
 
 
 class Split(NamedTuple):
@@ -21,9 +22,11 @@ class Split(NamedTuple):
 
 
 def load(name: str, data: Path, validation: bool = False) -> Split:
-    """The test terms; or for choosing settings, leaves of what is left without those."""
+    """The test terms; or for choosing settings, terms of what is left without those."""
     split = _test(name, data)
-    return _hold_leaves(split.known, seed=1) if validation else split
+    if not validation:
+        return split
+    return _hold_latest(split.known) if name == "hpo" else _hold_leaves(split.known, seed=1)
 
 
 def _test(name: str, data: Path) -> Split:
@@ -56,6 +59,13 @@ def _hold_leaves(whole: rg.Hierarchy, seed: int = 0) -> Split:
     leaves = np.flatnonzero((whole.n_descendants == 0) & (whole.depth > 0))
     held = np.random.default_rng(seed).permutation(leaves)[: min(2000, len(leaves) // 5)]
     return _without(whole, held.tolist())
+
+
+def _hold_latest(hpo: rg.Hierarchy) -> Split:
+    """The ids that HPO gave out last before 2023, unless an older term lies below."""
+    latest = np.char.startswith(np.array(hpo.names)[:, None], _LATEST_IDS).any(axis=1)
+    latest[hpo.closure.values[~latest[hpo.closure.owners]]] = False
+    return _without(hpo, np.flatnonzero(latest).tolist())
 
 
 def _without(whole: rg.Hierarchy, held: list[int]) -> Split:

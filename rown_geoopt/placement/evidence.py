@@ -9,15 +9,15 @@ from scipy import sparse
 
 from .._arrays import Array, Indices, Ragged
 from ..hierarchy import Hierarchy
-from .lexicon import Bag, Lexicon, Tokens
-from .lists import as_matrix, largest, looked_up, pick, reduce
+from .bags import Bag
+from .lexicon import Lexicon
+from .lists import as_matrix, largest, looked_up, pick
 from .regression import Regression
 from .terms import Words
+from .tokens import Tokens
+from .views import View
 
 CANDIDATES = 128
-NEIGHBOURS = 50
-_HIDDEN = -2.0
-"""The similarity of a node that is left out: below every cosine."""
 
 
 class Terms(NamedTuple):
@@ -54,6 +54,8 @@ class Evidence:
         self._children = Ragged.from_pairs(parent, child, size)
         self._up = np.where(hierarchy.depth > 0, hierarchy.deepest_parent, np.arange(size))
         self._n_descendants = hierarchy.n_descendants
+        self._hubs = np.flatnonzero(self._children.lengths > 4)
+        self._pull = 0.15 * np.log(self._children.lengths[self._hubs] / 4)
         tokens = list(map(Tokens.of, words))
         self.lexicon = Lexicon(tokens, self.parents)
         self._bags = {Tokens.all_words: self.lexicon.words} | {
@@ -90,6 +92,12 @@ class Evidence:
         nodes = sorted({node for text in texts for node in self._bearers.get(text, ())})
         return sorted(nodes, key=lambda node: -self.vectors[node, 0] @ vectors[0])
 
+    def hidden_by(self, terms: Terms) -> sparse.csr_array:
+        """For each term, the nodes that are left out."""
+        hidden = self._subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
+        hidden.eliminate_zeros()
+        return hidden
+
     def gather(
         self,
         terms: Terms,
@@ -98,53 +106,51 @@ class Evidence:
     ) -> Found:
         """Choose candidates and describe them: first the ``wanted``, and none of the ``barred``."""
         tokens, own, size = list(map(Tokens.of, terms.words)), terms.own, len(self.hierarchy)
-        hidden = self._subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
-        hidden.eliminate_zeros()
+        hidden = self.hidden_by(terms)
         items = [looked_up(map(kind, tokens), bag.numbers) for kind, bag in self._bags.items()]
         bags = list(zip(self._bags.values(), items, strict=True))
         ours, theirs = torch.from_numpy(terms.vectors), torch.from_numpy(self.vectors)
         tables = [(ours[:, i] @ theirs[:, i].T).numpy() for i in range(2)]
         tables += [bag.similarity(lists, own) for bag, lists in bags[:2]]
-        views = [_View(table, hidden, self.parents) for table in tables]
+        views = [View(table, hidden) for table in tables]
         cues = [bag.foretell(lists, own) for bag, lists in bags]
-        places, mentions = self.lexicon.mentions(tokens, own)
-        named = places.astype(np.float32)
-        named.data = (mentions[:, [0, 1, 4, 7, 7, 8]].sum(1) * 0.1)[places.data]
+        mentions = self.lexicon.mentions(tokens, own)
 
-        near = 2 * views[0].weights + views[1].weights + views[2].weights + views[3].weights
-        near.data = np.sqrt(near.data) / 4
-        above = near @ self.parents
-        priority = near + 1.5 * above + 0.5 * (above @ self.parents) + named
-        priority += 0.3 * (named @ self.parents) + 0.5 * sum(first for first, _ in cues)
-        ranks = priority.astype(np.float32).toarray()
-        for marks, rank in (wanted, 1e4), (barred, -1), (hidden, -1):
+        priority = self._priority(views, mentions.strengths(), sum(first for first, _ in cues))
+        ranks = priority.toarray()
+        ranks[:, self._hubs] += tables[0][:, self._hubs] * self._pull
+        for marks, rank in (wanted, 1e4), (barred, -np.inf), (hidden, -np.inf):
             if marks is not None:
                 ranks[marks.nonzero()] = rank
         values, nodes = largest(ranks, CANDIDATES)
-        up = self._up[nodes]
+        line = [nodes, self._up[nodes], self._up[self._up[nodes]]]
 
+        lost_children, lost_below = hidden @ self.parents, hidden @ self.closure
+        n_children = [self._children.lengths[at] - pick(lost_children, at) for at in line[:2]]
+        n_below = [self._n_descendants[at] - pick(lost_below, at) for at in line[:2]]
+        columns = [np.log1p(count) for count in (pick(priority, nodes), *n_children, *n_below)]
+        columns += [n_children[0] == 0, *self._cohesion(own, nodes)]
         children = self._children.take(nodes.ravel())
-        cells = children.owners // nodes.shape[1] * size + children.values
-        lost = hidden @ self.parents
-        n_children = self._children.lengths[nodes] - pick(lost, nodes)
-        columns = [np.log1p(pick(priority, nodes))]
+        cells = children._replace(values=children.owners // nodes.shape[1] * size + children.values)
         for view in views:
-            columns += view.columns(nodes, up, self._lineage)
-            columns += view.of_children(cells, children.offsets, n_children)
+            columns += view.of_line(line, self.parents, self._lineage)
+            columns += view.of_children(cells, n_children[0])
         columns += [np.sqrt(pick(cue, nodes)) for pair in cues for cue in pair]
-        columns += self.lexicon.overlaps(tokens, own, nodes)
-        columns += list(np.moveaxis(mentions[pick(places, nodes)], 2, 0))
-        columns += list(np.moveaxis(mentions[pick(places, up)][..., [0, 1, 7, 12]], 2, 0))
-        columns += self._regression.columns(terms.vectors, own, nodes)
-        n_below = self._n_descendants[nodes] - pick(hidden @ self.closure, nodes)
-        n_beside = self._children.lengths[up] - pick(lost, up)
-        below_up = self._n_descendants[up] - pick(hidden @ self.closure, up)
-        columns += [np.log1p(np.maximum(n, 0)) for n in (n_children, n_below, n_beside, below_up)]
-        columns += [n_children == 0, *self._cohesion(own, nodes)]
+        columns += self.lexicon.overlaps(tokens, own, nodes) + mentions.columns(*line[:2])
+        columns += self._regression.columns(terms.vectors, own, views[0].weigh(0.05, 8), nodes)
         columns += list(np.moveaxis(self._traits[nodes], 2, 0))
         columns += [trait[:, None] for trait in _traits(terms.words, tokens).T]
         features = np.stack(np.broadcast_arrays(*columns), dtype=np.float32).transpose(1, 2, 0)
-        return Found(nodes, values >= 0, features)
+        return Found(nodes, values > -np.inf, features)
+
+    def _priority(
+        self, views: list[View], named: sparse.csr_array, foretold: sparse.csr_array
+    ) -> sparse.csr_array:
+        """The nodes that are alike, mentioned or foretold, and those just above them."""
+        near = (views[0].weights + sum(view.weights for view in views)).sqrt() / 4
+        above = near @ self.parents
+        higher = (0.5 * above + 0.3 * named) @ self.parents
+        return (near + 1.5 * above + higher + named + 0.5 * foretold).astype(np.float32)
 
     def relations(self, nodes: Indices) -> Array:
         """For each two candidates of a term, the bits that say what the second is to the first."""
@@ -163,11 +169,11 @@ class Evidence:
         """The mean similarity of each candidate's children to one another, and to it."""
         (among, toward), counts = self._family[:, nodes], self._children.lengths[nodes]
         rows, places = np.nonzero(pick(self.parents[own], nodes) * (own >= 0)[:, None])
-        texts, family = self.vectors[:, 0], self._children.take(nodes[rows, places])
-        mine = texts[own[rows]]
-        for row, place, vector, members in zip(rows, places, mine, family.rows(), strict=False):
-            among[row, place] -= 2 * texts[members].sum(0) @ vector - 1
-            toward[row, place] -= texts[nodes[row, place]] @ vector
+        texts = self.vectors[:, 0]
+        for row, place in zip(rows, places, strict=True):  # the term is no child of its parent
+            vector, parent = texts[own[row]], nodes[row, place]
+            among[row, place] -= 2 * texts[self._children.row(parent)].sum(0) @ vector - 1
+            toward[row, place] -= texts[parent] @ vector
             counts[row, place] -= 1
         pairs = np.maximum(counts * (counts - 1), 1)
         return [
@@ -189,35 +195,3 @@ def _traits(words: list[Words], tokens: list[Tokens]) -> Array:
         for w, t in zip(words, tokens, strict=True)
     ]
     return np.log1p(np.array(rows, dtype=np.float32))
-
-
-class _View:
-    """One measure of how like each node a term is, and the vote of the most alike."""
-
-    def __init__(self, table: Array, hidden: sparse.csr_array, parents: sparse.csr_array) -> None:
-        table[hidden.nonzero()] = _HIDDEN
-        self._table, self._parents = table, parents
-        self._values, nearest = largest(table, NEIGHBOURS)
-        self._lists = Ragged(np.arange(len(table) + 1) * nearest.shape[1], nearest.ravel())
-        self.weights = self._weigh(0.1)
-
-    def _weigh(self, temperature: float) -> sparse.csr_array:
-        weights = np.exp((self._values - self._values[:, :1]) / temperature) * (self._values > 0)
-        weights /= np.maximum(weights.sum(1, keepdims=True), 1)
-        return as_matrix(self._lists, self._table.shape[1], weights.ravel())
-
-    def columns(self, nodes: Indices, up: Indices, lineage: sparse.csr_array) -> list[Array]:
-        best, own = np.maximum(self._values[:, :1], 0), pick(self._table, nodes)
-        vote, below = self.weights @ self._parents, self.weights @ lineage
-        shares = [pick(m, at) for m in (self.weights, vote, below) for at in (nodes, up)]
-        shares.append(pick(self._weigh(0.03) @ self._parents, nodes))
-        crowd = np.maximum(self._values[:, :10], 0).mean(1, keepdims=True)
-        return [own, pick(self._table, up), best, crowd, *map(np.sqrt, shares)]
-
-    def of_children(self, cells: Indices, offsets: Indices, counts: Array) -> list[Array]:
-        """The best and the mean similarity of each candidate's children."""
-        values = self._table.ravel()[cells]
-        values[values == _HIDDEN] = 0
-        best = reduce(np.maximum, np.maximum(values, 0), offsets).reshape(counts.shape)
-        mean = reduce(np.add, values, offsets).reshape(counts.shape) / np.maximum(counts, 1)
-        return [best, mean]

@@ -1,131 +1,65 @@
-"""What the letters say: shared words, names that a term mentions, and words that foretell a parent.
+"""The names that a term mentions, and the words that it shares with a name.
 
 Nothing here needs to know the language. Which words are common, and which stand beside a parent's
 name, is counted in the hierarchy itself.
 """
 
-import functools
-import re
-import unicodedata
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from .._arrays import Array, Indices, Ragged, offsets_of
-from .lists import as_matrix, looked_up, numbered, reduce
-from .terms import Words
-
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: a word a letter
-_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+|[,;:.(&]")
-_MARKS = frozenset(",;:.(&")
-_DEFINITION_WORDS = 40
-_LEAST_SHARE = 0.01
-"""A parent that has less than this share of a cue's nodes is not foretold by it."""
-
-Phrase = tuple[str, ...]
+from .bags import Bag
+from .lists import as_matrix, looked_up, pick, reduce
+from .tokens import Phrase, Tokens
 
 
-@functools.lru_cache(maxsize=2**17)
-def _stem(word: str) -> str:
-    """Without the commonest plural endings of European languages."""
-    if len(word) > 3 and word[-1] == "s" and word[-2] != "s":
-        word = word[:-1]
-    if len(word) > 3 and word[-1] == "e":
-        word = word[:-1]
-    return word[:-1] + "i" if len(word) > 3 and word[-1] == "y" else word
+class _InName(NamedTuple):
+    share: float = 0
+    ends: float = 0
+    starts: float = 0
+    whole: float = 0
+    compound: float = 0
+    """The share of the last word's letters, as "chemistry" ends "biochemistry"."""
+    unique: float = 0
 
 
-def _stems(text: str) -> Phrase:
-    return tuple(map(_stem, _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())))
+class _InDefinition(NamedTuple):
+    occurs: float = 0
+    early: float = 0
+    first: float = 0
+    phrase: float = 0
+    inside: float = 0
+    """Whether a longer name takes it in."""
+    before: float = 0
+    after: float = 0
+    usual: float = 0
 
 
-class Tokens(NamedTuple):
-    """The stems of a term's words. The definition keeps its punctuation."""
-
-    names: list[Phrase]
-    definition: Phrase
-
-    @classmethod
-    def of(cls, words: Words) -> "Tokens":
-        names = [tuple(s for s in _stems(name) if s not in _MARKS) for name in words.names]
-        kept = list(dict.fromkeys(filter(None, names))) or [("",)]
-        return cls(kept, _stems(words.definition)[:_DEFINITION_WORDS])
-
-    def name_words(self) -> list[str]:
-        return list(dict.fromkeys(word for name in self.names for word in name))
-
-    def name_pieces(self) -> list[str]:
-        """The words of the names, and the two ends of the long ones."""
-        words = self.name_words()
-        ends = [end for w in words if len(w) > 5 for end in (w[:5] + "-", "-" + w[-4:])]
-        return list(dict.fromkeys(words + ends))
-
-    def all_words(self) -> list[str]:
-        return list(dict.fromkeys([*self.name_words(), *self.definition]))
-
-    def endings(self) -> list[Hashable]:
-        """How the names end and begin."""
-        cues = ((name[-1], (name[-1][-3:],), (name[0], 0), name[-2:]) for name in self.names)
-        return list(dict.fromkeys(cue for some in cues for cue in some))
-
-    def openings(self) -> list[Hashable]:
-        """The first words of the definition, alone and in pairs."""
-        start = self.definition[:7]
-        return list(dict.fromkeys([*start[:5], *zip(start, start[1:], strict=False), start[:3]]))
+_FIELDS = _InName._fields + _InDefinition._fields
 
 
-class Bag:
-    """TF-IDF over one kind of item, and the parents that each item foretells."""
+class Mentions(NamedTuple):
+    places: sparse.csr_array
+    """For each term and node, a row of the table; 0 for a node that is not mentioned."""
+    table: Array
 
-    def __init__(self, lists: Iterator[Sequence[Hashable]], parents: sparse.csr_array) -> None:
-        self.numbers: dict[Hashable, int] = {}
-        self.items, self._parents = numbered(lists, self.numbers), parents
-        self.size, self.width = parents.shape[0], len(self.numbers) + 1
-        self.counts = np.bincount(self.items.values, minlength=self.width)
+    def _select(self, *names: str) -> Array:
+        return self.table[:, [_FIELDS.index(name) for name in names]]
 
-    def rarity(self, counts: Array) -> Array:
-        return np.log((self.size + 3) / (counts + 2)).astype(np.float32)
+    def strengths(self) -> sparse.csr_array:
+        """A rough measure, to choose candidates by."""
+        rough = self._select("share", "ends", "compound", "early", "early", "first").sum(1) / 10
+        places = self.places
+        return sparse.csr_array((rough[places.data], places.indices, places.indptr), places.shape)
 
-    def _unit_rows(self, items: Ragged, counts: Array) -> Array:
-        weights = self.rarity(counts)
-        return weights / np.sqrt(reduce(np.add, weights**2, items.offsets))[items.owners]
-
-    @functools.cached_property
-    def _postings(self) -> sparse.csr_array:
-        counts = self.counts[self.items.values]
-        weights = self._unit_rows(self.items, counts) * (counts < max(1000, self.size / 30))
-        postings = as_matrix(self.items, self.width, weights).T.tocsr()
-        postings.eliminate_zeros()  # the commonest words cost most of the time, and say nothing
-        return postings
-
-    def similarity(self, items: Ragged, own: Indices) -> Array:
-        """The cosine of each list with each node. ``own`` is the node that a list is, or -1."""
-        counts = np.maximum(self.counts[items.values] - (own >= 0)[items.owners], 0)
-        rows = as_matrix(items, self.width, self._unit_rows(items, counts))
-        return (rows @ self._postings).toarray()
-
-    @functools.cached_property
-    def _foretold(self) -> tuple[Ragged, Array]:
-        joint = (as_matrix(self.items, self.width).T @ self._parents).tocoo()
-        kept = joint.data >= _LEAST_SHARE * self.counts[joint.row]
-        rows = joint.row[kept].astype(np.int64)
-        places = Ragged.from_pairs(rows, np.flatnonzero(kept), self.width)
-        return places, np.stack([joint.col, joint.data]).astype(np.int64)
-
-    def foretell(self, items: Ragged, own: Indices) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Over a list's items, the sum of P(parent | item), and the sum of its square."""
-        places, table = self._foretold
-        found = places.take(items.values)
-        rows, (nodes, joint) = items.owners[found.owners], table[:, found.values]
-        counts, is_node = self.counts[items.values][found.owners], own[rows] >= 0
-        if is_node.any():
-            joint = joint - is_node * self._parents[own[rows], nodes]
-        shares = joint / (counts + 2 - is_node) * (joint >= _LEAST_SHARE * counts)
-        shape = len(own), self.size
-        first, second = (sparse.csr_array((shares**k, (rows, nodes)), shape) for k in (1, 2))
-        return first, second
+    def columns(self, nodes: Indices, parents: Indices) -> list[Array]:
+        above = self._select("share", "ends", "early", "after")[pick(self.places, parents)]
+        return list(
+            np.moveaxis(np.concatenate([self.table[pick(self.places, nodes)], above], 2), 2, 0)
+        )
 
 
 class Lexicon:
@@ -183,56 +117,56 @@ class Lexicon:
         )
         offered = parents @ named
         offered.data[:] = 1
-        self._offered, self._inherited = offered, offered.multiply(named).tocsr()
-        self._inheritance = np.stack([self._offered.sum(0), self._inherited.sum(0)])
+        self._offered = Ragged(offered.indptr.astype(np.int64), offered.indices)
+        self._inheritance = np.stack([offered.sum(0), offered.multiply(named).sum(0)])
 
-    def mentions(self, terms: list[Tokens], own: Indices) -> tuple[sparse.csr_array, Array]:
-        """For each term and node, a row of the table that describes the mention; 0 for none."""
-        table, rows, nodes = [[0.0] * 14], [], []
+    def mentions(self, terms: list[Tokens], own: Indices) -> Mentions:
+        """The nodes, other than its own, whose names stand in each term's names or definition."""
+        unnamed, undefined = _InName(), _InDefinition()
+        table, rows, nodes = [unnamed + undefined], [], []
         for row, (term, node) in enumerate(zip(terms, own.tolist(), strict=True)):
             found = self._in_names(term, node)
             defined = self._in_definition(term, node)
             for other in dict.fromkeys([*found, *defined]):
-                table.append(found.get(other, [0.0] * 6) + defined.get(other, [0.0] * 8))
+                table.append(found.get(other, unnamed) + defined.get(other, undefined))
                 rows.append(row)
                 nodes.append(other)
         places = np.arange(1, len(table)), (np.array(rows, int), np.array(nodes, int))
-        return sparse.csr_array(places, (len(terms), self.words.size)), np.float32(table)
+        shape = len(terms), self.words.size
+        return Mentions(sparse.csr_array(places, shape), np.array(table, dtype=np.float32))
 
     def _others(self, text: Phrase, own: int) -> list[tuple[int, int, list[int]]]:
         spans = ((i, j, [n for n in nodes if n != own]) for i, j, nodes in self._spans(text))
         return [span for span in spans if span[2]]
 
-    def _in_names(self, term: Tokens, own: int) -> dict[int, list[float]]:
-        found: dict[int, list[float]] = {}
+    def _in_names(self, term: Tokens, own: int) -> dict[int, _InName]:
+        found: dict[int, _InName] = {}
 
-        def note(nodes: list[int], values: list[float]) -> None:
+        def note(nodes: list[int], new: _InName) -> None:
             for node in nodes:
-                found[node] = list(map(max, found.get(node, values), values))
+                found[node] = _InName(*map(max, found[node], new)) if node in found else new
 
         for name in term.names:
             for start, end, nodes in self._others(name, own):
                 share, whole = (end - start) / len(name), end - start == len(name)
                 ends, starts = end == len(name) and not whole, start == 0 and not whole
-                note(nodes, [share, ends, starts, whole, 0, 1 / len(nodes)])
-            for cut in range(2, len(name[-1]) - 2):  # as "chemistry" ends "biochemistry"
-                nodes = [n for n in self.bearers.get((name[-1][cut:],), ()) if n != own]
-                note(nodes, [0, 0, 0, 0, 1 - cut / len(name[-1]), 1 / max(1, len(nodes))])
+                note(nodes, _InName(share, ends, starts, whole, unique=1 / len(nodes)))
+            for cut in range(2, len(name[-1]) - 2):
+                if nodes := [n for n in self.bearers.get((name[-1][cut:],), ()) if n != own]:
+                    note(nodes, _InName(compound=1 - cut / len(name[-1]), unique=1 / len(nodes)))
         return found
 
-    def _in_definition(self, term: Tokens, own: int) -> dict[int, list[float]]:
-        text, found, order = term.definition, {}, 0
-        spans = self._others(text, own)
+    def _in_definition(self, term: Tokens, own: int) -> dict[int, _InDefinition]:
+        found: dict[int, _InDefinition] = {}
+        text, spans, order = term.definition, self._others(term.definition, own), 0
         for start, end, nodes in spans:
             inside = any(i <= start and end <= j and j - i > end - start for i, j, _ in spans)
-            before, after = (
-                self._trust.get(k, 0) for k in enumerate(self._context(text, start, end))
-            )
-            early = 4 / (4 + start)
-            values = [1, early, 1 / (1 + order), end - start > 1, inside, before, after]
+            context = enumerate(self._context(text, start, end))
+            before, after = (self._trust.get(key, 0) for key in context)
+            where = 1, 4 / (4 + start), 1 / (1 + order), end - start > 1, inside, before, after
             for node in nodes:
                 usual = self.tokens[node].names[0] == text[start:end]
-                found.setdefault(node, [*values, (1 + usual) / (1 + len(nodes))])
+                found.setdefault(node, _InDefinition(*where, (1 + usual) / (1 + len(nodes))))
             order += not inside and text[start] not in self._common
         return found
 
@@ -257,11 +191,16 @@ class Lexicon:
         length = reduce(np.add, self._rarity[first.values], first.offsets)[name_rows]
         offered, inherited = self._inheritance[:, words.values]
         if (own >= 0).any():
-            mine = (self._offered[own].toarray() > 0)[rows, words.values] & (own >= 0)[rows]
+            mine = held(self._offered.take(np.maximum(own, 0))) & (own >= 0)[rows]
             offered, inherited = offered - mine, inherited - (mine & named)
         keeps = (np.maximum(inherited, 0) + 0.5) / (np.maximum(offered, inherited) + 1.5)
         whole, shared = total(rarity), total(rarity * named)
+        starts, ends = words.offsets[:-1], words.offsets[1:] - 1
+        last = first.values[first.offsets[1:] - 1][name_rows]
         columns = (
+            1.0 * (words.values[ends] == last),
+            1.0 * (words.values[starts] == first.values[first.offsets[:-1]][name_rows]),
+            1.0 * anywhere[ends],
             shared / whole,
             np.minimum(shared / length, 1),
             np.minimum(2 * shared / (whole + length), 1),

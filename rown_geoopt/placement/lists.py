@@ -27,6 +27,10 @@ def looked_up(lists: Iterable[Iterable[Hashable]], numbers: dict[Hashable, int])
     return Ragged(offsets_of(np.array(list(map(len, found)), dtype=np.int64)), values)
 
 
+def rows_of(table: Indices) -> Ragged:
+    return Ragged(np.arange(len(table) + 1) * table.shape[1], table.ravel())
+
+
 def as_matrix(lists: Ragged, width: int, weights: Array | None = None) -> sparse.csr_array:
     """A row for each list, with 1 or a weight at each of its values."""
     data = np.ones(len(lists.values)) if weights is None else weights

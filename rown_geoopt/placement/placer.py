@@ -133,7 +133,7 @@ class TermPlacer:
         words, encoder = words_of(hierarchy), self._new_encoder()
         require_words(words)
         vectors = encoder.encode(texts_of(words), progress).reshape(len(words), 2, -1)
-        evidence = self._arrange(hierarchy, words, vectors)
+        evidence = Evidence(hierarchy, words, vectors)
         judge = learn(evidence, encoder, np.random.default_rng(self.random_state), progress)
         self.model_, self._encoder, self._evidence, self._judge = model, encoder, evidence, judge
         self._learned = keys_as_array([key_of(some.text) for some in words])
@@ -143,8 +143,6 @@ class TermPlacer:
             "random_state": self.random_state,
         }
         return self
-
-    _arrange = Evidence
 
     def _follow(self, known: dict[bytes, Array], progress: Progress) -> None:
         """Arrange the model's present hierarchy, if that is still much as it was at the fit."""
@@ -157,7 +155,7 @@ class TermPlacer:
                 f"model has {kept:,} with the same words. Fit a placer to this model."
             )
         vectors = self._encoder.encode(texts_of(words), progress, known)
-        self._evidence = self._arrange(hierarchy, words, vectors.reshape(len(words), 2, -1))
+        self._evidence = Evidence(hierarchy, words, vectors.reshape(len(words), 2, -1))
 
     def _vectors(self) -> dict[bytes, Array]:
         words, vectors = self._evidence.words, self._evidence.vectors

@@ -14,7 +14,7 @@ SHORTLIST = 24
 N_RELATIONS = 5
 """Bits that say of two candidates: parent, child, ancestor, descendant, sibling."""
 UNLIKELY = -1e4
-HP = dict(width=64, lr=6e-3, wd=0.05, drop=0.0, noise=0.0, epochs=12, steps=300, batch=64)
+HP = dict(width=64, lr=5e-3, wd=0.5, drop=0.0, noise=0.0, epochs=12, steps=300, batch=64)
 
 
 class Cases(NamedTuple):

@@ -1,4 +1,4 @@
-"""Where a term's parent should lie among the vectors, by ridge regression over the links."""
+"""Where among the vectors a term's parent should lie, judging by the steps that the links take."""
 
 import numpy as np
 import torch
@@ -8,59 +8,75 @@ from torch import Tensor
 from .._arrays import Array, Indices
 
 RIDGE = 3.0
-SHRINK = 1.0
+_KEPT = 0.5
+"""Where the links say nothing, the parent is taken to lie this far from the centre to the term."""
+
+
+def moments(vectors: Array, parents: sparse.csr_array) -> Array:
+    """All that `Regression` needs of the links: XᵀX and XᵀY."""
+    pairs = _Pairs(vectors, parents)
+    sums = torch.zeros(2, len(pairs.centre), len(pairs.centre), dtype=torch.float64)
+    for nodes in torch.from_numpy(np.flatnonzero(pairs.has_parent)).split(4096):
+        x, y = pairs.of(nodes.numpy())
+        sums += torch.stack([x.T @ x, x.T @ y])
+    return sums.float().numpy()
+
+
+class _Pairs:
+    """X is a node's two vectors, end to end and centred; Y is the step to its parents' mean."""
+
+    def __init__(self, vectors: Array, parents: sparse.csr_array) -> None:
+        self.table = vectors.reshape(len(vectors), -1)
+        self.centre = torch.from_numpy(self.table).mean(0)
+        counts = np.diff(parents.indptr)
+        self.has_parent = counts > 0
+        self.average = parents.multiply(1 / np.maximum(counts, 1)[:, None]).tocsr().astype("f4")
+
+    def of(self, nodes: Indices) -> tuple[Tensor, Tensor]:
+        x = torch.from_numpy(self.table[nodes]) - self.centre
+        return x, torch.from_numpy(self.average[nodes] @ self.table) - self.centre - _KEPT * x
 
 
 class Regression:
-    """Predicts the step from a node's two vectors to its parents'."""
+    """Predicts the parent twice: by ridge regression over all links, and from the nearest few."""
 
     def __init__(self, vectors: Array, parents: sparse.csr_array) -> None:
-        self._vectors = torch.from_numpy(vectors).flatten(1)
-        counts = np.diff(parents.indptr)
-        self._average = sparse.diags_array(1 / np.maximum(counts, 1), dtype=np.float32) @ parents
-        self._average = self._average.tocsr()
-        self._has_parent = torch.from_numpy(counts > 0)
-        self._mean = self._vectors.mean(0)
-        width = len(self._mean)
-        gram, cross = torch.zeros(2, width, width, dtype=torch.float64)
-        for nodes in torch.from_numpy(np.flatnonzero(counts)).split(4096):
-            x, y = self._pairs(nodes)
-            gram += x.T @ x
-            cross += x.T @ y
-        identity = torch.eye(width, dtype=torch.float64)
+        self._vectors, self._pairs = torch.from_numpy(vectors), _Pairs(vectors, parents)
+        gram, cross = torch.from_numpy(moments(vectors, parents)).double()
+        identity = torch.eye(len(gram), dtype=gram.dtype)
         inverse = torch.linalg.inv(gram + RIDGE * identity)
         self._inverse, self._map = inverse.float(), (inverse @ cross).float()
-        self._whiten = torch.linalg.inv(
-            gram / gram.diag().mean().clamp(min=1e-9) + SHRINK * identity
-        ).float()
+        self._whiten = torch.linalg.inv(gram / (gram.diag().mean() + 1e-9) + identity).float()
 
-    def _pairs(self, nodes: Tensor) -> tuple[Tensor, Tensor]:
-        x = self._vectors[nodes] - self._mean
-        y = torch.from_numpy(self._average[nodes.numpy()] @ self._vectors.numpy()) - self._mean
-        return x, y - 0.5 * x
-
-    def columns(self, vectors: Array, own: Indices, nodes: Indices) -> list[Array]:
-        """Products of each candidate's two vectors with the term's, and with the prediction."""
-        given = torch.from_numpy(vectors)
-        query = given.flatten(1) - self._mean
+    def predict(self, query: Tensor, own: Indices) -> Tensor:
+        """The centred parent of each centred term, as if the node ``own`` had not been there."""
         step = query @ self._map
-        if (own >= 0).any():  # Sherman and Morrison's formula takes a node out of the fit
-            x, y = self._pairs(torch.from_numpy(own))
+        if (own >= 0).any():  # Sherman and Morrison's formula takes a row out of the fit
+            x, y = self._pairs.of(own)
             lever = x @ self._inverse
             share = (lever * query).sum(1) / (1 - (lever * x).sum(1))
-            share *= torch.from_numpy(own >= 0) & self._has_parent[own]
+            share *= torch.from_numpy((own >= 0) & self._pairs.has_parent[own])
             step -= share[:, None] * (y - x @ self._map)
-        guess = step + 0.5 * query
-        probes = torch.stack([guess, guess @ self._whiten, query @ self._whiten], 1)
+        return step + _KEPT * query
+
+    def columns(
+        self, vectors: Array, own: Indices, nearest: sparse.csr_array, nodes: Indices
+    ) -> list[Array]:
+        """Products of each candidate's two vectors with the term's, and with the predictions."""
+        given, pairs = torch.from_numpy(vectors), self._pairs
+        query = given.flatten(1) - pairs.centre
+        guess = self.predict(query, own)
+        analogy = query + torch.from_numpy((nearest @ pairs.average - nearest) @ pairs.table)
+        whitened = torch.stack([guess, query, analogy], 1) @ self._whiten
+        probes = torch.cat([torch.stack([guess, analogy], 1), whitened], 1)
         probes = torch.nn.functional.normalize(probes.unflatten(2, (2, -1)), dim=3)
-        offsets = (probes * self._mean.view(2, -1)).sum(3)
-        probes = torch.cat([probes, given.flip(1).unsqueeze(1)], 1)
-        table = self._vectors.unflatten(1, (2, -1))
-        products = torch.stack(
+        offsets = (probes * pairs.centre.view(2, -1)).sum(3).mT
+        probes = torch.cat([probes, given.flip(1).unsqueeze(1)], 1).permute(0, 2, 3, 1).contiguous()
+        products = torch.stack(  # a term at a time, so that its candidates stay in the cache
             [
-                torch.einsum("cvd,pvd->pvc", table[row], probe)
+                self._vectors.index_select(0, row).transpose(0, 1) @ probe
                 for row, probe in zip(torch.from_numpy(nodes), probes, strict=True)
             ]
         )
-        products[:, :3] -= offsets.unsqueeze(3)
-        return list(products.flatten(1, 2).transpose(0, 1).numpy())
+        products[..., :-1] -= offsets.unsqueeze(2)
+        return list(products.permute(1, 3, 0, 2).flatten(0, 1).numpy())
