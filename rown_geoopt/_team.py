@@ -21,11 +21,11 @@ class Team:
                 "After torch.distributed.init_process_group, pass torch.distributed.group.WORLD."
             )
         self._group, self._device = group, device
-        self.rank, self.size = (0, 1) if group is None else (group.rank(), group.size())
+        self.number, self.size = (0, 1) if group is None else (group.rank(), group.size())
 
     def share(self, size: int) -> slice:
         """This process's part of so many things."""
-        return slice(size * self.rank // self.size, size * (self.rank + 1) // self.size)
+        return slice(size * self.number // self.size, size * (self.number + 1) // self.size)
 
     def add(self, tensor: Tensor) -> Tensor:
         """Replace ``tensor`` by its sum over the processes; of booleans, by their "or"."""
@@ -54,8 +54,8 @@ class Team:
 
     def bytes_from_first(self, data: bytes) -> bytes:
         """What the first process gave, whatever its length."""
-        (size,) = self.total(len(data) * (self.rank == 0))
-        buffer = bytearray(data if self.rank == 0 else int(size))
+        (size,) = self.total(len(data) * (self.number == 0))
+        buffer = bytearray(data if self.number == 0 else int(size))
         return self.from_first(torch.frombuffer(buffer, dtype=torch.uint8)).cpu().numpy().tobytes()
 
     @contextlib.contextmanager
@@ -67,7 +67,7 @@ class Team:
             self.total(1)
             raise
         if self.total(0) != [0]:
-            raise ConnectionError(f"Process {self.rank} stops, as another failed; see its error.")
+            raise ConnectionError(f"Process {self.number} stops, as another failed; see its error.")
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[None]:
@@ -75,7 +75,7 @@ class Team:
             yield
         except RuntimeError as error:
             raise ConnectionError(
-                f"Process {self.rank} cannot reach the others. If one was stopped, start all "
+                f"Process {self.number} cannot reach the others. If one was stopped, start all "
                 f"again: a fit goes on from its checkpoint. ({str(error).splitlines()[0]})"
             ) from error
 

@@ -13,7 +13,7 @@ PATIENCE = 180  # seconds; only a hang takes so long
 IMPORTS = ["torch._dynamo", "pytest", "rown_geoopt.nn", "experiments.breakout"]
 
 
-def on_two_ranks(function, *arguments):
+def on_two_workers(function, *arguments):
     """What each rank's call returned or raised; or its exit code, if it died."""
     context = multiprocessing.get_context("forkserver")  # all processes share one import of torch
     context.set_forkserver_preload(IMPORTS)

@@ -17,7 +17,7 @@ import rown_geoopt as rg
 from experiments import binary_tree, binary_tree_figures, breakout
 from experiments.vae import checkpoints
 from experiments.vae.together import SideBySide, stack
-from tests.gloo import on_two_ranks
+from tests.gloo import on_two_workers
 
 
 @pytest.fixture
@@ -123,7 +123,7 @@ def as_worker(worker, script, arguments, folder, dies_after=None):
 def test_two_workers_match_one_and_resume_after_a_worker_is_killed(run, tmp_path):
     arguments = "--depths 3 --families rown --seeds 1 --epochs 30 --learning-rate 3e-3"
     unbroken, broken = tmp_path / "unbroken", tmp_path / "broken"
-    assert on_two_ranks(as_worker, binary_tree.main, arguments, unbroken) == [None, None]
+    assert on_two_workers(as_worker, binary_tree.main, arguments, unbroken) == [None, None]
     (record,), (alone,) = (
         json.loads((unbroken / "0/out.json").read_text()),
         run(binary_tree, arguments),
@@ -131,13 +131,13 @@ def test_two_workers_match_one_and_resume_after_a_worker_is_killed(run, tmp_path
     assert record != alone
     assert record["elbo"] == pytest.approx(alone["elbo"], abs=2.5)  # from -400; the noise is 0.5
 
-    first, second = on_two_ranks(as_worker, binary_tree.main, arguments, broken, 20)
+    first, second = on_two_workers(as_worker, binary_tree.main, arguments, broken, 20)
     assert isinstance(first, ConnectionError | RuntimeError)  # ours, or DDP's own
     assert second == -signal.SIGKILL
     (checkpoint,) = (path for path in broken.rglob("*") if path.is_file())
     assert torch.load(checkpoint, weights_only=True)[0] in (19, 20)
     # The same result would come of starting anew, but that would reach a 20th epoch, and die.
-    assert on_two_ranks(as_worker, binary_tree.main, arguments, broken, 20) == [None, None]
+    assert on_two_workers(as_worker, binary_tree.main, arguments, broken, 20) == [None, None]
     assert json.loads((broken / "0/out.json").read_text()) == [record]
     assert not checkpoint.exists()
     assert not list(tmp_path.glob("*/1"))
@@ -145,7 +145,7 @@ def test_two_workers_match_one_and_resume_after_a_worker_is_killed(run, tmp_path
 
 def test_of_two_workers_only_the_first_writes_breakouts_files(tmp_path):
     arguments = "--frames 12 --stride 1200 --families euclidean --dims 2 --epochs 1 --float32"
-    assert on_two_ranks(as_worker, breakout.main, arguments, tmp_path) == [None, None]
+    assert on_two_workers(as_worker, breakout.main, arguments, tmp_path) == [None, None]
     assert [path.name for path in tmp_path.iterdir()] == ["0"]
     assert sorted(path.suffix for path in tmp_path.rglob("*.*")) == [".json", ".npz"]
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
 
 from .._arguments import require_choice
-from ..geometry.space import FlatSpace, HyperbolicSpace, Space
+from ..geometry.space import HyperbolicSpace, Space
 from .hyperbolic import HyperbolicDistribution
 from .normals import (
     DiagonalWrappedNormal,
@@ -79,7 +79,7 @@ class Family:
 
     def geometry(self, manifold: geoopt.Manifold | None = None) -> Space:
         """The family's space: on ``manifold``, or on the default one."""
-        return (HyperbolicSpace if self.hyperbolic else FlatSpace)(manifold)
+        return (HyperbolicSpace if self.hyperbolic else Space)(manifold)
 
     def space(self, manifold: geoopt.Lorentz | None) -> geoopt.Manifold:
         """The caller's ``manifold`` if it suits the family; for None, the default one."""

@@ -38,15 +38,6 @@ class IsotropicWrappedNormal(ScaledWrappedNormal):
     _event_dims: ClassVar = {"scale": 0}
     _rotated = False
 
-    def __init__(
-        self,
-        loc: Tensor,
-        scale: Tensor | float,
-        manifold: geoopt.Lorentz | None = None,
-        validate_args: bool | None = None,
-    ) -> None:
-        super().__init__(loc, {"scale": scale}, manifold, validate_args)
-
     def _scales(self) -> Tensor:
         scale = self._precise("scale")
         return scale.unsqueeze(-1).expand(*scale.shape, self._dim)
@@ -90,15 +81,6 @@ class DiagonalWrappedNormal(ScaledWrappedNormal):
     arg_constraints = {"loc": constraints.real_vector, "scale": _POSITIVE_VECTOR}  # noqa: RUF012
     _event_dims: ClassVar = {"scale": 1}
     _rotated = False
-
-    def __init__(
-        self,
-        loc: Tensor,
-        scale: Tensor | float,
-        manifold: geoopt.Lorentz | None = None,
-        validate_args: bool | None = None,
-    ) -> None:
-        super().__init__(loc, {"scale": scale}, manifold, validate_args)
 
 
 class RotatedWrappedNormal(ScaledWrappedNormal):
@@ -144,7 +126,7 @@ class RotatedWrappedNormal(ScaledWrappedNormal):
         axis: Tensor | None = None,
     ) -> None:
         parameters = {"scale": scale} if axis is None else {"scale": scale, "axis": axis}
-        super().__init__(loc, parameters, manifold, validate_args)
+        WrappedNormal.__init__(self, loc, parameters, manifold, validate_args)
 
     def _validate_parameters(self) -> None:
         super()._validate_parameters()

@@ -1,8 +1,9 @@
-"""Wrapped normals with a standard deviation for each axis, and their two engines."""
+"""Wrapped normals with a standard deviation for each axis, and their compiled twins."""
 
 from collections.abc import Sequence
 from typing import ClassVar
 
+import geoopt
 import torch
 from torch import Tensor
 
@@ -19,6 +20,15 @@ class ScaledWrappedNormal(WrappedNormal):
     _rotated: ClassVar[bool]
     """Which of their formulas the kernels use. A subclass may change the formulas, so only a class
     that sets this itself is given to the kernels."""
+
+    def __init__(
+        self,
+        loc: Tensor,
+        scale: Tensor | float,
+        manifold: geoopt.Lorentz | None = None,
+        validate_args: bool | None = None,
+    ) -> None:
+        super().__init__(loc, {"scale": scale}, manifold, validate_args)
 
     def _scales(self) -> Tensor:
         return self._precise("scale")
@@ -75,7 +85,7 @@ class ScaledWrappedNormal(WrappedNormal):
     ) -> tuple[Tensor, ...]:
         """What `fused.apply` gives, by the torch formulas."""
         q, scale = cls.__new__(cls), scale if cls._event_dims["scale"] else scale.squeeze(-1)
-        WrappedNormal.__init__(q, loc, {"scale": scale}, Lorentz(task.k, device="cpu"), False)
+        ScaledWrappedNormal.__init__(q, loc, scale, Lorentz(task.k, device="cpu"), False)
         if task.draws:
             noise = spatial.precise(given)
             v = q._color(noise)

@@ -36,6 +36,7 @@ class NotFittedError(sklearn.exceptions.NotFittedError):
     """The model was asked for a result before `HierarchyEmbedding.fit`."""
 
 
+@dataclasses.dataclass(eq=False, repr=False)
 class HierarchyEmbedding(Queries, Exports, BaseEstimator):
     """Embed a hierarchy as one distribution a node, with ancestors near in KL divergence.
 
@@ -82,30 +83,16 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
     ['animal', 'mammal']
     """
 
-    device: Device = "cpu"  # for a model that was pickled before it had one
-
-    def __init__(
-        self,
-        dim: int = 10,
-        family: str = "rown",
-        *,
-        objective: str = "ranking",
-        epochs: int | None = None,
-        learning_rate: float | None = None,
-        batch_size: int | None = None,
-        engine: str = "auto",
-        random_state: int | None = None,
-        device: Device = "cpu",
-    ) -> None:
-        self.dim = dim
-        self.family = family
-        self.objective = objective
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.engine = engine
-        self.random_state = random_state
-        self.device = device
+    dim: int = 10
+    family: str = "rown"
+    _: dataclasses.KW_ONLY
+    objective: str = "ranking"
+    epochs: int | None = None
+    learning_rate: float | None = None
+    batch_size: int | None = None
+    engine: str = "auto"
+    random_state: int | None = None
+    device: Device = "cpu"
 
     def _settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _SETTINGS}
@@ -189,14 +176,10 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         training, file = Training(table, plan.recipe.pairs(hierarchy), plan, random), None
         if plan.recipe.pins_root and len(hierarchy.roots) == 1:
             training.hold("loc", hierarchy.depth == 0)
-        filled = {
-            "engine": backend.engine,
-            "epochs": plan.epochs,
-            "learning_rate": plan.learning_rate,
-        }
+        filled = {"epochs": plan.epochs, "learning_rate": plan.learning_rate}
         state = Snapshot(training, self._settings() | filled, hierarchy)
         with plan.team.together():
-            if checkpoint is not None and plan.team.rank == 0:
+            if checkpoint is not None and plan.team.number == 0:
                 file = Checkpoint(checkpoint, checkpoint_every, state)
                 file.restore()
         state.broadcast()

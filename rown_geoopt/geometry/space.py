@@ -16,20 +16,23 @@ from . import spatial
 from .lorentz import Lorentz
 
 
-class _Curved:
-    """What all spaces work out from c, their ``curvature`` without its minus sign."""
+class Space:
+    """Flat space. A curved one overrides the maps, and inherits the heights."""
 
-    manifold: geoopt.Manifold
-    name: str
+    name = "euclidean"
     """That of its points, as a layout's ``input_space``."""
-    n_times: int
+    n_times = 0
     """The coordinates that stand before the spatial ones."""
-    charts: tuple[str, ...]
+    charts: tuple[str, ...] = ()
     """The coordinates that it can be exported in, the default first."""
+
+    def __init__(self, manifold: geoopt.Manifold | None = None) -> None:
+        self.manifold = geoopt.Euclidean(ndim=1) if manifold is None else manifold
 
     @property
     def curvature(self) -> float:
-        raise NotImplementedError
+        """c, for a space of curvature -c."""
+        return 0.0
 
     def spatial(self, points: Tensor) -> Tensor:
         return points[..., self.n_times :]
@@ -55,17 +58,12 @@ class _Curved:
         """The inverse of `height_at`."""
         return (2 * height).sqrt() * spatial.asinh_ratio(self.curvature * height / 2)
 
-
-class FlatSpace(_Curved):
-    name, n_times, charts, curvature = "euclidean", 0, (), 0.0
-
-    def __init__(self, manifold: geoopt.Euclidean | None = None) -> None:
-        self.manifold = geoopt.Euclidean(ndim=1) if manifold is None else manifold
-
     def lift(self, x: Tensor) -> Tensor:
+        """All the coordinates of a point."""
         return x
 
     def from_origin(self, v: Tensor) -> Tensor:
+        """All the coordinates of the point that ``v`` reaches from the origin."""
         return v
 
     def exp(self, x: Tensor, v: Tensor) -> Tensor:
@@ -75,16 +73,18 @@ class FlatSpace(_Curved):
         return y - x
 
     def norm_at(self, radius: Array) -> Array:
+        """|x| at a distance from the origin."""
         return radius
 
     def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
         return points
 
     def adam_stride(self, dim: int) -> float:
+        """About how far Adam moves a point at a rate of 1."""
         return math.sqrt(dim)  # each coordinate has a second moment of its own
 
 
-class HyperbolicSpace(_Curved):
+class HyperbolicSpace(Space):
     name, n_times, charts = "lorentz", 1, ("ball", "hyperboloid")
 
     def __init__(self, manifold: geoopt.Lorentz | None = None) -> None:
@@ -100,11 +100,9 @@ class HyperbolicSpace(_Curved):
         return spatial.beside(self.manifold.k, like)
 
     def lift(self, x: Tensor) -> Tensor:
-        """All the coordinates of a point."""
         return spatial.lift(x, self._k(x))
 
     def from_origin(self, v: Tensor) -> Tensor:
-        """All the coordinates of the point that ``v`` reaches from the origin."""
         step = spatial.precise(v)
         return self.lift(spatial.exp0(step, self._k(step))).to(v.dtype)
 
@@ -115,16 +113,11 @@ class HyperbolicSpace(_Curved):
         return spatial.log(x, y, self._k(x))
 
     def norm_at(self, radius: Array) -> Array:
-        """|x| at a distance from the origin. The last digit of torch's sinh depends on threads."""
         root = math.sqrt(self.curvature)
-        return np.sinh(root * radius) / root
+        return np.sinh(root * radius) / root  # the last digit of torch's depends on the threads
 
     def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
         return points if chart == "hyperboloid" else self.manifold.to_poincare(points)
 
     def adam_stride(self, dim: int) -> float:
-        """About how far Adam moves a point at a rate of 1."""
         return 1.0
-
-
-Space = FlatSpace | HyperbolicSpace

@@ -94,7 +94,7 @@ class Scene:
         roots = np.flatnonzero(hierarchy.depth == 0)
         return cls(
             model.loc_.detach().cpu().numpy().copy(),
-            "lorentz" if table.family.hyperbolic else "euclidean",
+            table.members.space.name,
             names=names,
             colorings=colorings,
             root=int(roots[0]) if len(roots) == 1 else None,

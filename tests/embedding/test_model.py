@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from torch.testing import assert_close
 
 import rown_geoopt as rg
-from rown_geoopt.embedding.training.recipes import RECIPES
+from rown_geoopt.embedding.training.recipes import RECIPES, Recipe
 
 
 def test_every_family_reconstructs_the_mammals(mammals, family):
@@ -52,7 +52,7 @@ def test_the_defaults_suit_any_shape(shape):
 
 def test_training_alone_finds_the_hub_of_a_star(monkeypatch):
     """The usual start solves a star, so this one has the hub among the leaves."""
-    monkeypatch.setattr(RECIPES["ranking"], "start", lambda *arguments: None)
+    monkeypatch.setitem(RECIPES, "ranking", Recipe(start=lambda *arguments: None))
     star = rg.Hierarchy.from_edges((i, 0) for i in range(1, 1000))
     untrained = rg.HierarchyEmbedding(epochs=1, learning_rate=1e-9, random_state=0).fit(star)
     assert untrained.evaluate().mean_average_precision < 0.5

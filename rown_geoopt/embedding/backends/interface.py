@@ -78,7 +78,6 @@ Divergences = Callable[[Members, Members, Array], Array]
 
 
 class Backend(NamedTuple):
-    engine: str
     sampler: type[Sampler]
     stepper: Callable[[DistributionEmbedding, Team], Stepper]
     ranker: Callable[[Members, Array, torch.device], Ranker]

@@ -78,12 +78,12 @@ class Snapshot:
         team = self.training.plan.team
         if team.size == 1:
             return
-        sent = safetensors.numpy.save(self.get()) if team.rank == 0 else b""
+        sent = safetensors.numpy.save(self.get()) if team.number == 0 else b""
         arrays = safetensors.numpy.load(team.bytes_from_first(sent))
         with team.together():
             if changes := self.differences(arrays):
                 raise ValueError(
-                    f"Unlike process {team.rank}, process 0 has {changes}. Give all the same "
+                    f"Unlike process {team.number}, process 0 has {changes}. Give all the same "
                     "hierarchy and settings."
                 )
         self.set(arrays)

@@ -32,7 +32,7 @@ class Share(NamedTuple):
 class Feed:
     """Deals out entries, each a node and some of its partners, in a new order each epoch.
 
-    A subclass says what an entry is, and draws the negatives.
+    By default an entry is a node that has partners, with all of them. A subclass draws negatives.
     """
 
     _largest_default = sys.maxsize
@@ -98,12 +98,10 @@ class Feed:
 
     def _entries(self, partners: Ragged) -> tuple[Indices, Indices, Indices]:
         """The node of each entry, the offsets of its partners, and the entries to deal out."""
-        raise NotImplementedError
+        return np.arange(len(partners.lengths)), partners.offsets, np.flatnonzero(partners.lengths)
 
-    def _negatives(
-        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
-    ) -> Tensor:
-        """Those of ``all_nodes[part]``. Every process must use up the same random numbers."""
+    def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
+        """Those of a batch's ``nodes[part]``. Every process must use up the same random numbers."""
         raise NotImplementedError
 
     def _weights_of(self, entries: Tensor, owners: Tensor) -> Tensor:
@@ -117,17 +115,12 @@ class Feed:
 
 
 class NodeFeed(Feed):
-    """Nodes that have partners, each with all of them, and with hard and fresh negatives."""
+    """Nodes, each with its hardest negatives so far and with fresh ones."""
 
     _remembers = True
 
-    def _entries(self, partners: Ragged) -> tuple[Indices, Indices, Indices]:
-        return np.arange(len(partners.lengths)), partners.offsets, np.flatnonzero(partners.lengths)
-
-    def _negatives(
-        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
-    ) -> Tensor:
-        return self._sampler.mixed(all_nodes[part], self.hard)
+    def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
+        return self._sampler.mixed(nodes[part], self.hard)
 
 
 class PairFeed(Feed):
@@ -139,10 +132,8 @@ class PairFeed(Feed):
         offsets = np.arange(len(partners.values) + 1)
         return partners.owners, offsets, offsets[:-1]
 
-    def _negatives(
-        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
-    ) -> Tensor:
-        return self._sampler.uniform(all_nodes[part], part.start)
+    def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
+        return self._sampler.uniform(nodes[part], part.start)
 
 
 class LinkFeed(Feed):
@@ -156,12 +147,10 @@ class LinkFeed(Feed):
         nodes = np.arange(len(partners.lengths))
         return nodes, partners.offsets, nodes
 
-    def _negatives(
-        self, all_nodes: Tensor, part: slice, partners: Tensor, owners: Tensor
-    ) -> Tensor:
-        uniform = self._sampler.below(len(self._nodes), len(all_nodes), 2)
-        pairs = self._sampler.below(len(self._partners), len(all_nodes), 6)
+    def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
+        uniform = self._sampler.below(len(self._nodes), len(nodes), 2)
+        pairs = self._sampler.below(len(self._partners), len(nodes), 6)
         negatives = torch.cat([uniform[part], self._partners[pairs[part]]], 1)
-        clashes = (negatives == all_nodes[part, None]).int()
+        clashes = (negatives == nodes[part, None]).int()
         clashes.index_add_(0, owners, (negatives[owners] == partners[:, None]).int())
         return negatives.masked_fill(clashes > 0, -1)

@@ -21,6 +21,11 @@ _EDGE_EXPONENT = 0.35
 _ADDED_STEP = 5.0
 
 
+def start_at_origin(table: DistributionEmbedding, *unused: object) -> None:
+    """The paper's start. A new table has its means already, and its scales are softplus(0)."""
+    table.log_scale.data.fill_(math.log(math.log(2)))
+
+
 @torch.no_grad()
 def start_from_graph(
     table: DistributionEmbedding,

@@ -48,7 +48,7 @@ def test_both_samplers_draw_the_same_batches(dag, kind, size):
 
     expected = list(epochs())
     with without_kernels():
-        assert backends.choose("auto", CPU).engine == "torch"
+        assert backends.choose("auto", CPU).sampler is sampler.TorchSampler
         assert_close(list(epochs()), expected)
 
 

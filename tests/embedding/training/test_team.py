@@ -38,7 +38,7 @@ def finish(*processes):
     return outputs
 
 
-def test_two_ranks_fit_and_score_as_one_process_does(tmp_path):
+def test_two_processes_fit_and_score_as_one_process_does(tmp_path):
     expected = {case: team_program.fit(case) for case in team_program.CASES}
     finish(*(start("-m", team_program.__name__, rank, tmp_path) for rank in (0, 1)))
     first, second = tmp_path / "0", tmp_path / "1"
@@ -96,7 +96,7 @@ def test_torchrun_resumes_after_a_worker_is_killed(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads the threads' names in /proc.")
-def test_a_rank_ends_gloos_threads_before_python_exits(tmp_path):
+def test_a_worker_ends_gloos_threads_before_python_exits(tmp_path):
     """One that outlives the command may abort the process, after all its work is done."""
     program = """if True:
         import sys, pathlib

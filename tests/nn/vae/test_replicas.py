@@ -10,7 +10,7 @@ from torch import nn
 from torch.testing import assert_close
 
 import rown_geoopt as rg
-from tests.gloo import on_two_ranks
+from tests.gloo import on_two_workers
 from tests.vaes import small_vae, tree_data
 
 
@@ -65,7 +65,7 @@ def play(worker):
 
 @pytest.fixture(scope="module")
 def scenes():
-    first, second = on_two_ranks(play)
+    first, second = on_two_workers(play)
     assert isinstance(first, dict), (first, second)
     return {name: (first[name], second[name]) for name in first}
 

@@ -6,4 +6,4 @@ from .ranking import CompiledRanker
 from .sampler import CompiledSampler
 from .step import CompiledStepper
 
-BACKEND = Backend("compiled", CompiledSampler, CompiledStepper, CompiledRanker, estimate, bound)
+BACKEND = Backend(CompiledSampler, CompiledStepper, CompiledRanker, estimate, bound)

@@ -45,7 +45,7 @@ class Forward:
     def _run(self, start: int, stop: int) -> list[list[Active]]:
         scratch = new_tiles(self._packed.shape[1]), new_scratch(self._table)
         size = _PAIRS_AT_ONCE // self._width
-        firsts = range(start, stop, size) or [start]  # a rank's share may be empty
+        firsts = range(start, stop, size) or [start]  # a process's share may be empty
         return [self._run_chunk(slice(i, min(i + size, stop)), *scratch) for i in firsts]
 
     def _run_chunk(self, part: slice, tile: Array, scratch: Scratch) -> list[Active]:

@@ -39,8 +39,15 @@ class CompiledStepper:
         pairs, slots = group_by_target(forward.active, rows, len(touched))
         memory, gradient = _new_gradient(table, len(rows))
         d_pairs = _score_backward(table, pairs, forward.points, gradient)
-        slots = slots[nodes].astype(np.int64)
-        _draw_backward(table, nodes, slots, noise.numpy(), pairs.owners, d_pairs, gradient)
+
+        def draw_backward(start: int, stop: int) -> None:
+            part = _whole_runs(nodes, start, stop)  # they ascend, so no two threads share a slot
+            own, draws = slots[nodes[part]].astype(np.int64), noise.numpy()[part]
+            d_points, scratch = np.zeros_like(draws), new_scratch(table)
+            passes.sum_by_owner(pairs.owners, d_pairs, part.start, d_points)
+            passes.draw_backward(table, nodes[part], own, draws, d_points, gradient, scratch)
+
+        in_parallel(draw_backward, len(nodes), _GRAIN)
         self._team.add(torch.from_numpy(memory))
 
         for name, parameter in self._embedding.named_parameters():
@@ -106,25 +113,3 @@ def _score_backward(
 
     in_parallel(work, len(d_pairs), _GRAIN)
     return d_pairs
-
-
-def _draw_backward(
-    table: Parameters,
-    nodes: Array,
-    slots: Array,
-    noise: Array,
-    owners: Array,
-    d_pairs: Array,
-    gradient: Parameters,
-) -> None:
-    """``nodes`` ascend, as in all our batches, so that no two threads share a slot."""
-
-    def work(start: int, stop: int) -> None:
-        part = _whole_runs(nodes, start, stop)
-        d_points = np.zeros_like(noise[part])
-        passes.sum_by_owner(owners, d_pairs, part.start, d_points)
-        passes.draw_backward(
-            table, nodes[part], slots[part], noise[part], d_points, gradient, new_scratch(table)
-        )
-
-    in_parallel(work, len(nodes), _GRAIN)

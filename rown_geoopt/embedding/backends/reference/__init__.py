@@ -6,4 +6,4 @@ from .ranking import TorchRanker
 from .sampler import TorchSampler
 from .step import TorchStepper
 
-BACKEND = Backend("torch", TorchSampler, TorchStepper, TorchRanker, estimate, bound)
+BACKEND = Backend(TorchSampler, TorchStepper, TorchRanker, estimate, bound)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from ....._arrays import Array, Indices
 from ....._kernels.jit import inline, kernel
 from ....._kernels.lanes import LANES, Lanes, fill, total
-from ....._kernels.singles import SingleRows, Singles, gather_points, load, log1p, narrow, widen
+from ....._kernels.memory import gather_points
+from ....._kernels.singles import SingleRows, Singles, load, log1p, narrow, widen
 from .pairs import ROWS, WEIGHT, add, distance, finish, gradient, note
 
 

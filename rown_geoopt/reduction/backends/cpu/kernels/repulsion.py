@@ -64,7 +64,8 @@ def repel(
     Barnes and Hut's θ: how large a cell may be beside its distance. ``pairs`` is scratch.
     """
     zero = narrow(0.0)
-    for number, leaf in enumerate(targets):
+    for number in range(len(targets)):
+        leaf = targets[number]
         target = load(leaf, 0), load(leaf, 1), load(leaf, 2), load(leaf, 3), load(leaf, 4)
         sums, others, equals, cell = (zero, zero, zero), zero, zero, 0
         while cell < len(tree.spans):
