@@ -14,7 +14,7 @@ from .._devices import Device, as_device
 from ..embedding import HierarchyEmbedding
 from ..embedding.model import NotFittedError
 from ..hierarchy import Hierarchy, Name
-from ..io.source import warn
+from ..io.messages import warn
 from . import space, storage
 from .encoder import Encoder, Progress, key_of, keys_as_array, texts_of
 from .evidence import Evidence, Terms
