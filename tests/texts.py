@@ -39,6 +39,21 @@ def catalogue():
     return rg.Hierarchy.from_edges(edges, definitions=definitions, synonyms={"car": ["automobile"]})
 
 
+MISPLACED = {"red saw": "hat", "pink boat": "lamp", "grey drill": "tool"}
+
+
+def spoiled_catalogue():
+    """Two nodes are in a wrong branch, one is too high, and the blue chair is there twice."""
+    whole = catalogue()
+    edges = [(whole.names[a], whole.names[b]) for a, b in whole.edges] + [("blue seat", "chair")]
+    definitions = dict(zip(whole.names, whole.definitions, strict=True))
+    return rg.Hierarchy.from_edges(
+        [(child, MISPLACED.get(child, parent)) for child, parent in edges],
+        definitions=definitions | {"blue seat": definitions["blue chair"]},
+        synonyms={"car": ["automobile"], "blue seat": ["blue chair"]},
+    )
+
+
 def tiny_encoder(folder, seed=0):
     """An untrained BERT of one layer, saved as a sentence-transformers model."""
     from sentence_transformers import SentenceTransformer

@@ -94,7 +94,7 @@ def place(
     else:
         write_sheet(output, reports.placement_rows(found, hierarchy, top))
         counts = Counter(map(reports.status, found))
-        summary = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+        summary = ", ".join(f"{status} {count:,}" for status, count in counts.most_common())
         typer.echo(f"Saved {output}: {summary}")
     if accept is not None:
         n_added = sum(one.added for one in found)

@@ -16,8 +16,8 @@ def status(found: "rg.placement.Placement") -> str:
     if found.added:
         return "added"
     if found.existing:
-        return "existing"
-    return "placed" if found.parents[0][1] >= _FITS else "fitting nowhere"
+        return "exists"
+    return "placed" if found.parents[0][1] >= _FITS else "fits nowhere"
 
 
 def in_words(found: "rg.placement.Placement", hierarchy: "rg.Hierarchy") -> str:
@@ -31,7 +31,7 @@ def in_words(found: "rg.placement.Placement", hierarchy: "rg.Hierarchy") -> str:
     if found.existing:
         lines += ["The hierarchy already has this name, perhaps in another sense:"]
         lines += [f"        {entry(name)}" for name in found.existing]
-    if status(found) == "fitting nowhere":
+    if status(found) == "fits nowhere":
         lines += [f"It seems to fit nowhere: no parent has a probability of {_FITS}."]
     lines += ["Suggested parents, by probability"]
     lines += [f"  {chance:.2f}  {entry(name)}" for name, chance in found.parents]

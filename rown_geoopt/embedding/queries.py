@@ -71,15 +71,7 @@ class Queries:
 
         It is estimated from the samples that `evaluate` uses by default.
         """
-        rows = []
-        for pair in pairs:
-            if not _is_many(pair) or len(pair) != 2:
-                raise ValueError(
-                    f"is_a takes (child, ancestor) pairs, but got {pair!r}. For one pair, write "
-                    "is_a([(child, ancestor)])."
-                )
-            rows.append([self.hierarchy_.index(end) for end in pair])
-        return self._is_a(np.array(rows, dtype=np.int64).reshape(-1, 2))
+        return self._is_a(rows_of_pairs(self.hierarchy_, pairs, "is_a", "ancestor"))
 
     @overload
     def generality(self, name: Name) -> float: ...  # type: ignore[overload-overlap]
@@ -134,6 +126,21 @@ class Queries:
     def _named(self, rows: Indices, values: Array) -> Ranked:
         names = self.hierarchy_.names
         return [(names[row], value) for row, value in zip(rows, values.tolist(), strict=True)]
+
+
+def rows_of_pairs(
+    hierarchy: Hierarchy, pairs: Iterable[Sequence[Name]], method: str, above: str
+) -> Indices:
+    """Shape ``(n, 2)``. The error names the ``method``, and what it calls the node ``above``."""
+    rows = []
+    for pair in pairs:
+        if not _is_many(pair) or len(pair) != 2:
+            raise ValueError(
+                f"{method} takes (child, {above}) pairs, but got {pair!r}. For one pair, write "
+                f"{method}([(child, {above})])."
+            )
+        rows.append([hierarchy.index(end) for end in pair])
+    return np.array(rows, dtype=np.int64).reshape(-1, 2)
 
 
 def _is_many(name: object) -> bool:

@@ -16,6 +16,7 @@ from ..embedding.model import NotFittedError
 from ..hierarchy import Hierarchy, Name
 from ..io.messages import warn
 from . import space, storage
+from .audit import AuditQuestions
 from .encoder import Encoder, Progress, key_of, keys_as_array, texts_of
 from .evidence import Evidence, Terms
 from .judge import BATCH, Judge, learn
@@ -58,7 +59,7 @@ class Placement:
     added: bool = False
 
 
-class TermPlacer:
+class TermPlacer(AuditQuestions):
     """Suggest parents for new terms from their text, with calibrated probabilities.
 
     It needs the extra ``[text]``. See docs/placement.md.

@@ -1,12 +1,15 @@
 """What a node's other links say about a candidate parent."""
 
+from collections.abc import Hashable, Iterable
+from itertools import chain
+
 import numpy as np
 import torch
 from scipy import sparse
 
-from .._arrays import Array, Indices, Ragged
-from .evidence import Evidence
-from .lists import as_matrix, numbered, pick, reduce
+from ..._arrays import Array, Indices, Ragged, offsets_of
+from ..evidence import Evidence
+from ..lists import as_matrix, numbered, pick, reduce
 
 NEAR = 48
 """How many of a node's candidates come from the graph. The others come from its text."""
@@ -22,10 +25,22 @@ class Surroundings:
         self.itself = sparse.eye_array(size, dtype=np.float32, format="csr")
         self.lineage = evidence.closure + self.itself
         self.subtrees, self.children = self.lineage.T.tocsr(), evidence.parents.T.tocsr()
-        numbers: dict = {}
+        numbers: dict[Hashable, int] = {}
         words = numbered((some.names[0] for some in evidence.lexicon.tokens), numbers)
         self.names = (as_matrix(words, len(numbers)) > 0).astype(np.float32)
+        """The words of each node's first name."""
         self.rarity = np.log((size + 1) / self.names.sum(0)).astype(np.float32)
+
+
+def members(matrix: Matrix, row: int) -> list[int]:
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()
+
+
+def marks(rows: Iterable[Iterable[int]], width: int) -> Matrix:
+    """A matrix with 1 at the members of each row."""
+    lists = [sorted(set(row)) for row in rows]
+    offsets = offsets_of(np.array(list(map(len, lists)), np.int64))
+    return as_matrix(Ragged(offsets, np.fromiter(chain(*lists), np.int64)), width)
 
 
 class Links:
@@ -105,7 +120,7 @@ class Links:
         rest = ours - (ours * theirs.numpy()).sum(2, keepdims=True) * theirs.numpy()
         probes = torch.stack([theirs, torch.from_numpy(rest), torch.from_numpy(ours)], 2)
         probes = torch.nn.functional.normalize(probes, dim=3).numpy()
-        products = [p @ vectors[row].transpose(1, 2, 0) for p, row in zip(probes, nodes)]
+        products = [p @ vectors[row].transpose(1, 2, 0) for p, row in zip(probes, nodes, strict=True)]
         return list(np.stack(products, 2).reshape(-1, *nodes.shape))
 
     def _wording(self, nodes: Indices) -> list[Array]:
@@ -123,8 +138,8 @@ class Links:
         return [(reduce(np.add, weights * k, theirs.indptr) / whole).reshape(nodes.shape) for k in kinds]
 
 
-def _without(matrix: Matrix, marks: Matrix) -> Matrix:
-    return (matrix - matrix.multiply(marks > 0)).tocsr()
+def _without(matrix: Matrix, barred: Matrix) -> Matrix:
+    return (matrix - matrix.multiply(barred > 0)).tocsr()
 
 
 def _shares(matrix: Matrix) -> Matrix:
