@@ -1,24 +1,23 @@
 """The plainest ways to choose a parent from text."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+import rown_geoopt as rg
 from rown_geoopt._arrays import Array, Indices
-from rown_geoopt.placement.evidence import Evidence
+from rown_geoopt.placement.evidence import Evidence, Terms
 from rown_geoopt.placement.lists import as_matrix, largest, rows_of
-from rown_geoopt.placement.terms import Words
 
 
-def first_choices(evidence: Evidence, words: list[Words], vectors: Array) -> dict[str, Indices]:
-    """The node that each baseline names for each term."""
-    tfidf = TfidfVectorizer(sublinear_tf=True, dtype=np.float32)
-    known = tfidf.fit_transform(some.text for some in evidence.words)
-    asked = tfidf.transform(some.text for some in words)
-    parts = []
-    for start in range(0, len(words), 256):
-        rows = slice(start, start + 256)
-        cosines = vectors[rows, 0] @ evidence.vectors[:, 0].T
-        shared = (asked[rows] @ known.T).toarray()
+def first_choices(placer: rg.TermPlacer, batches: Iterator[Terms]) -> dict[str, Indices]:
+    """The node that each baseline names for each term, from the placer's texts and vectors."""
+    evidence, tfidf = placer._evidence, TfidfVectorizer(sublinear_tf=True, dtype=np.float32)
+    known, parts = tfidf.fit_transform(some.text for some in evidence.words).T.tocsr(), []
+    for terms in batches:
+        cosines = terms.vectors[:, 0] @ evidence.vectors[:, 0].T
+        shared = (tfidf.transform(some.text for some in terms.words) @ known).toarray()
         parts.append([cosines.argmax(1), _vote(evidence, cosines), _vote(evidence, shared)])
     return dict(zip(("nearest", "vote", "tfidf"), np.concatenate(parts, 1), strict=True))
 

@@ -1,7 +1,7 @@
 """Counts of words: for TF-IDF, and for the parents that a word foretells."""
 
 import functools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from scipy import sparse
@@ -16,9 +16,8 @@ _LEAST_SHARE = 0.01
 class Bag:
     """TF-IDF over one kind of item, and the parents that each item foretells."""
 
-    def __init__(self, lists: Iterator[Sequence[Hashable]], parents: sparse.csr_array) -> None:
-        self.numbers: dict[Hashable, int] = {}
-        self.items, self._parents = numbered(lists, self.numbers), parents
+    def __init__(self, lists: Iterable[Iterable[str]], parents: sparse.csr_array) -> None:
+        (self.items, self.numbers), self._parents = numbered(lists), parents
         self.size, self.width = parents.shape[0], len(self.numbers) + 1
         self.counts = np.bincount(self.items.values, minlength=self.width)
 

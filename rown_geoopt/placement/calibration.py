@@ -1,12 +1,27 @@
 """Scores to probabilities that hold on examples which the ranker has not seen."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 
+from .._arrays import Array
 from .ranker import surprise
 
 
-def probabilities(scores: Tensor, settings: Tensor) -> Tensor:
+def fit(scores: Tensor, truth: Tensor, defined: Array) -> Tensor:
+    """Shape ``(2, 3)``: the settings for terms without a definition, and for those with one."""
+    kinds = (defined == kind for kind in (False, True))
+    groups = (torch.from_numpy(alike | ~alike.any()) for alike in kinds)
+    return torch.stack([_fit(scores[alike], truth[alike]) for alike in groups])
+
+
+def apply(settings: Tensor, scores: Tensor, defined: Array) -> Array:
+    """The probability of each candidate."""
+    return _probabilities(scores.double(), settings[defined.astype(int)].double()).numpy()
+
+
+def _probabilities(scores: Tensor, settings: Tensor) -> Tensor:
     """Of each candidate; what is left is the probability that the parent is none of them.
 
     The three ``settings`` are a sharpness, a lift for none, and a doubt that even the surest
@@ -20,22 +35,29 @@ def _tempered(scores: Tensor, settings: Tensor) -> Tensor:
     return torch.cat([sharp[..., :-1], sharp[..., -1:] + settings[..., 1:2]], -1)
 
 
-def calibrate(scores: Tensor, truth: Tensor) -> Tensor:
+def _fit(scores: Tensor, truth: Tensor) -> Tensor:
     """The likeliest settings, given the true parents and whether each first answer was right."""
-    settings = scores.new_zeros(3, requires_grad=True)
     first = scores[:, :-1].argmax(1, keepdim=True)
-    right = truth.gather(1, first)
-    spread = scores.new_tensor([0.3, 1.0, 1.0])
-    optimizer = torch.optim.LBFGS([settings], max_iter=25, line_search_fn="strong_wolfe")
+    right, spread = truth.gather(1, first), scores.new_tensor([0.3, 1.0, 1.0])
 
-    def loss() -> Tensor:
+    def loss(settings: Tensor) -> Tensor:
+        sure = _probabilities(scores, settings).gather(1, first).clamp(1e-6, 1 - 1e-6)
+        firsts = -torch.where(right, sure, 1 - sure).log().sum()
+        others = 0.25 * surprise(_tempered(scores, settings), truth).sum()
+        return (firsts + others + (settings / spread).square().sum() / 2) / len(scores)
+
+    return minimise(loss, 3)
+
+
+def minimise(loss: Callable[[Tensor], Tensor], size: int) -> Tensor:
+    """By L-BFGS, from zeros."""
+    values = torch.zeros(size, dtype=torch.float32, requires_grad=True)
+    optimizer = torch.optim.LBFGS([values], max_iter=40, line_search_fn="strong_wolfe")
+
+    def evaluate() -> Tensor:
         optimizer.zero_grad()
-        sure = probabilities(scores, settings).gather(1, first).clamp(1e-6, 1 - 1e-6)
-        total = -torch.where(right, sure, 1 - sure).log().sum()
-        total += 0.25 * surprise(_tempered(scores, settings), truth).sum()
-        total = (total + (settings / spread).square().sum() / 2) / max(1, len(scores))
-        total.backward()
-        return total
+        (value := loss(values)).backward()
+        return value.detach()
 
-    optimizer.step(loss)
-    return settings.detach()
+    optimizer.step(evaluate)
+    return values.detach()

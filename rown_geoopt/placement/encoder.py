@@ -82,11 +82,14 @@ def batches(network: Any, texts: Sequence[str]) -> Iterator[list[int]]:
         some = list(texts[start : start + 1024])
         mask = network.preprocess(some).get("attention_mask")
         lengths += [1] * len(some) if mask is None else mask.sum(1).tolist()
-    budget, batch = _BATCH_TOKENS.get(network.device.type, 16384), []
+    budget, used = _BATCH_TOKENS.get(network.device.type, 16384), 0
+    batch: list[int] = []
     for place in np.argsort(lengths, kind="stable").tolist():
-        if batch and (len(batch) + 1) * lengths[place] > budget:
+        padding = len(batch) * lengths[place] - used
+        if batch and (used + lengths[place] > budget or padding > budget / 12):
             yield batch
-            batch = []
+            batch, used = [], 0
+        used += lengths[place]
         batch.append(place)
     if batch:
         yield batch

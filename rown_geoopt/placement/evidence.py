@@ -31,6 +31,10 @@ class Terms(NamedTuple):
     hidden: Indices
     """A node that is left out with all below it: the term's own or an ancestor; or -1."""
 
+    @property
+    def defined(self) -> Array:
+        return np.array([bool(words.definition) for words in self.words])
+
 
 class Found(NamedTuple):
     """The same number of candidates for each term."""
@@ -44,25 +48,27 @@ class Found(NamedTuple):
 class Evidence:
     """A hierarchy with its words and vectors, arranged to be asked about many terms at once."""
 
-    def __init__(self, hierarchy: Hierarchy, words: list[Words], vectors: Array) -> None:
+    def __init__(
+        self, hierarchy: Hierarchy, words: list[Words], vectors: Array, moments: Array | None = None
+    ) -> None:
         self.hierarchy, self.words, self.vectors = hierarchy, words, vectors
         size, (child, parent) = len(hierarchy), hierarchy.edges.T
         self.parents = as_matrix(Ragged.from_pairs(child, parent, size), size)
         self.closure = as_matrix(hierarchy.closure, size)
         itself = sparse.eye_array(size, dtype=np.float32, format="csr")
         self._lineage, self._subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
-        self._children = Ragged.from_pairs(parent, child, size)
-        self._up = np.where(hierarchy.depth > 0, hierarchy.deepest_parent, np.arange(size))
+        self.children = Ragged.from_pairs(parent, child, size)
+        self.up = np.where(hierarchy.depth > 0, hierarchy.deepest_parent, np.arange(size))
         self._n_descendants = hierarchy.n_descendants
-        self._hubs = np.flatnonzero(self._children.lengths > 4)
-        self._pull = 0.15 * np.log(self._children.lengths[self._hubs] / 4)
+        self._hubs = np.flatnonzero(self.children.lengths > 4)
+        self._pull = 0.15 * np.log(self.children.lengths[self._hubs] / 4)
         tokens = list(map(Tokens.of, words))
         self.lexicon = Lexicon(tokens, self.parents)
         self._bags = {Tokens.all_words: self.lexicon.words} | {
             items: Bag(map(items, tokens), self.parents)
             for items in (Tokens.name_pieces, Tokens.endings, Tokens.openings)
         }
-        self._regression = Regression(vectors, self.parents)
+        self.regression = Regression(vectors, self.parents, moments)
         self._traits = np.column_stack(
             [np.log1p(hierarchy.n_ancestors), hierarchy.depth == 0, _traits(words, tokens)]
         ).astype(np.float32)
@@ -123,21 +129,21 @@ class Evidence:
             if marks is not None:
                 ranks[marks.nonzero()] = rank
         values, nodes = largest(ranks, CANDIDATES)
-        line = [nodes, self._up[nodes], self._up[self._up[nodes]]]
+        line = [nodes, self.up[nodes], self.up[self.up[nodes]]]
 
         lost_children, lost_below = hidden @ self.parents, hidden @ self.closure
-        n_children = [self._children.lengths[at] - pick(lost_children, at) for at in line[:2]]
+        n_children = [self.children.lengths[at] - pick(lost_children, at) for at in line[:2]]
         n_below = [self._n_descendants[at] - pick(lost_below, at) for at in line[:2]]
         columns = [np.log1p(count) for count in (pick(priority, nodes), *n_children, *n_below)]
         columns += [n_children[0] == 0, *self._cohesion(own, nodes)]
-        children = self._children.take(nodes.ravel())
+        children = self.children.take(nodes.ravel())
         cells = children._replace(values=children.owners // nodes.shape[1] * size + children.values)
         for view in views:
             columns += view.of_line(line, self.parents, self._lineage)
             columns += view.of_children(cells, n_children[0])
         columns += [np.sqrt(pick(cue, nodes)) for pair in cues for cue in pair]
         columns += self.lexicon.overlaps(tokens, own, nodes) + mentions.columns(*line[:2])
-        columns += self._regression.columns(terms.vectors, own, views[0].weigh(0.05, 8), nodes)
+        columns += self.regression.columns(terms.vectors, own, views[0].weigh(0.05, 8), nodes)
         columns += list(np.moveaxis(self._traits[nodes], 2, 0))
         columns += [trait[:, None] for trait in _traits(terms.words, tokens).T]
         features = np.stack(np.broadcast_arrays(*columns), dtype=np.float32).transpose(1, 2, 0)
@@ -160,19 +166,19 @@ class Evidence:
             pick(matrix[nodes.ravel()], others).reshape(size, count, count) > 0
             for matrix in (self.parents, self.closure)
         )
-        up = self._up[nodes]
+        up = np.where(self.up[nodes] == nodes, -1, self.up[nodes])
         sibling = (up[:, :, None] == up[:, None]) & ~np.eye(count, dtype=bool)
         kinds = parent, parent.swapaxes(1, 2), ancestor, ancestor.swapaxes(1, 2), sibling
         return np.sum([kind.view(np.uint8) << bit for bit, kind in enumerate(kinds)], 0, np.uint8)
 
     def _cohesion(self, own: Indices, nodes: Indices) -> list[Array]:
         """The mean similarity of each candidate's children to one another, and to it."""
-        (among, toward), counts = self._family[:, nodes], self._children.lengths[nodes]
+        (among, toward), counts = self._family[:, nodes], self.children.lengths[nodes]
         rows, places = np.nonzero(pick(self.parents[own], nodes) * (own >= 0)[:, None])
         texts = self.vectors[:, 0]
         for row, place in zip(rows, places, strict=True):  # the term is no child of its parent
             vector, parent = texts[own[row]], nodes[row, place]
-            among[row, place] -= 2 * texts[self._children.row(parent)].sum(0) @ vector - 1
+            among[row, place] -= 2 * texts[self.children.row(parent)].sum(0) @ vector - 1
             toward[row, place] -= texts[parent] @ vector
             counts[row, place] -= 1
         pairs = np.maximum(counts * (counts - 1), 1)

@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     """Leaves in an intact hierarchy: the examples that are most like new terms."""
     nonsense: Terms
 
-    def terms(self, evidence: Evidence, rows: slice) -> Terms:
+    def terms(self, evidence: Evidence, rows: slice | Indices) -> Terms:
         own = self.own[rows]
         words, vectors, *_ = evidence.of_nodes(np.maximum(own, 0), self.bare[rows])
         for row in np.flatnonzero(own < 0):

@@ -1,30 +1,41 @@
 """Sums, maxima and look-ups over many short lists at once."""
 
-from collections.abc import Hashable, Iterable
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import torch
 from scipy import sparse
 
-from .._arrays import Array, Indices, Ragged, offsets_of
+from .._arrays import Array, Indices, Ragged
 
 _BLOCK = 32
 
 
-def numbered(lists: Iterable[Iterable[Hashable]], numbers: dict[Hashable, int]) -> Ragged:
-    """The lists as numbers. ``numbers`` gains the items that it lacks."""
-    values, offsets = [], [0]
-    for items in lists:
-        values += [numbers.setdefault(item, len(numbers)) for item in items]
-        offsets.append(len(values))
-    return Ragged(np.array(offsets, dtype=np.int64), np.array(values, dtype=np.int64))
+def _flat(lists: Iterable[Iterable[str]]) -> tuple[Indices, list[str]]:
+    items: list[str] = []
+    offsets = [0]
+    for some in lists:
+        items += some
+        offsets.append(len(items))
+    return np.array(offsets, dtype=np.int64), items
 
 
-def looked_up(lists: Iterable[Iterable[Hashable]], numbers: dict[Hashable, int]) -> Ragged:
+def numbered(lists: Iterable[Iterable[str]]) -> tuple[Ragged, dict[str, int]]:
+    """The lists as numbers, and the number of each item."""
+    offsets, items = _flat(lists)
+    numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    values = np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
+    numbers.default_factory = None
+    return Ragged(offsets, values), numbers
+
+
+def looked_up(lists: Iterable[Iterable[str]], numbers: dict[str, int]) -> Ragged:
     """The lists as numbers, with ``len(numbers)`` for an item that has none."""
-    found = [[numbers.get(item, len(numbers)) for item in items] for items in lists]
-    values = np.array([number for row in found for number in row], dtype=np.int64)
-    return Ragged(offsets_of(np.array(list(map(len, found)), dtype=np.int64)), values)
+    offsets, items = _flat(lists)
+    found = map(numbers.get, items, itertools.repeat(len(numbers)))
+    return Ragged(offsets, np.fromiter(found, np.int64, len(items)))
 
 
 def rows_of(table: Indices) -> Ragged:

@@ -11,14 +11,15 @@ from torch.distributions import Distribution
 from .._arguments import require_integer
 from .._arrays import Array, Indices
 from .._devices import Device, as_device
-from ..embedding import HierarchyEmbedding
+from ..embedding import HierarchyEmbedding, archive
 from ..embedding.model import NotFittedError
 from ..hierarchy import Hierarchy, Name
 from ..io.messages import warn
-from . import space, storage
+from . import examples, space, storage, tuning
 from .encoder import Encoder, Progress, key_of, keys_as_array, texts_of
 from .evidence import Evidence, Terms
-from .judge import BATCH, Judge, learn
+from .judge import BATCH
+from .learning import learn
 from .lists import pick
 from .terms import Term, Words, as_terms, require_words, words_of
 
@@ -134,9 +135,16 @@ class TermPlacer:
         require_words(words)
         vectors = encoder.encode(texts_of(words), progress).reshape(len(words), 2, -1)
         evidence = Evidence(hierarchy, words, vectors)
-        judge = learn(evidence, encoder, np.random.default_rng(self.random_state), progress)
-        self.model_, self._encoder, self._evidence, self._judge = model, encoder, evidence, judge
-        self._learned = keys_as_array([key_of(some.text) for some in words])
+        random = np.random.default_rng(self.random_state)
+        plan = examples.choose(evidence, encoder, random)
+        judge, lessons = learn(evidence, plan, random, progress)
+        tuned = None
+        if self.tune:
+            seed = self.random_state or 0
+            tuned = tuning.tune(evidence, encoder, judge, plan, lessons, seed, progress)
+        self.model_, self._encoder, self._evidence = model, encoder, evidence
+        self._judge, self._tuned = judge, tuned
+        self._learned = _keys(words)
         self._settings = {
             "encoder": encoder.name,
             "tune": self.tune,
@@ -144,18 +152,25 @@ class TermPlacer:
         }
         return self
 
-    def _follow(self, known: dict[bytes, Array], progress: Progress) -> None:
+    def _follow(
+        self, known: dict[bytes, Array], moments: dict[str, Array], progress: Progress
+    ) -> None:
         """Arrange the model's present hierarchy, if that is still much as it was at the fit."""
         hierarchy = _hierarchy_of(self.model_)
         words, learned = words_of(hierarchy), set(map(bytes, self._learned))
-        kept = len(learned.intersection(key_of(some.text) for some in words))
+        keys = _keys(words)
+        kept = len(learned.intersection(map(bytes, keys)))
         if kept < _LEAST_KEPT * len(learned):
             raise ValueError(
                 f"This placer was fitted to another hierarchy: of its {len(learned):,} terms, the "
                 f"model has {kept:,} with the same words. Fit a placer to this model."
             )
         vectors = self._encoder.encode(texts_of(words), progress, known)
-        self._evidence = Evidence(hierarchy, words, vectors.reshape(len(words), 2, -1))
+        stored = moments.get(_digest(hierarchy, keys))
+        evidence = Evidence(hierarchy, words, vectors.reshape(len(words), 2, -1), stored)
+        if self._tuned is not None:
+            self._tuned.follow(evidence, progress)
+        self._evidence = evidence
 
     def _vectors(self) -> dict[bytes, Array]:
         words, vectors = self._evidence.words, self._evidence.vectors
@@ -165,7 +180,7 @@ class TermPlacer:
     def _current(self, progress: Progress = lambda *_: None) -> Evidence:
         """The evidence for the model as it is now."""
         if self.model_.hierarchy_ is not self._evidence.hierarchy:
-            self._follow(self._vectors(), progress)
+            self._follow(self._vectors(), {}, progress)
         return self._evidence
 
     def place(
@@ -207,8 +222,11 @@ class TermPlacer:
 
     def _answer(self, given: list[Term], terms: Terms, top: int) -> list[Placement]:
         evidence, names = self._evidence, self._evidence.hierarchy.names
-        nodes, cases, scores = self._judge.weigh(evidence, terms)
-        shares = self._judge.probabilities(terms, scores)
+        nodes, cases, scores = verdict = self._judge.weigh(evidence, terms)
+        if self._tuned is None:
+            shares = self._judge.probabilities(terms, scores)
+        else:
+            shares = self._tuned.probabilities(evidence, terms, verdict)
         laws, found = space.distributions(self.model_, nodes, shares), []
         order = np.argsort(-shares, axis=1, kind="stable")
         nodes, shares, valid = (
@@ -226,20 +244,20 @@ class TermPlacer:
     def _add(self, given: list[Term], found: list[Placement], accept: float) -> list[Placement]:
         taken: set[str] = set()
         added: dict[int, Term] = {}
-        for row in sorted(range(len(found)), key=lambda row: -found[row].parents[0][1]):
-            term, own = given[row], set(map(str.casefold, Words.of(*given[row]).names))
+        for row, term in enumerate(given):
+            own = set(map(str.casefold, Words.of(*term).names))
             if found[row].existing or found[row].parents[0][1] < accept:
                 continue
             if not term.name:
                 warn(f"Term {row + 1} has no name, so it is not added.")
             elif own & taken:
-                warn(f"{term.name!r} is given more than once; only the surest is added.")
+                warn(f"{term.name!r} is given more than once; it is added only once.")
             else:
                 added[row] = term
                 taken |= own
         if added:
             more = Hierarchy.from_edges(
-                [(added[row].name, found[row].parents[0][0]) for row in sorted(added)],
+                [(added[row].name, found[row].parents[0][0]) for row in added],
                 definitions={term.name: term.definition for term in added.values()},
                 synonyms={term.name: term.synonyms for term in added.values()},
             )
@@ -248,15 +266,17 @@ class TermPlacer:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the placer with its nodes' vectors to one file. The model is saved apart."""
-        self._current()
-        vectors = self._vectors()
-        arrays = storage.arrays_of(self._judge, "judge.") | {
-            "probe": self._encoder.probe,
-            "learned": self._learned,
-            "keys": keys_as_array(list(vectors)),
-            "vectors": np.array(list(vectors.values()), dtype=np.float16),
-        }
-        storage.write(path, storage.Contents(self._settings, arrays))
+        evidence = self._current()
+        moments = {_digest(evidence.hierarchy, _keys(evidence.words)): evidence.regression.moments}
+        fitted = (
+            self._encoder.probe,
+            self._learned,
+            self._vectors(),
+            moments,
+            self._judge,
+            self._tuned,
+        )
+        storage.write(path, storage.Contents(self._settings, *fitted))
 
     @classmethod
     def load(
@@ -272,22 +292,29 @@ class TermPlacer:
         ``model`` must be of the hierarchy that the placer was fitted to, which may have grown or
         changed a little since. ``encoder`` says where the same encoder is, if it has moved.
         """
-        settings, arrays = storage.read(path)
-        placer = cls(**settings | ({} if encoder is None else {"encoder": encoder}), device=device)
+        file = storage.read(path)
+        moved = {} if encoder is None else {"encoder": encoder}
+        placer = cls(**file.settings | moved, device=device)
         placer.model_, placer._encoder = model, placer._new_encoder()
-        placer._settings = settings | {"encoder": placer._encoder.name}
-        placer._encoder.expected, placer._learned = arrays["probe"], arrays["learned"]
-        state = storage.state_in(arrays, "judge.")
-        placer._judge = Judge(*state["ranker.hidden.weight"].shape[:2])
-        placer._judge.load_state_dict(state)
-        placer._follow(
-            dict(zip(map(bytes, arrays["keys"]), arrays["vectors"], strict=True)), _silent
-        )
+        placer._settings = file.settings | {"encoder": placer._encoder.name}
+        placer._encoder.expected, placer._learned = file.probe, file.learned
+        placer._judge, placer._tuned = file.judge, file.tuned
+        if file.tuned is not None:
+            file.tuned.encoder.frozen = placer._encoder
+        placer._follow(file.vectors, file.moments, _silent)
         return placer
 
 
 def _silent(stage: str, done: int, total: int) -> None:
     pass
+
+
+def _keys(words: list[Words]) -> Array:
+    return keys_as_array([key_of(some.text) for some in words])
+
+
+def _digest(hierarchy: Hierarchy, keys: Array) -> str:
+    return archive.digest({"edges": hierarchy.edges, "keys": keys})
 
 
 def _hierarchy_of(model: HierarchyEmbedding) -> Hierarchy:

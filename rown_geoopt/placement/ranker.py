@@ -10,6 +10,8 @@ from torch import Tensor
 from torch.nn import Parameter
 from torch.nn.functional import silu
 
+from .._arrays import Indices
+
 SHORTLIST = 24
 N_RELATIONS = 5
 """Bits that say of two candidates: parent, child, ancestor, descendant, sibling."""
@@ -25,7 +27,7 @@ class Cases(NamedTuple):
     relations: Tensor
     """Shape ``(n, candidates, candidates)``, of bits."""
 
-    def take(self, rows: Tensor | slice) -> "Cases":
+    def take(self, rows: Tensor | Indices | slice) -> "Cases":
         return Cases(*(tensor[rows] for tensor in self))
 
 

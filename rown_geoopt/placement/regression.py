@@ -12,9 +12,8 @@ _KEPT = 0.5
 """Where the links say nothing, the parent is taken to lie this far from the centre to the term."""
 
 
-def moments(vectors: Array, parents: sparse.csr_array) -> Array:
-    """All that `Regression` needs of the links: XᵀX and XᵀY."""
-    pairs = _Pairs(vectors, parents)
+def _moments(pairs: "_Pairs") -> Array:
+    """XᵀX and XᵀY: all that the regression needs of the links, and slow enough to be stored."""
     sums = torch.zeros(2, len(pairs.centre), len(pairs.centre), dtype=torch.float64)
     for nodes in torch.from_numpy(np.flatnonzero(pairs.has_parent)).split(4096):
         x, y = pairs.of(nodes.numpy())
@@ -40,9 +39,12 @@ class _Pairs:
 class Regression:
     """Predicts the parent twice: by ridge regression over all links, and from the nearest few."""
 
-    def __init__(self, vectors: Array, parents: sparse.csr_array) -> None:
+    def __init__(
+        self, vectors: Array, parents: sparse.csr_array, moments: Array | None = None
+    ) -> None:
         self._vectors, self._pairs = torch.from_numpy(vectors), _Pairs(vectors, parents)
-        gram, cross = torch.from_numpy(moments(vectors, parents)).double()
+        self.moments = _moments(self._pairs) if moments is None else moments
+        gram, cross = torch.from_numpy(self.moments).double()
         identity = torch.eye(len(gram), dtype=gram.dtype)
         inverse = torch.linalg.inv(gram + RIDGE * identity)
         self._inverse, self._map = inverse.float(), (inverse @ cross).float()

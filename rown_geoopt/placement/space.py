@@ -6,7 +6,7 @@ from torch.distributions import Distribution
 
 from .._arrays import Array, Indices
 from ..embedding import HierarchyEmbedding
-from ..geometry import frechet_mean, spatial
+from ..geometry import frechet_mean
 
 
 @torch.no_grad()
@@ -21,13 +21,13 @@ def distributions(model: HierarchyEmbedding, nodes: Indices, shares: Array) -> l
     points = torch.cat([loc[torch.from_numpy(nodes)], origin], 1)
     weights = torch.from_numpy(np.column_stack([shares, np.maximum(1 - shares.sum(1), 0)])).to(loc)
     some = slice(None, None, 1 + len(loc) // 2000)
+    space = family.geometry(table.manifold)
     if family.hyperbolic:
-        k, mean = table.manifold.k.to(loc), frechet_mean(points, weights, manifold=table.manifold)
-        steps = spatial.log(mean[:, None, 1:], points[..., 1:], k)
-        extent = spatial.log0(loc[some, 1:], k).square().mean()
+        mean = frechet_mean(points, weights, manifold=table.manifold)
     else:
         mean = (weights.unsqueeze(2) * points).sum(1)
-        steps, extent = points - mean.unsqueeze(1), loc[some].square().mean()
+    steps = space.log(space.spatial(mean).unsqueeze(1), space.spatial(points))
+    extent = space.log(space.spatial(origin[0]), space.spatial(loc[some])).square().mean()
     variance = (weights.unsqueeze(2) * steps.square()).sum(1)
     if family.rotated:  # its first axis is radial, and the others share the rest
         outward = torch.nn.functional.normalize(mean[:, 1:], dim=1, eps=1e-300).unsqueeze(2)

@@ -3,14 +3,19 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Iterable
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from .terms import Words
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: a word a letter
-_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+|[,;:.(&]")
-_MARKS = frozenset(",;:.(&")
+_WORD = rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+"
+_PATTERNS = {
+    (is_ascii, marks): re.compile(word + "|[,;:.(&]" * marks)
+    for is_ascii, word in enumerate([_WORD, "[a-z0-9]+"])
+    for marks in (False, True)
+}
 _DEFINITION_WORDS = 40
 
 Phrase = tuple[str, ...]
@@ -26,40 +31,43 @@ def _stem(word: str) -> str:
     return word[:-1] + "i" if len(word) > 3 and word[-1] == "y" else word
 
 
-def _stems(text: str) -> Phrase:
-    return tuple(map(_stem, _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())))
+def _stems(text: str, marks: bool) -> Phrase:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return tuple(map(_stem, _PATTERNS[plain.isascii(), marks].findall(plain)))
 
 
 class Tokens(NamedTuple):
     """The stems of a term's words. The definition keeps its punctuation."""
 
-    names: list[Phrase]
+    names: tuple[Phrase, ...]
     definition: Phrase
 
     @classmethod
     def of(cls, words: Words) -> "Tokens":
-        names = [tuple(s for s in _stems(name) if s not in _MARKS) for name in words.names]
-        kept = list(dict.fromkeys(filter(None, names))) or [("",)]
-        return cls(kept, _stems(words.definition)[:_DEFINITION_WORDS])
+        names = dict.fromkeys(filter(None, [_stems(name, False) for name in words.names]))
+        return cls(tuple(names) or (("",),), _stems(words.definition, True)[:_DEFINITION_WORDS])
 
-    def name_words(self) -> list[str]:
-        return list(dict.fromkeys(word for name in self.names for word in name))
+    def name_words(self) -> Iterable[str]:
+        return dict.fromkeys(chain(*self.names))
 
-    def name_pieces(self) -> list[str]:
+    def name_pieces(self) -> Iterable[str]:
         """The words of the names, and the two ends of the long ones."""
-        words = self.name_words()
-        ends = [end for w in words if len(w) > 5 for end in (w[:5] + "-", "-" + w[-4:])]
-        return list(dict.fromkeys(words + ends))
+        return dict.fromkeys(chain.from_iterable(map(_pieces, chain(*self.names))))
 
-    def all_words(self) -> list[str]:
-        return list(dict.fromkeys([*self.name_words(), *self.definition]))
+    def all_words(self) -> Iterable[str]:
+        return dict.fromkeys(chain(*self.names, self.definition))
 
-    def endings(self) -> list[Hashable]:
+    def endings(self) -> Iterable[str]:
         """How the names end and begin."""
-        cues = ((name[-1], (name[-1][-3:],), (name[0], 0), name[-2:]) for name in self.names)
-        return list(dict.fromkeys(cue for some in cues for cue in some))
+        cues = [(n[-1], "-" + n[-1][-3:], "^" + n[0], " " + " ".join(n[-2:])) for n in self.names]
+        return dict.fromkeys(chain(*cues))
 
-    def openings(self) -> list[Hashable]:
-        """The first words of the definition, alone and in pairs."""
+    def openings(self) -> Iterable[str]:
+        """The first words of the definition: alone, in pairs, and the first three together."""
         start = self.definition[:7]
-        return list(dict.fromkeys([*start[:5], *zip(start, start[1:], strict=False), start[:3]]))
+        pairs = map(" ".join, pairwise(start))
+        return dict.fromkeys(chain(start[:5], pairs, ["^" + " ".join(start[:3])]))
+
+
+def _pieces(word: str) -> Phrase:
+    return (word, word[:5] + "-", "-" + word[-4:]) if len(word) > 5 else (word,)

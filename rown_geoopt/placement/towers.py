@@ -25,7 +25,10 @@ CHECKPOINT = archive.Kind(
     if_damaged="Delete it; the tuning will start again.",
     if_foreign="Move it out of the cache folder.",
 )
-T = dict(epochs=4, lr=1.5e-4, head_lr=1e-3, batch=48, group=3, rivals=1, sharp=20, dim=64)
+_EPOCHS, _DIM, _SIBLINGS = 4, 64, 3
+_RATES = 1.5e-4, 1e-3
+"""Of the encoder, and of the heads."""
+SHARPNESS = 20.0
 _SECONDS_BETWEEN_CHECKPOINTS = 60.0
 
 
@@ -35,7 +38,7 @@ class Heads(torch.nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         with torch.random.fork_rng(devices=[]):  # `start` replaces the random weights
-            self.rown = DistributionHead(width, min(T["dim"], width), initial_scale=0.25)
+            self.rown = DistributionHead(width, min(_DIM, width), initial_scale=0.25)
         self.turn = torch.nn.Parameter(torch.zeros(width, width))
         self.float()
 
@@ -50,7 +53,7 @@ class Heads(torch.nn.Module):
         """Shape ``(2, n, m)``, for terms ``(n, width)`` and parents ``(n or 1, m, width)``."""
         turned = normalize(terms + terms @ self.turn, dim=1).unsqueeze(1)
         density = self.rown(parents).log_prob(self.rown(turned).loc)
-        return torch.stack([density, T["sharp"] * (turned * parents).sum(2)])
+        return torch.stack([density, SHARPNESS * (turned * parents).sum(2)])
 
 
 class Links(NamedTuple):
@@ -79,13 +82,13 @@ def tuned_weights(network: Any) -> dict[str, Tensor]:
 def _batches(links: Links, random: np.random.Generator) -> list[Indices]:
     """Places in ``children``. Siblings come in small groups, since they share texts to encode."""
     first_parent = links.parents.indices[links.parents.indptr[links.children]]
-    batches = []
-    for _ in range(T["epochs"]):
+    size, batches = int(np.clip(len(first_parent) // 70, 16, 128)), []
+    for _ in range(_EPOCHS):
         family = random.permutation(len(links.words))[first_parent]
         order = np.lexsort([random.random(len(family)), family])
-        groups = np.split(order, range(T["group"], len(order), T["group"]))
+        groups = np.split(order, range(_SIBLINGS, len(order), _SIBLINGS))
         order = np.concatenate([groups[i] for i in random.permutation(len(groups))])
-        batches += np.array_split(order, 1 + len(order) // T["batch"])
+        batches += np.array_split(order, 1 + len(order) // size)
     return batches
 
 
@@ -96,7 +99,7 @@ def _loss(
     children, rivals = links.children[places], links.rivals[places]
     rivals = rivals[np.arange(len(places)), random.integers(rivals.shape[1], size=len(places))]
     above = links.parents[children]
-    others = np.union1d(above.indices, rivals[: round(T["rivals"] * len(rivals))])
+    others = np.union1d(above.indices, rivals)
     texts = [links.words[node].text for node in (*children, *others)]
     for row in np.flatnonzero(random.random(len(children)) < 0.1):
         texts[row] = links.words[children[row]].names[0]
@@ -112,16 +115,13 @@ def train(
 ) -> None:
     """Fine-tune in place, going on from the checkpoint ``file`` if there is one."""
     batches = _batches(links, np.random.default_rng(seed))
-    weights, rates = (
-        [*tuned_weights(network).values(), *heads.parameters()],
-        (T["lr"], T["head_lr"]),
-    )
-    groups = [{"params": list(tuned_weights(network).values())}, {"params": heads.parameters()}]
-    optimizer = torch.optim.AdamW(groups, fused=True)
+    groups = list(tuned_weights(network).values()), list(heads.parameters())
+    weights = [weight for group in groups for weight in group]
+    optimizer = torch.optim.AdamW([{"params": group} for group in groups], fused=True)
     first = _restore(file, weights, optimizer) if file is not None and file.exists() else 0
     saved = time.monotonic()
     for step in range(first, len(batches)):
-        for group, rate in zip(optimizer.param_groups, rates, strict=True):
+        for group, rate in zip(optimizer.param_groups, _RATES, strict=True):
             group["lr"] = rate * min(10 * (step + 1), len(batches) - step) / len(batches)
         optimizer.zero_grad()
         with torch.enable_grad():

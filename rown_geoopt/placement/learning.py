@@ -1,0 +1,94 @@
+"""Fit the judge to the hierarchy's own nodes, each left out of its own evidence."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .._arrays import Array, Indices
+from . import calibration, ranker
+from .encoder import Progress, key_of
+from .evidence import Evidence, Found, Terms
+from .examples import Plan
+from .judge import BATCH, Judge, unrelated
+from .lists import pick
+from .ranker import Cases
+
+_SIEVE_EXAMPLES = 3000
+
+
+class Lessons(NamedTuple):
+    """The shortlist of each example of the plan."""
+
+    nodes: Indices
+    cases: Cases
+    truth: Tensor
+    defined: Array
+    folds: Indices
+    """Member i of the ranker does not see fold i."""
+
+
+def learn(
+    evidence: Evidence, plan: Plan, random: np.random.Generator, progress: Progress
+) -> tuple[Judge, Lessons]:
+    """Train the sieve on the first examples and the ranker on all; calibrate on unseen ones."""
+    size, members = len(plan.own), int(np.clip(20_000 // len(plan.own), 1, 5))
+    first = min(size, _SIEVE_EXAMPLES)
+    early = list(_gathered(evidence, plan, range(first), progress))
+    judge = Judge(members, early[0][1].features.shape[2], int(random.integers(2**63)))
+    _train_sieve(judge, evidence, early, random)
+
+    def lesson(terms: Terms, found: Found) -> tuple[Tensor, ...]:
+        nodes, cases = judge.shortlist(evidence, found)
+        truth = _truth(evidence, terms, nodes, cases.valid)
+        return torch.from_numpy(nodes), *cases, truth, torch.from_numpy(terms.defined)
+
+    parts = [lesson(*pair) for pair in early]
+    del early
+    parts += [lesson(*pair) for pair in _gathered(evidence, plan, range(first, size), progress)]
+    nodes, *tensors, truth, defined = map(torch.cat, zip(*parts, strict=True))
+    del parts
+    folds = _folds(evidence, max(5, size // 3000))[np.maximum(plan.own, 0)]
+    folds[plan.own < 0] = -1
+    lessons = Lessons(nodes.numpy(), Cases(*tensors), truth, defined.numpy(), folds)
+    rows = [np.flatnonzero(folds != member) for member in range(members)]
+    ranker.train(
+        judge.ranker, lessons.cases, truth, rows, 5, random, lambda *n: progress("training", *n)
+    )
+    if len(unseen := np.flatnonzero(plan.typical & (folds < members))):
+        scores = ranker.scores_of(judge.ranker, lessons.cases.take(torch.from_numpy(unseen)))
+        scores = scores[folds[unseen], np.arange(len(unseen))]
+        judge.calibration = calibration.fit(scores, truth[unseen], lessons.defined[unseen])
+    return judge, lessons
+
+
+def _gathered(
+    evidence: Evidence, plan: Plan, rows: range, progress: Progress
+) -> Iterator[tuple[Terms, Found]]:
+    for start in rows[::BATCH]:
+        terms = plan.terms(evidence, slice(start, min(start + BATCH, rows.stop)))
+        found = evidence.gather(terms)
+        yield terms, found._replace(features=torch.from_numpy(found.features).half().numpy())
+        progress("gathering evidence", start + len(terms.own), len(plan.own))
+
+
+def _train_sieve(
+    judge: Judge, evidence: Evidence, early: list[tuple[Terms, Found]], random: np.random.Generator
+) -> None:
+    cases = Cases(*map(torch.cat, zip(*(unrelated(found) for _, found in early), strict=True)))
+    truth = [_truth(evidence, t, found.nodes, torch.from_numpy(found.valid)) for t, found in early]
+    rows = [np.arange(len(cases.valid))]
+    ranker.train(judge.sieve, cases, torch.cat(truth), rows, 3, random, lambda *_: None)
+
+
+def _truth(evidence: Evidence, terms: Terms, nodes: Indices, valid: Tensor) -> Tensor:
+    links = pick(evidence.parents[terms.own], nodes) * (terms.own >= 0)[:, None]
+    return torch.from_numpy(links > 0) & valid
+
+
+def _folds(evidence: Evidence, count: int) -> Indices:
+    """By the nodes' texts and not by the seed, so that a tuning can resume without one."""
+    keys = np.array([key_of(words.text) for words in evidence.words])
+    return np.unique(keys, return_inverse=True)[1] % count

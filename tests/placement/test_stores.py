@@ -1,0 +1,154 @@
+"""The encoder, its cache, the tuning and the placer's file."""
+
+import copy
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import rown_geoopt as rg
+from rown_geoopt.placement import encoder as encoding
+from rown_geoopt.placement import towers, tuning
+from rown_geoopt.placement.encoder import Encoder
+from tests.texts import catalogue, missing, tiny_encoder
+
+TERMS, PARENTS = zip(*missing(), strict=True)
+SAVED = Path(__file__).parent / "saved"
+CPU = torch.device("cpu")
+
+
+class Stop(Exception):
+    pass
+
+
+def stop_at(stage, share):
+    def callback(name, done, total):
+        if name == stage and done >= share * total:
+            raise Stop
+
+    return callback
+
+
+@pytest.fixture(scope="module")
+def other_encoder(tmp_path_factory):
+    return tiny_encoder(tmp_path_factory.mktemp("other") / "tiny", seed=1)
+
+
+@pytest.fixture(scope="module")
+def garments():
+    return rg.HierarchyEmbedding(epochs=1).fit(catalogue().subtree("garment"))
+
+
+def test_vectors_are_the_librarys_and_none_is_computed_twice(
+    encoder, other_encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(encoding, "_TEXTS_IN_A_FILE", 10)
+    texts = [f"{'red ' * (i % 80)}hat {chr(97 + i // 80)}" for i in range(160)] * 2
+    with pytest.raises(Stop):
+        Encoder(encoder, CPU, tmp_path).encode(texts, stop_at("encoding", 0.5))
+    for name, most in (encoder, 80), (encoder, 0), (other_encoder, 160):
+        totals, reader = [0], Encoder(name, CPU, tmp_path)
+        vectors = reader.encode(texts, lambda _, done, total, seen=totals: seen.append(total))
+        assert most / 2 <= max(totals) <= most
+        expected = reader.network.encode(texts, normalize_embeddings=True)
+        np.testing.assert_allclose(vectors, expected, atol=1e-3)
+
+
+def test_a_missing_extra_or_model_names_the_fix(model, tmp_path, monkeypatch):
+    with pytest.raises(OSError, match=r"Cannot load the encoder.*or the folder of one"):
+        rg.TermPlacer(tmp_path).fit(model)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(ImportError, match=r"rown_geoopt\[text\]"):
+        rg.TermPlacer().fit(model)
+
+
+def test_code_that_comes_with_an_encoder_is_not_run(encoder, model, tmp_path):
+    folder = Path(shutil.copytree(encoder, tmp_path / "custom"))
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nclass Pool: pass\n")
+    modules = folder / "modules.json"
+    listed = json.loads(modules.read_text())
+    listed[-1]["type"] = "own.Pool"
+    modules.write_text(json.dumps(listed))
+    with pytest.raises(OSError, match="its own code is not run"):
+        rg.TermPlacer(folder).fit(model)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_loaded_placer_answers_alike_and_follows_its_model(placer, model, tmp_path):
+    placer.save(tmp_path / "p")
+    loaded = rg.TermPlacer.load(tmp_path / "p", model)
+    assert "network" not in vars(loaded._encoder)
+    assert loaded.place(TERMS) == placer.place(TERMS)
+    assert repr(loaded) == repr(placer)
+    grown = copy.copy(model).extend([("red hammer", "hammer")])
+    [found] = rg.TermPlacer.load(tmp_path / "p", grown).place(["red hammer"])
+    assert found.existing == ["red hammer"]
+
+
+def test_a_placer_refuses_another_hierarchy_encoder_or_file(
+    placer, model, garments, other_encoder, tmp_path
+):
+    placer.save(path := tmp_path / "p")
+    with pytest.raises(ValueError, match="of its 205 terms, the model has 51"):
+        rg.TermPlacer.load(path, garments)
+    with pytest.raises(ValueError, match="not the one that this placer was fitted with"):
+        rg.TermPlacer.load(path, model, encoder=other_encoder).place(TERMS)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(ValueError, match="truncated"):
+        rg.TermPlacer.load(path, model)
+    model.save(path)
+    with pytest.raises(ValueError, match="no placer of ours"):
+        rg.TermPlacer.load(path, model)
+
+
+def test_tuning_changes_a_copy_keeps_examples_apart_resumes_and_is_stored(
+    encoder, garments, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(towers, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    learned, judged, loss, opinions = set(), set(), towers._loss, tuning.Tuned.opinions
+
+    def spy_on_loss(network, heads, links, places, random):
+        learned.update(links.children[places], links.rivals[places].ravel())
+        return loss(network, heads, links, places, random)
+
+    def spy_on_opinions(self, evidence, terms, verdict):
+        judged.update(terms.own)
+        return opinions(self, evidence, terms, verdict)
+
+    monkeypatch.setattr(towers, "_loss", spy_on_loss)
+    monkeypatch.setattr(tuning.Tuned, "opinions", spy_on_opinions)
+    whole = rg.TermPlacer(encoder, tune=True, random_state=0).fit(garments)
+    assert len(judged) > 5
+    assert len(learned) > 35
+    assert not learned & judged
+    frozen = dict(whole._encoder.network.named_parameters())
+    assert any(
+        (w - frozen[name]).abs().max() > 1e-4 for name, w in whole._tuned.encoder.weights.items()
+    )
+    assert whole._tuned.heads.rown.linear.weight[32:].any()  # the scales, which start flat
+    np.testing.assert_array_equal(whole._encoder.probe, Encoder(encoder, CPU).probe)
+
+    broken, steps = rg.TermPlacer(encoder, tune=True, random_state=0, cache=tmp_path), []
+    with pytest.raises(Stop):
+        broken.fit(garments, callback=stop_at("tuning", 0.5))
+    broken.fit(garments, callback=lambda stage, *n: steps.append(n) if stage == "tuning" else None)
+    assert steps[0][0] > steps[0][1] / 2
+    broken.save(tmp_path / "p")
+    found = whole.place(TERMS[5:10])
+    assert tuple(one.parents[0][0] for one in found) == PARENTS[5:10]
+    assert rg.TermPlacer.load(tmp_path / "p", garments).place(TERMS[5:10]) == found
+
+
+def test_the_default_encoder_places_real_terms():
+    model = rg.HierarchyEmbedding(epochs=1).fit(rg.datasets.wordnet("dog.n.01"))
+    terms = [
+        ("Jack Russell", "a small English terrier bred to hunt foxes"),
+        ("carburetor", "a device that mixes air and fuel"),
+    ]
+    dog, lost = rg.TermPlacer(random_state=0).fit(model).place(terms)
+    assert dog.parents[0][0] in ("terrier.n.01", "fox_terrier.n.01")
+    assert lost.parents[0][1] < 0.25 < dog.parents[0][1]
