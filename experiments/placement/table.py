@@ -86,7 +86,7 @@ def main() -> None:
     parser.add_argument("--encoder", default=rg.TermPlacer().encoder)
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--seeds", type=int, default=3, help="how many, from 0")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument(
         "--extras", nargs="*", choices=EXTRAS, default=["baselines"], help="for seed 0"
     )
@@ -99,8 +99,10 @@ def main() -> None:
 
     @functools.lru_cache(maxsize=1)
     def prepared(name: str) -> tuple[sets.Split, rg.HierarchyEmbedding]:
+        """Only the geometry's row asks the model about parents, so the others do not train it."""
+        epochs = None if "geometry" in args.extras else 1
         split = sets.load(name, args.data, args.validation)
-        return split, rg.HierarchyEmbedding(random_state=0).fit(split.known)
+        return split, rg.HierarchyEmbedding(epochs=epochs, random_state=0).fit(split.known)
 
     def run(set: str, seed: int, extras: list[str], **_: object) -> Record:
         split, model = prepared(set)
@@ -112,7 +114,7 @@ def main() -> None:
     shared = {"encoder": args.encoder, "tune": args.tune, "validation": args.validation}
     runs = (
         {"set": name, "seed": seed, "extras": [] if seed else args.extras, **shared}
-        for name, seed in itertools.product(args.sets, range(args.seeds))
+        for name, seed in itertools.product(args.sets, args.seeds)
     )
     records = run_all(runs, run, args.out)
     print_table(records, ["set", "terms"], ["first", "top_ten", *TRUST])

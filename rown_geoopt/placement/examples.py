@@ -9,7 +9,7 @@ from .encoder import Encoder, texts_of
 from .evidence import Evidence, Terms
 from .terms import Words
 
-MOST = 40_000
+MOST = 20_000
 _BARE, _HOMELESS, _NONSENSE = 0.1, 0.02, 0.02
 """As shares of the ordinary examples: by name alone, without their branch, and without sense."""
 
@@ -34,6 +34,7 @@ class Plan(NamedTuple):
 
 
 def choose(evidence: Evidence, encoder: Encoder, random: np.random.Generator) -> Plan:
+    """Leaves, and small branches as if they were new; then the kinds that a user also brings."""
     hierarchy = evidence.hierarchy
     below = hierarchy.n_descendants
     small = (hierarchy.depth > 0) & (below <= max(10, len(hierarchy) / 50))
@@ -44,14 +45,7 @@ def choose(evidence: Evidence, encoder: Encoder, random: np.random.Generator) ->
 
     bare = np.array([node for node in some(_BARE) if evidence.words[node].definition], np.int64)
     homeless = some(_HOMELESS)
-    branches = []
-    for node in homeless:
-        above = np.append(hierarchy.closure.row(node), node)
-        branches.append(
-            above[
-                np.argmax(below[above] * (below[above] < len(hierarchy) / 2) + (above == node) / 2)
-            ]
-        )
+    branches = [_branch(hierarchy.closure.row(node), below, node) for node in homeless]
     words = [_scrambled(evidence.words[node], random) for node in some(_NONSENSE)[:150]]
     vectors = encoder.encode(texts_of(words), lambda *_: None, keep=False)
     absent = np.full(len(words), -1)
@@ -63,6 +57,12 @@ def choose(evidence: Evidence, encoder: Encoder, random: np.random.Generator) ->
     typical = (kinds < 2) & (below[np.maximum(own, 0)] == 0)
     order = random.permutation(len(own))
     return Plan(own[order], hidden[order], (kinds == 1)[order], typical[order], nonsense)
+
+
+def _branch(ancestors: Indices, below: Indices, node: int) -> int:
+    """The highest ancestor that has less than half of the hierarchy below it; or the node."""
+    lesser = ancestors[below[ancestors] < len(below) / 2]
+    return max(lesser, key=below.__getitem__, default=node)
 
 
 def _scrambled(words: Words, random: np.random.Generator) -> Words:

@@ -34,7 +34,7 @@ def learn(
     evidence: Evidence, plan: Plan, random: np.random.Generator, progress: Progress
 ) -> tuple[Judge, Lessons]:
     """Train the sieve on the first examples and the ranker on all; calibrate on unseen ones."""
-    size, members = len(plan.own), int(np.clip(20_000 // len(plan.own), 1, 5))
+    size, members = len(plan.own), _n_members(len(plan.own))
     first = min(size, _SIEVE_EXAMPLES)
     early = list(_gathered(evidence, plan, range(first), progress))
     judge = Judge(members, early[0][1].features.shape[2], int(random.integers(2**63)))
@@ -62,6 +62,11 @@ def learn(
         scores = scores[folds[unseen], np.arange(len(unseen))]
         judge.calibration = calibration.fit(scores, truth[unseen], lessons.defined[unseen])
     return judge, lessons
+
+
+def _n_members(n_examples: int) -> int:
+    """An ensemble helps where examples are few, and costs little there."""
+    return int(np.clip(20_000 // n_examples, 1, 5))
 
 
 def _gathered(

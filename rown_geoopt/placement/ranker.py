@@ -16,7 +16,7 @@ SHORTLIST = 24
 N_RELATIONS = 5
 """Bits that say of two candidates: parent, child, ancestor, descendant, sibling."""
 UNLIKELY = -1e4
-HP = dict(width=64, lr=5e-3, wd=0.5, drop=0.0, noise=0.0, epochs=12, steps=300, batch=64)
+_WIDTH, _RATE, _DECAY = 64, 5e-3, 0.5
 
 
 class Cases(NamedTuple):
@@ -83,7 +83,7 @@ class Ranker(_Scorer):
 
     def __init__(self, members: int, n_features: int, generator: torch.Generator) -> None:
         super().__init__(members, n_features)
-        width = HP["width"]
+        width = _WIDTH
 
         def layer(n_in: int, n_out: int) -> _Layer:
             return _Layer(members, n_in, n_out, generator)
@@ -94,10 +94,7 @@ class Ranker(_Scorer):
 
     def forward(self, cases: Cases) -> Tensor:
         """As `Sieve.forward`."""
-        x = self.standard(cases.features)
-        if self.training and HP["noise"]:
-            x = x + HP["noise"] * torch.randn(1, *x.shape[1:])
-        hidden = silu(self.hidden(x))
+        hidden = silu(self.hidden(self.standard(cases.features)))
         first = self.first(hidden).masked_fill(~cases.valid.unsqueeze(-1), UNLIKELY)
         shares = first.softmax(-2)
         bits = (cases.relations.unsqueeze(-2) & _BITS).bool().flatten(-3, -2).float()
@@ -130,7 +127,7 @@ def train(
     network: Sieve | Ranker,
     cases: Cases,
     truth: Tensor,
-    lessons: list[np.ndarray],
+    lessons: list[Indices],
     epochs: float,
     random: np.random.Generator,
     progress: Callable[[int, int], object],
@@ -140,10 +137,10 @@ def train(
     network.train()
     size = int(np.clip(len(lessons[0]) // 100, 32, 128))
     steps = max(60, round(epochs * len(lessons[0]) / size))
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=HP["wd"], fused=True)
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY, fused=True)
     draws = [_endless(rows, size, random) for rows in lessons]
     for step in range(steps):
-        optimizer.param_groups[0]["lr"] = HP["lr"] * min((step + 1) / 10, 1 - step / steps)
+        optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 10, 1 - step / steps)
         rows = torch.from_numpy(np.stack([next(draw) for draw in draws]))
         optimizer.zero_grad()
         with torch.enable_grad():
@@ -153,7 +150,7 @@ def train(
     network.eval()
 
 
-def _endless(rows: np.ndarray, size: int, random: np.random.Generator) -> Iterator[np.ndarray]:
+def _endless(rows: Indices, size: int, random: np.random.Generator) -> Iterator[Indices]:
     waiting = rows[:0]
     while True:
         while len(waiting) < size:
