@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import geoopt
+import numpy as np
 import torch
 from torch import Tensor
 from torch.distributions import Distribution
 
+from .._arrays import Array
 from ..geometry.space import Space
 from .families import Family
 from .wrapped import WrappedNormal
@@ -59,11 +61,12 @@ class Members:
     def dim(self) -> int:
         return self.means.shape[-1]
 
-    def log_widths(self) -> Tensor:
+    def log_widths(self) -> Array:
         """The mean of log σ, which a shear keeps; or, up to a constant, what the peak implies."""
         if not self.family.is_stock:
-            return -self.build().log_prob(self.loc) / self.dim
-        return torch.einsum("...i->...", self.log_scale) / self.log_scale.shape[-1]
+            return -self.build().log_prob(self.loc).numpy() / self.dim
+        # In NumPy, since torch's threads would go on spinning beside the kernels' own.
+        return np.einsum("...i->...", self.log_scale.numpy()) / self.log_scale.shape[-1]
 
     def spreads(self) -> Tensor:
         """The root mean square distance of a sample from its mean."""

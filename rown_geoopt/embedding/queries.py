@@ -41,7 +41,7 @@ class Queries:
         """
         require_integer("top", top)
         node, members = self.hierarchy_.index(name), self._members
-        widths = members.log_widths().numpy()
+        widths = members.log_widths()
         narrower = np.flatnonzero(widths < widths[node])
         best = divergences.best_pairs(self._backend(), members, members[[node]], narrower, top)
         return self._named(*best)
@@ -50,7 +50,7 @@ class Queries:
         """The likeliest direct parent among the `ancestors`, or None if the node seems a root."""
         node = self.hierarchy_.index(name)
         rows, scores = self._best_above(node, _PARENT_CANDIDATES)
-        gains = (self._members[rows].log_widths() - self._members[[node]].log_widths()).numpy()
+        gains = self._members[rows].log_widths() - self._members[node].log_widths()
         if gains[0] < 0:
             return None
         evidence = _evidence_of_parent(scores, gains, self._distances(node, rows))
@@ -90,7 +90,7 @@ class Queries:
 
         Several names give an array.
         """
-        widths = self._members.log_widths().numpy()
+        widths = self._members.log_widths()
         return np.searchsorted(np.sort(widths), widths[self._rows(name)]) / (len(widths) - 1)
 
     @overload

@@ -35,4 +35,4 @@ def scale_range(members: Members) -> tuple[Tensor, Tensor]:
 
 def log_peaks(members: Members) -> Tensor:
     """Each one's log-density at its mean."""
-    return -members.dim * (members.log_widths() + math.log(2 * math.pi) / 2)
+    return -members.dim * (members.log_scale.mean(-1) + math.log(2 * math.pi) / 2)

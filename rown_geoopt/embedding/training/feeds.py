@@ -106,7 +106,7 @@ class Feed:
 
     def _weights_of(self, entries: Tensor, owners: Tensor) -> Tensor:
         if self._weights is None:
-            return torch.ones_like(owners, dtype=torch.float64)
+            return owners.new_ones((), dtype=torch.float64).expand(len(owners))
         places = torch.arange(len(owners), device=self._device) - torch.searchsorted(owners, owners)
         return self._weights[self._offsets[entries][owners] + places]
 

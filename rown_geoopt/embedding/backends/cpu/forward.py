@@ -1,7 +1,6 @@
 """The compiled forward pass, in chunks that stay in the processor's cache."""
 
 import functools
-from dataclasses import astuple
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Forward:
         loss: Loss,
     ) -> None:
         self._table, self._packed, self._noise = table, packed, noise
-        self._weights, self._loss = weights, loss
+        self._weights, self._loss = np.ascontiguousarray(weights), loss
         self._nodes, self._ancestors, self._owners, self._negatives = (t.numpy() for t in batch)
         self._width = self._negatives.shape[1]
         self.points, self.losses = np.empty_like(noise), np.zeros(len(noise))
@@ -61,7 +60,7 @@ class Forward:
         slopes = [np.zeros(some.shape) for some in scores]
         offsets = offsets_of(np.bincount(owners[0], minlength=len(points)))
         terms = offsets, self._weights[above], *scores, *slopes, self.losses[part], new_tiles(1)
-        TWINS[type(self._loss)](Terms(*terms), *astuple(self._loss))
+        TWINS[type(self._loss)](Terms(*terms), *vars(self._loss).values())
         return [
             Active.among(*pairs, part.start) for pairs in zip(targets, owners, slopes, strict=True)
         ]

@@ -218,8 +218,9 @@ def take_rows(
     offsets: Array, values: Array, rows: Array, starts: Array, first: int, out: Array
 ) -> None:
     """Copy the ragged ``rows`` to their ``starts`` in ``out[0]``; ``out[1]`` numbers them."""
+    column = values.reshape(-1, 1)
     for b, row in enumerate(rows):
-        prefetch(values.reshape(-1, 1), offsets[rows[min(b + 8, len(rows) - 1)]], 0)
+        prefetch(column, offsets[rows[min(b + 8, len(rows) - 1)]], 0)
         copies, numbers = out[0, starts[b] :], out[1, starts[b] :]
         for j, value in enumerate(values[offsets[row] : offsets[row + 1]]):
             copies[j], numbers[j] = value, first + b
