@@ -93,10 +93,9 @@ class Flags:
         from ..placement import storage
 
         stored = self._beside(path, "placer")
-        old, arrays = storage.read(stored)
+        old, n_learned = (file := storage.read(stored)).settings, len(file.learned)
         settings |= old
-        n_learned = len(arrays["learned"])
-        del arrays
+        del file
         if self.tune not in (None, old["tune"]):
             raise ValueError(f"It was fitted {'with' if old['tune'] else 'without'} --tune.")
         if self.seed not in (None, old["random_state"]):

@@ -20,6 +20,9 @@ _LEAST_SCORE = 0.3
 """That of a parent which is suggested."""
 _MOST_DOUBTED = 0.03
 """The highest probability that a doubtful link may have."""
+_SHARE_OF_LIKENESS = 0.25
+"""In the order of the doubtful links. At its full weight, sound links of loosely worded branches
+come first."""
 
 
 class _Lead(NamedTuple):
@@ -154,11 +157,11 @@ class Auditor:
         return self._finding("missing parent", score, node, None, parent, words)
 
     def _doubtful(self, suspects: list[_Suspect], top: int, progress: Progress) -> list[Finding]:
-        """Judge the suspects one link at a time, the least plausible first, until enough fail."""
+        """Judge the suspects one link at a time, the weakest first, until enough fail."""
         if not suspects:
             return []
         pairs = np.array([(one.better.node, one.parent) for one in suspects])
-        support, found = self._likeness.support(pairs), []
+        support, found = _SHARE_OF_LIKENESS * self._likeness.support(pairs), []
         rough = doubts.plausibility(np.array([one.chance for one in suspects]), support)
         for rows in np.split(np.argsort(rough, kind="stable"), range(BATCH, len(pairs), BATCH)):
             chances = doubts.chances(self._around, self._judge, pairs[rows])

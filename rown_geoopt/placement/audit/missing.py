@@ -8,7 +8,7 @@ import torch
 from ..._arrays import Array, Indices
 from .. import ranker
 from ..encoder import Progress
-from ..judge import BATCH, Judge
+from ..judge import BATCH, Judge, unrelated
 from ..lists import pick
 from ..ranker import Cases, Sieve
 from .surroundings import Links, Matrix, Surroundings, marks, members
@@ -35,8 +35,7 @@ def describe(around: Surroundings, judge: Judge, own: Indices, given: Matrix) ->
     """Candidates for nodes that are taken to have the ``given`` parents."""
     evidence, links = around.evidence, Links(around, own, given)
     found = evidence.gather(evidence.of_nodes(own), links.nearest() + given)
-    nodes, valid = found.nodes, torch.from_numpy(found.valid)
-    whole = Cases(torch.from_numpy(found.features), valid, valid[:, :0])
+    nodes, whole = found.nodes, unrelated(found)
     rough = ranker.scores_of(judge.sieve, whole)[0].log_softmax(1)[:, :-1].clamp(min=-20).numpy()
     short, cases = judge.shortlist(evidence, found, given)
     logs = ranker.scores_of(judge.ranker, cases).mean(0).log_softmax(1)[:, :-1].numpy()
@@ -52,7 +51,8 @@ def describe(around: Surroundings, judge: Judge, own: Indices, given: Matrix) ->
     columns += [best(fine, pick(given, nodes) > 0), np.log1p(given.sum(1))[:, None]]
     columns += [np.log1p(n_children), *links.columns(nodes)]
     features = torch.from_numpy(np.stack(np.broadcast_arrays(*columns), 2, dtype=np.float32))
-    return Candidates(nodes, Cases(features, torch.from_numpy(is_open), valid[:, :0]), np.exp(fine))
+    cases = whole._replace(features=features, valid=torch.from_numpy(is_open))
+    return Candidates(nodes, cases, np.exp(fine))
 
 
 def learn(
