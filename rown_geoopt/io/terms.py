@@ -109,7 +109,8 @@ def _from_table(table: Table, given: Given) -> list[Term]:
     rows = list(table.rows)
     header = _find_header(rows, table.comment, given)
     if header is not None:
-        rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
+        repeated = header.cells if len(header.filled) > 1 else None  # of files joined end to end
+        rows = [row for row in rows if row.line > header.line and row.cells != repeated]
     if not rows:
         return []
     if header is not None and table.separator:
@@ -197,7 +198,7 @@ def _from_columns(header: list[str], rows: list[Row], filled: list[int], given: 
         )
     used = {name, *words.places} - set(words.former_ids)
     mention_unused(
-        [cell if i in filled else "" for i, cell in enumerate(header)] or list(map(rows[0].cell, range(width))),
+        [cell if i in filled else "" for i, cell in enumerate(header)],
         used,
         f"To use one, set {option('name_column')}, or that of the definition or the synonyms.",
     )

@@ -34,7 +34,8 @@ def test_the_true_parent_of_a_misplaced_node_is_missing(spoiled):
 @pytest.mark.parametrize("name", ["goods", "tool", "automobile", "red saw"])
 def test_no_ancestor_or_descendant_is_missing(spoiled, name):
     hierarchy, ranked = spoiled.model_.hierarchy_, spoiled.missing_parents(name, top=1000)
-    related = {*hierarchy.ancestors(name), *hierarchy.subtree(name)}
+    own = hierarchy.names[hierarchy.index(name)]
+    related = {own, *hierarchy.ancestors(own), *(n for n in hierarchy if own in hierarchy.ancestors(n))}
     names, scores = [other for other, _ in ranked], [score for _, score in ranked]
     assert related.isdisjoint(names) and len(set(names)) == len(names)
     assert len(names) > 100 or name == "goods"

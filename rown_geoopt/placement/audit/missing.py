@@ -45,11 +45,9 @@ def describe(around: Surroundings, judge: Judge, own: Indices, given: Matrix) ->
     def best(scores: Array, among: Array) -> Array:
         return np.where(among, scores, _FLOOR).max(1, keepdims=True)
 
-    n_children = np.diff(around.children.indptr)[nodes]
-    n_children = n_children - pick(around.subtrees[own] @ evidence.parents, nodes)
     columns = [fine, fine - best(fine, is_open), rough, rough - best(rough, is_open)]
     columns += [best(fine, pick(given, nodes) > 0), np.log1p(given.sum(1))[:, None]]
-    columns += [np.log1p(n_children), *links.columns(nodes)]
+    columns += links.columns(nodes)
     features = torch.from_numpy(np.stack(np.broadcast_arrays(*columns), 2, dtype=np.float32))
     cases = whole._replace(features=features, valid=torch.from_numpy(is_open))
     return Candidates(nodes, cases, np.exp(fine))

@@ -48,6 +48,7 @@ class Links:
     def __init__(self, around: Surroundings, own: Indices, given: Matrix) -> None:
         self._around, self.own, self.given = around, own, given
         self.above, self._hidden = given @ around.lineage, around.subtrees[own]
+        self._lost = (self._hidden @ around.evidence.parents).sorted_indices()
         up, down = self._up, self._down
         siblings, uncles = down(given), _without(down(up(given)), given)
         others, cousins = _without(up(siblings), given), down(uncles)
@@ -70,14 +71,20 @@ class Links:
         return _without(shares @ self._around.evidence.parents, self._hidden)
 
     def _down(self, shares: Matrix) -> Matrix:
-        reached = shares.copy()
-        reached.data /= np.maximum(np.diff(self._around.children.indptr)[reached.indices], 1)
-        return _without(reached @ self._around.children, self._hidden)
+        start = shares.tocoo(copy=True)
+        if start.nnz:
+            start.data /= np.maximum(self._n_children(start.row, start.col), 1)
+        return _without(start.tocsr() @ self._around.children, self._hidden)
+
+    def _n_children(self, rows: Indices, nodes: Indices) -> Array:
+        """Without those that are left out."""
+        return np.diff(self._around.children.indptr)[nodes] - self._lost[rows, nodes]
 
     def nearest(self) -> Matrix:
         """The nodes that the walks reach most, inner ones first, without present ancestors."""
         total = _without(sum(self.walks.values()), self.above).tocoo()
-        total.data *= np.where(np.diff(self._around.children.indptr)[total.col], 1, 0.05)
+        if total.nnz:
+            total.data *= np.where(self._n_children(total.row, total.col), 1, 0.05)
         order = np.lexsort((total.col, -total.data, total.row))
         rows, nodes = total.row[order], total.col[order]
         kept = np.arange(len(rows)) - np.searchsorted(rows, rows) < NEAR
@@ -86,6 +93,8 @@ class Links:
     def columns(self, nodes: Indices) -> list[Array]:
         """Numbers for each node's candidates."""
         walks = [np.log1p(100 * pick(walk, nodes)) for walk in self.walks.values()]
+        rows = np.arange(nodes.size) // nodes.shape[1]
+        walks.append(np.log1p(self._n_children(rows, nodes.ravel())).reshape(nodes.shape))
         return [*walks, *self._kinship(nodes), *self._meaning(nodes), *self._wording(nodes)]
 
     def _kinship(self, nodes: Indices) -> list[Array]:
