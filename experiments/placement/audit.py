@@ -3,8 +3,8 @@
     python -m experiments.placement.audit --data FOLDER
 
 The folder has the files that docs/placement.md names. ``hpo`` audits the release of 2023, and asks
-about the links that were added or removed by 2025 below terms with an odd id; ``--validation`` takes
-the even ones, on which the settings were chosen. The other cases spoil a hierarchy before the fit.
+about the links that were added or removed by 2025 below terms with an odd id; ``--validation``
+takes the even ones, on which the settings were chosen. The other cases spoil a hierarchy first.
 """
 
 import argparse

@@ -76,7 +76,10 @@ def place(
     if save_as is not None and accept is None:
         raise ValueError("--save-as says where --accept writes the model; add --accept 0.9.")
     given = _read(terms, name_column, definition_column, synonym_column)
-    source, target = Path(terms) if os.path.exists(os.path.expanduser(terms)) else None, save_as or model
+    source, target = (
+        Path(terms) if os.path.exists(os.path.expanduser(terms)) else None,
+        save_as or model,
+    )
     if output is not None:
         _require_sheet(output, model, source, target)
     if picture is not None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -49,10 +50,17 @@ def read_terms(
         if is_workbook(content):
             terms = _from_table(read_workbook(content), given)
         else:
-            terms = _from_text(decode(content), ".csv" in Path(Path(path).name.lower()).suffixes, given)
+            terms = _from_text(
+                decode(content), ".csv" in Path(Path(path).name.lower()).suffixes, given
+            )
         if not terms:
             raise ValueError("It has no terms. Write one on each line, as name: definition.")
-        return terms
+        return [(_plain(a), _plain(b), tuple(map(_plain, c))) for a, b, c in terms]
+
+
+def _plain(text: str) -> str:
+    """As it would be typed, so that a name is found among the nodes'."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def split_term(text: str, mark: str = _COLON) -> Term:
@@ -76,8 +84,9 @@ def _from_text(text: str, is_csv: bool, given: Given) -> list[Term]:
     lines = [line for line in text.split("\n") if line.strip()]
     if any("\t" in line.strip() for line in lines):
         return _from_table(split_text(text, "\t"), given)
-    is_typed = 2 * sum(bool(re.match(rf'[^,;"]*({_COLON})', line)) for line in lines) > len(lines)
-    if is_csv and not is_typed or any(given.values()) or re.search(r'(?m)[,;]"|^"[^"]*"[,;]', text):
+    n_typed = sum(bool(re.match(rf'[^,;"]*({_COLON})', line)) for line in lines)
+    has_quoted_cell = re.search(r'(?m)[,;]"|^"[^"]*"[,;]', text)
+    if (is_csv and 2 * n_typed <= len(lines)) or has_quoted_cell or any(given.values()):
         separator = split_text(text).separator
         return _from_table(split_text(text, "," if separator == SPACES else separator), given)
     return _from_table(split_text(text, _WHOLE_LINES), given)
@@ -110,6 +119,9 @@ def _from_table(table: Table, given: Given) -> list[Term]:
     header = _find_header(rows, table.comment, given)
     if header is not None:
         repeated = header.cells if len(header.filled) > 1 else None  # of files joined end to end
+        above = [row for row in rows if row.line < header.line]
+        if len(above) > 2 or (above and above[-1].line + 1 == header.line):
+            warn(f"Line {header.line} was taken for the header, and those above it were left out.")
         rows = [row for row in rows if row.line > header.line and row.cells != repeated]
     if not rows:
         return []
@@ -135,7 +147,8 @@ def _find_header(rows: list[Row], comment: Row | None, given: Given) -> Row | No
             if _is_header(row, given, surely=not is_top):
                 return row
         elif width == 1 and _is_header(row, given):
-            if not place or (place < 4 and row.line > rows[place - 1].line + 1):
+            is_apart = place < 4 and row.line > rows[place - 1].line + 1
+            if not place or is_apart:
                 return row
     if comment and len(comment.filled) > 1 and _is_header(comment, given, surely=True):
         return comment
@@ -145,6 +158,8 @@ def _find_header(rows: list[Row], comment: Row | None, given: Given) -> Row | No
 def _from_lines(lines: list[str]) -> list[Term]:
     if all(map(_BULLET.match, lines)):
         lines = [_BULLET.sub("", line, count=1) for line in lines]
+    if re.fullmatch(r"(?i)(name|term): (definition|description)", lines[0]):
+        lines = lines[1:]
     for mark in _COLON, *_OTHER_MARKS:
         terms = [split_term(line, mark) for line in lines]
         defined = [term for term in terms if term[1]]
@@ -175,13 +190,19 @@ def _without_header(rows: list[Row], columns: list[int], given: Given) -> tuple[
             f"{widest.cells[:6]}. Head the columns name and definition, or set "
             f"{option('name_column')} and {option('definition_column')}."
         )
-    if len(rows) > 2 and [" " in pair[1] for pair in pairs[:4]] == [False] + [True] * len(pairs[1:4]):
+    if len(rows) > 2 and [" " in pair[1] for pair in pairs[:4]] == [False] + [True] * len(
+        pairs[1:4]
+    ):
         warn(f"Line {rows[0].line}, {quote(' '.join(rows[0].filled))}, was left out as a header.")
         rows = rows[1:]
+    elif len(rows[0].filled) == 1 and 2 * len(pairs) > len(rows):
+        warn(f"Line {rows[0].line}, {quote(rows[0].filled[0])}, was read as a term, not a title.")
     return rows, given | {"name_column": texts[0] + 1, "definition_column": texts[1] + 1}
 
 
-def _from_columns(header: list[str], rows: list[Row], filled: list[int], given: Given) -> list[Term]:
+def _from_columns(
+    header: list[str], rows: list[Row], filled: list[int], given: Given
+) -> list[Term]:
     width = max(len(header), filled[-1] + 1)
     [name] = find_columns(header, width, name_column=given["name_column"])
     others = {argument: column for argument, column in given.items() if argument != "name_column"}
@@ -207,7 +228,9 @@ def _from_columns(header: list[str], rows: list[Row], filled: list[int], given: 
     terms = []
     for row in rows:
         key = str(row.line)
-        terms.append((row.cell(name), builder.definitions.get(key, ""), tuple(builder.synonyms.get(key, ()))))
+        terms.append(
+            (row.cell(name), builder.definitions.get(key, ""), tuple(builder.synonyms.get(key, ())))
+        )
         if not any(terms[-1][:2]):
             raise ValueError(f"Line {row.line} has no name. Give it one, or delete the line.")
     return terms

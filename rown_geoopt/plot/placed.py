@@ -69,7 +69,9 @@ def _draw(ax: Axes, model: HierarchyEmbedding, found: Placement) -> None:
         ax.scatter(*place, s=15 + 300 * chance, color=_NODES, alpha=0.6, linewidths=0, label=entry)
         turn = 2.4 * number  # so that the numbers of points that coincide stay apart
         offset = 11 * math.cos(turn), 11 * math.sin(turn)
-        ax.annotate(str(number), place, offset, textcoords="offset points", ha="center", va="center", size=9)
+        ax.annotate(
+            str(number), place, offset, textcoords="offset points", ha="center", va="center", size=9
+        )
     key = ax.legend(loc="upper left", bbox_to_anchor=(0, -0.13), frameon=False, fontsize=9)
     for text in key.get_texts():
         text.set(**font(text.get_text()))

@@ -27,6 +27,7 @@ def read(tmp_path):
         ("a.txt", f"pug: {PUG}\n\nred oak : {OAK}"),
         ("a.csv", f"pug: {PUG}\nred oak: {OAK}\n"),
         ("a.txt", f"# new terms\r\n- pug: {PUG}\r\n- red oak: {OAK}\r\n".encode("utf-16")),
+        ("a.txt", f"Term: Definition\npug: {PUG}\nred\xa0oak: {OAK}\n"),
         ("a.txt", f"1. pug – {PUG}\n2. red oak – {OAK}\n"),
         ("a.txt", f"pug\t{PUG}\nred oak\t{OAK}\n"),
         ("a.txt", f"pug, {PUG}\nred oak, {OAK}\n"),
@@ -54,6 +55,13 @@ def test_synonyms_and_the_columns_that_are_left_out(read):
     content = "id,parent name,label,synonyms\nX1,dog,pug,mops|carlin\nX2,tree,oak,\n"
     with pytest.warns(UserWarning, match="Left out column 1 .*column 2"):
         assert read("a.csv", content) == [("pug", "", ("mops", "carlin")), ("oak", "", ())]
+
+
+def test_a_line_that_may_be_a_term_or_a_title_is_mentioned(read):
+    with pytest.warns(UserWarning, match="read as a term, not a title"):
+        assert read("a.tsv", f"Dogs\npug\t{PUG}\nred oak\t{OAK}\n")[1:] == TERMS
+    with pytest.warns(UserWarning, match="those above it were left out"):
+        assert read("a.csv", "Dogs\nname,definition\ncre\u0300me,\n") == [("cr\xe8me", "", ())]
 
 
 def test_a_header_in_another_language(read):

@@ -35,11 +35,17 @@ def test_the_true_parent_of_a_misplaced_node_is_missing(spoiled):
 def test_no_ancestor_or_descendant_is_missing(spoiled, name):
     hierarchy, ranked = spoiled.model_.hierarchy_, spoiled.missing_parents(name, top=1000)
     own = hierarchy.names[hierarchy.index(name)]
-    related = {own, *hierarchy.ancestors(own), *(n for n in hierarchy if own in hierarchy.ancestors(n))}
+    related = {
+        own,
+        *hierarchy.ancestors(own),
+        *(n for n in hierarchy if own in hierarchy.ancestors(n)),
+    }
     names, scores = [other for other, _ in ranked], [score for _, score in ranked]
-    assert related.isdisjoint(names) and len(set(names)) == len(names)
+    assert related.isdisjoint(names)
+    assert len(set(names)) == len(names)
     assert len(names) > 100 or name == "goods"
-    assert scores == sorted(scores, reverse=True) and sum(scores) <= 1
+    assert scores == sorted(scores, reverse=True)
+    assert sum(scores) <= 1
 
 
 def test_planted_links_are_the_least_plausible(spoiled):
@@ -52,7 +58,9 @@ def test_any_pair_has_a_plausibility_whatever_else_is_asked(spoiled):
     pairs = [("red saw", thing) for thing in THINGS] + [("saw", "saw"), ("tool", "saw")]
     scores = spoiled.plausibility(iter(pairs))
     assert pairs[scores.argmax()] == ("red saw", "saw")  # which the hierarchy lacks
-    assert scores[-2:].tolist() == [0, 0] and (scores[:-2] > 0).all() and (scores < 1).all()
+    assert scores[-2:].tolist() == [0, 0]
+    assert (scores[:-2] > 0).all()
+    assert (scores < 1).all()
     assert spoiled.plausibility(pairs[3:4]) == pytest.approx(scores[3:4], rel=1e-3)
     assert spoiled.plausibility([]).shape == (0,)
 
@@ -71,9 +79,11 @@ def test_the_findings_name_the_errors_with_their_evidence(spoiled):
     assert (lacking[0].node, lacking[0].suggested) == ("grey drill", "drill")
     assert "'drill' is a narrower kind of its parent 'tool'" in lacking[0].evidence
     assert {twins[0].node, twins[0].suggested} == {"blue chair", "blue seat"}
-    assert "the same definition" in twins[0].evidence and "auditing" in stages
+    assert "the same definition" in twins[0].evidence
+    assert "auditing" in stages
     for some in doubtful, lacking, twins:
-        assert len(some) <= 5 and some == sorted(some, key=lambda one: -one.score)
+        assert len(some) <= 5
+        assert some == sorted(some, key=lambda one: -one.score)
 
 
 def test_a_loaded_placer_audits_alike_and_follows_its_model(spoiled, tmp_path):
@@ -108,7 +118,9 @@ def test_a_hidden_link_leaves_no_trace_in_the_surroundings(dag):
     for node in seconds[dag.n_descendants[seconds] > 0][:6]:
         kept, hidden = np.flatnonzero(dag.edges[:, 0] == node)
         without, columns = rg.Hierarchy(dag.names, np.delete(dag.edges, hidden, 0)), []
-        others = np.setdiff1d(np.arange(len(dag)), [dag.index(n) for n in dag.subtree(dag.names[node])])
+        others = np.setdiff1d(
+            np.arange(len(dag)), [dag.index(n) for n in dag.subtree(dag.names[node])]
+        )
         for hierarchy in dag, without:
             given = marks([[dag.edges[kept, 1]]], len(dag))
             links = Links(surroundings(hierarchy), np.array([node]), given)

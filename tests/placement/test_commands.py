@@ -53,7 +53,8 @@ def test_one_term_is_printed_from_the_stored_placer(rown, fits, placer):
     result = rown(f"place shop.rown {TERM} --top 2")
     [found] = placer.place([("red hammer", "a hammer that is painted red")])
     assert f"  {found.parents[0][1]:.2f}  hammer: a tool for daily use\n" in result.stdout
-    assert result.stdout.rstrip().endswith("goods") and not fits
+    assert result.stdout.rstrip().endswith("goods")
+    assert not fits
     assert "already has this name" in rown("place shop.rown automobile").stdout
 
 
@@ -62,7 +63,8 @@ def test_a_file_gives_a_sheet_and_a_picture(rown):
     hammer, car, nonsense = rows_of("out.csv")
     assert (hammer["status"], hammer["parent_1"]) == ("placed", "hammer")
     assert float(hammer["probability_1"]) > 0.5 > float(hammer["probability_2"])
-    assert "tool" in hammer["ancestors"] and "parent_3" not in hammer
+    assert "tool" in hammer["ancestors"]
+    assert "parent_3" not in hammer
     assert (car["status"], car["existing"]) == ("exists", "car")
     assert (nonsense["term"], nonsense["status"]) == ("'=zq+xv", "fits nowhere")
     assert ">red hammer<" in Path("out.svg").read_text()
@@ -76,7 +78,8 @@ def test_after_accepting_the_next_call_knows_the_term(rown, fits, files):
     for name in "shop.rown", "more.rown":
         assert "hammer" in rg.HierarchyEmbedding.load(name).hierarchy_.ancestors("red hammer")
         printed = rown(f"place {name} {TERM} --accept 0.5").stdout
-        assert "already has this name" in printed and "stays as it was" in printed
+        assert "already has this name" in printed
+        assert "stays as it was" in printed
     assert not fits
 
 
@@ -95,7 +98,8 @@ def test_an_interrupted_first_call_goes_on(rown, encoder, monkeypatch):
         assert ("Stopped." in result.stderr) == (stand_in is interrupted)
     n_texts = len(catalogue()) + sum(map(bool, catalogue().definitions))
     [last] = [line for line in result.stderr.splitlines() if line.startswith("Encoding")][-2:-1]
-    assert totals[0] == 1 and int(last.split("/")[1]) < n_texts - 50
+    assert totals[0] == 1
+    assert int(last.split("/")[1]) < n_texts - 50
     assert "Fitting" not in rown(line).stderr
 
 
@@ -144,7 +148,8 @@ def test_a_placer_that_does_not_suit_is_fitted_again(rown, fits, files, encoder,
 def test_a_mistake_is_named_and_changes_no_file(rown, line, cause):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     result = rown(line)
-    assert result.exit_code == 1 and cause in result.stderr
+    assert result.exit_code == 1
+    assert cause in result.stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 

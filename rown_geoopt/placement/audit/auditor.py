@@ -134,7 +134,7 @@ class Auditor:
         return own < other
 
     def _suspects(self, node: int, chances: dict[int, float], lead: _Lead | None) -> list[_Suspect]:
-        """The better parent is the lead, unless that lies below the link; or else another parent."""
+        """The better parent is the lead, unless that is narrower; or else another parent."""
         held = [(chances.get(up, 0.0), up) for up in members(self.evidence.parents, node)]
         suspects = []
         for chance, parent in held:

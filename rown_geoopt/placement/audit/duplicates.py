@@ -28,7 +28,9 @@ def find(
     defined = _sharing([{some.definition.casefold()} - {""} for some in words])
     pairs = {(min(pair), max(pair)) for pair in nearest} | named | defined
     synonymous = Counter(
-        change for some in tokens for change in {_change(*p) for p in combinations(some.names[:8], 2)}
+        change
+        for some in tokens
+        for change in {_change(*p) for p in combinations(some.names[:8], 2)}
     )
     distinct = Counter(_change(tokens[a].names[0], tokens[b].names[0]) for a, b in pairs)
     child, parent = evidence.hierarchy.edges[:: 1 + len(words) // 2000].T

@@ -128,14 +128,17 @@ class Links:
         rest = ours - (ours * theirs.numpy()).sum(2, keepdims=True) * theirs.numpy()
         probes = torch.stack([theirs, torch.from_numpy(rest), torch.from_numpy(ours)], 2)
         probes = torch.nn.functional.normalize(probes, dim=3).numpy()
-        products = [p @ vectors[row].transpose(1, 2, 0) for p, row in zip(probes, nodes, strict=True)]
+        products = [
+            p @ vectors[row].transpose(1, 2, 0) for p, row in zip(probes, nodes, strict=True)
+        ]
         return list(np.stack(products, 2).reshape(-1, *nodes.shape))
 
     def _wording(self, nodes: Indices) -> list[Array]:
         """The share of a candidate's name that the node's name has, or those above it."""
         names, rarity = self._around.names, self._around.rarity
         own, parents, above = (
-            words.toarray() > 0 for words in (names[self.own], self.given @ names, self.above @ names)
+            words.toarray() > 0
+            for words in (names[self.own], self.given @ names, self.above @ names)
         )
         theirs = names[nodes.ravel()]
         rows = np.repeat(np.arange(nodes.size) // nodes.shape[1], np.diff(theirs.indptr))
@@ -143,7 +146,9 @@ class Links:
         whole = reduce(np.add, weights, theirs.indptr) + 1e-6
         own, parents, above = (table[rows, theirs.indices] for table in (own, parents, above))
         kinds = own & ~parents, own & parents, own | parents, own | above
-        return [(reduce(np.add, weights * k, theirs.indptr) / whole).reshape(nodes.shape) for k in kinds]
+        return [
+            (reduce(np.add, weights * k, theirs.indptr) / whole).reshape(nodes.shape) for k in kinds
+        ]
 
 
 def _without(matrix: Matrix, barred: Matrix) -> Matrix:
