@@ -63,7 +63,7 @@ def load_network(name: str, device: torch.device) -> Any:
             "model on the Hugging Face Hub, or the folder of one. Its first use needs the network, "
             "and a model that brings its own code is not run."
         ) from error
-    if network.max_seq_length > MAX_TOKENS and hasattr(network[0], "auto_model"):
+    if (network.max_seq_length or 0) > MAX_TOKENS and hasattr(network[0], "auto_model"):
         network.max_seq_length = MAX_TOKENS
     return network.float().eval()
 
@@ -136,7 +136,7 @@ class Encoder:
         return self._probe
 
     def _is_probe(self, other: Array) -> bool:
-        return other.shape == self._probe.shape and np.linalg.norm(other - self._probe) < 5e-3
+        return other.shape == self._probe.shape and bool(np.linalg.norm(other - self._probe) < 5e-3)
 
     def encode(
         self,
@@ -153,7 +153,8 @@ class Encoder:
             for key, vector in self._read():
                 if missing.pop(key, None) is not None:
                     found[key] = vector.copy()
-        new_keys, new_texts, done, unsaved = list(missing), list(missing.values()), 0, {}
+        new_keys, new_texts, done = list(missing), list(missing.values()), 0
+        unsaved: dict[bytes, Array] = {}
         for batch in batches(self.network, new_texts) if missing else ():
             with torch.no_grad():
                 vectors = embed(self.network, [new_texts[i] for i in batch]).half().cpu().numpy()

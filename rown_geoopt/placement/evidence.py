@@ -169,7 +169,7 @@ class Evidence:
         up = np.where(self.up[nodes] == nodes, -1, self.up[nodes])
         sibling = (up[:, :, None] == up[:, None]) & ~np.eye(count, dtype=bool)
         kinds = parent, parent.swapaxes(1, 2), ancestor, ancestor.swapaxes(1, 2), sibling
-        return np.sum([kind.view(np.uint8) << bit for bit, kind in enumerate(kinds)], 0, np.uint8)
+        return np.packbits(np.stack(kinds, 3), axis=3, bitorder="little")[..., 0]
 
     def _cohesion(self, own: Indices, nodes: Indices) -> list[Array]:
         """The mean similarity of each candidate's children to one another, and to it."""

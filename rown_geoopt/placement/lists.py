@@ -58,7 +58,7 @@ def reduce(how: np.ufunc, values: Array, offsets: Indices) -> Array:
 
 def pick(matrix: sparse.csr_array | Array, columns: Indices) -> Array:
     """``matrix[i, columns[i, j]]``, in the shape of ``columns``."""
-    if not sparse.issparse(matrix):
+    if isinstance(matrix, np.ndarray):
         return np.take_along_axis(matrix, columns, 1)
     matrix.sum_duplicates()  # sorts, so that the look-up bisects
     rows = np.repeat(np.arange(len(columns)), columns.shape[1])

@@ -293,7 +293,7 @@ class TermPlacer:
         changed a little since. ``encoder`` says where the same encoder is, if it has moved.
         """
         file = storage.read(path)
-        moved = {} if encoder is None else {"encoder": encoder}
+        moved: dict[str, Any] = {} if encoder is None else {"encoder": encoder}
         placer = cls(**file.settings | moved, device=device)
         placer.model_, placer._encoder = model, placer._new_encoder()
         placer._settings = file.settings | {"encoder": placer._encoder.name}

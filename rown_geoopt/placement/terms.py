@@ -83,12 +83,9 @@ def as_terms(terms: Iterable[str | Sequence[Any]]) -> list[Term]:
 
 def _as_term(given: Any, number: int) -> Term:
     is_row = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping | Set)
-    parts = list(given) if is_row else [given]
-    is_missing = [p is None or (isinstance(p, float) and math.isnan(p)) for p in parts]
-    name, definition, synonyms, *rest = [
-        *("" if missing else part for part, missing in zip(parts, is_missing, strict=True)),
-        *[""] * (3 - len(parts)),
-    ]
+    parts: list[Any] = list(given) if is_row else [given]
+    parts = ["" if p is None or (isinstance(p, float) and math.isnan(p)) else p for p in parts]
+    name, definition, synonyms, *rest = parts + [""] * (3 - len(parts))
     others = list(synonyms) if isinstance(synonyms, Iterable) else [synonyms]
     others = [synonyms] if isinstance(synonyms, str) else others
     if rest or not all(isinstance(text, str) for text in (name, definition, *others)):

@@ -143,6 +143,21 @@ def test_tuning_changes_a_copy_keeps_examples_apart_resumes_and_is_stored(
     assert rg.TermPlacer.load(tmp_path / "p", garments).place(TERMS[5:10]) == found
 
 
+def test_a_file_of_version_1_opens_whole_and_judges_as_it_did(garments, tmp_path):
+    placer = rg.TermPlacer.load(SAVED / "format-1.placer", garments)
+    assert (placer.encoder, placer.tune, placer.random_state) == ("tiny", True, 0)
+    terms = placer._evidence.of_nodes(np.arange(1, 51, 7))
+    nodes, _, scores = placer._judge.weigh(placer._evidence, terms)
+    shares, expected = (
+        placer._judge.probabilities(terms, scores),
+        json.loads((SAVED / "format-1.json").read_text()),
+    )
+    assert nodes[np.arange(8), shares.argmax(1)].tolist() == expected["parents"]
+    assert shares.max(1) == pytest.approx(expected["probabilities"], abs=0.01)
+    placer.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == (SAVED / "format-1.placer").read_bytes()
+
+
 def test_the_default_encoder_places_real_terms():
     model = rg.HierarchyEmbedding(epochs=1).fit(rg.datasets.wordnet("dog.n.01"))
     terms = [
