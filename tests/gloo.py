@@ -14,12 +14,13 @@ IMPORTS = ["torch._dynamo", "pytest", "rown_geoopt.nn", "experiments.breakout"]
 
 
 def on_two_workers(function, *arguments):
-    """What each rank's call returned or raised; or its exit code, if it died."""
+    """What each worker's call returned or raised; or its exit code, if it died."""
     context = multiprocessing.get_context("forkserver")  # all processes share one import of torch
     context.set_forkserver_preload(IMPORTS)
     listener = socket.create_server(("127.0.0.1", 0))
     port = listener.getsockname()[1]
-    store = dist.TCPStore("127.0.0.1", port, is_master=True, master_listen_fd=listener.detach())
+    socket_of = {"master_listen_fd": listener.detach(), "use_libuv": False}  # as torch 2.5 needs
+    store = dist.TCPStore("127.0.0.1", port, is_master=True, **socket_of)
     processes, pipes = [], []
     try:
         for rank in range(2):

@@ -53,7 +53,7 @@ def as_loc(value: Any) -> Tensor:
 
 def as_parameter(name: str, value: Any, event_dims: int, loc: Tensor) -> Tensor:
     """A tensor of floats whose last ``event_dims`` axes have the length of the dimension."""
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):  # torch 2.5 cannot compile a union
         value = loc.new_full((), value)  # made on the device, not copied there
     elif not (isinstance(value, Tensor) and value.is_floating_point()):
         value = torch.as_tensor(value, dtype=loc.dtype, device=loc.device)

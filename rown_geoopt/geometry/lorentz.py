@@ -260,7 +260,7 @@ class Lorentz(geoopt.Lorentz):
         """A `geoopt.ManifoldTensor`. Its constructor checks the points, which needs the host."""
         if points.is_cpu:
             return geoopt.ManifoldTensor(points, manifold=self)
-        attached = points.detach().as_subclass(geoopt.ManifoldTensor)
+        attached = Tensor._make_subclass(geoopt.ManifoldTensor, points.data)
         attached.manifold = self
         return attached
 

@@ -88,7 +88,7 @@ class HyperbolicSpace(Space):
     name, n_times, charts = "lorentz", 1, ("ball", "hyperboloid")
 
     def __init__(self, manifold: geoopt.Lorentz | None = None) -> None:
-        if not isinstance(manifold, geoopt.Lorentz | None):
+        if manifold is not None and not isinstance(manifold, geoopt.Lorentz):
             raise TypeError(f"manifold must be a geoopt.Lorentz, got {manifold!r}.")
         self.manifold = Lorentz() if manifold is None else manifold
 

@@ -109,7 +109,7 @@ def test_samples_follow_the_density(kind, k):
     counts = np.histogram2d(*polar, bins=(20, 16), range=[(0, 8), (0, 2 * math.pi)])[0]
     full = expected.numpy() > 10
     cells = [np.append(x[full], x[~full].sum()) for x in (counts, expected.numpy())]
-    assert stats.chisquare(*cells, sum_check=False).pvalue > 1e-3
+    assert stats.chi2.sf(((cells[0] - cells[1]) ** 2 / cells[1]).sum(), full.sum()) > 1e-3
 
 
 @each_kind

@@ -54,7 +54,7 @@ def _of_value(path, value):
     elif inspect.isclass(value):
         ours = [base for base in value.__mro__ if base.__module__.startswith(rg.__name__)]
         for base in value.__mro__[1:-1]:
-            if base not in ours and not base.__name__.startswith("_"):
+            if base not in ours and "._" not in f"{base.__module__}.{base.__name__}":
                 yield f"{path} is a {base.__name__}"
         if not issubclass(value, Exception):
             yield from _of_signature(path, value)

@@ -96,6 +96,7 @@ def test_torchrun_resumes_after_a_worker_is_killed(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads the threads' names in /proc.")
+@pytest.mark.skipif(torch.__version__ < "2.6", reason="Its threads have no names.")
 def test_a_worker_ends_gloos_threads_before_python_exits(tmp_path):
     """One that outlives the command may abort the process, after all its work is done."""
     program = """if True:
