@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import torch
 from torch.testing import assert_close
 
 import rown_geoopt as rg
