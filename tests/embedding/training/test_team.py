@@ -56,7 +56,7 @@ def test_two_processes_fit_and_score_as_one_process_does(tmp_path):
     for report in reports:
         assert report["all"] == pytest.approx(astuple(shared.evaluate()), rel=1e-12)
         assert report["one"] == pytest.approx(astuple(shared.evaluate(shared.names_[:1])))
-    assert "rank 0 has dim 4, not 5" in reports[1]["other settings"]
+    assert "process 0 has dim 4, not 5" in reports[1]["other settings"]
     assert "checkpoint of another fit" in reports[0]["other checkpoint"]
     assert "another failed" in reports[0]["other settings"]
     assert "another failed" in reports[1]["other checkpoint"]
