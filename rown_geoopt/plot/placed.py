@@ -66,7 +66,8 @@ def _draw(ax: Axes, model: HierarchyEmbedding, found: Placement) -> None:
     for number, (place, (name, chance)) in enumerate(zip(places, found.parents, strict=False), 1):
         label = shorten(hierarchy.labels[hierarchy.index(name)])
         entry = f"{number}   {chance:.2f}   {label}"
-        ax.scatter(*place, s=15 + 300 * chance, color=_NODES, alpha=0.6, linewidths=0, label=entry)
+        x, y = place
+        ax.scatter(x, y, s=15 + 300 * chance, color=_NODES, alpha=0.6, linewidths=0, label=entry)
         turn = 2.4 * number  # so that the numbers of points that coincide stay apart
         offset = 11 * math.cos(turn), 11 * math.sin(turn)
         ax.annotate(

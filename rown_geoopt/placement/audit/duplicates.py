@@ -77,7 +77,7 @@ def _is_reworded(first: Phrase, second: Phrase) -> bool:
     return len(first) < 3 or not any(x == y for x, y in zip(first, second, strict=False))
 
 
-def _sharing(keys: list[set[Phrase]] | list[set[str]]) -> set[tuple[int, int]]:
+def _sharing(keys: Iterable[Iterable[Hashable]]) -> set[tuple[int, int]]:
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for node, some in enumerate(keys):
         for key in some:

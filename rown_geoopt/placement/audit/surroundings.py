@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from ..lists import as_matrix, numbered, pick, reduce
 NEAR = 48
 """How many of a node's candidates come from the graph. The others come from its text."""
 
-Matrix = sparse.csr_array
+Matrix: TypeAlias = sparse.csr_array
 
 
 class Surroundings:
@@ -126,8 +127,8 @@ class Links:
         parents = _shares(self.given) @ vectors.reshape(len(vectors), -1)
         theirs, ours = torch.from_numpy(parents).unflatten(1, (2, -1)), vectors[self.own]
         rest = ours - (ours * theirs.numpy()).sum(2, keepdims=True) * theirs.numpy()
-        probes = torch.stack([theirs, torch.from_numpy(rest), torch.from_numpy(ours)], 2)
-        probes = torch.nn.functional.normalize(probes, dim=3).numpy()
+        stacked = torch.stack([theirs, torch.from_numpy(rest), torch.from_numpy(ours)], 2)
+        probes = torch.nn.functional.normalize(stacked, dim=3).numpy()
         products = [
             p @ vectors[row].transpose(1, 2, 0) for p, row in zip(probes, nodes, strict=True)
         ]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import torch
 from torch.testing import assert_close
 
 import rown_geoopt as rg
@@ -55,7 +56,7 @@ def test_two_processes_fit_and_score_as_one_process_does(tmp_path):
     for report in reports:
         assert report["all"] == pytest.approx(astuple(shared.evaluate()), rel=1e-12)
         assert report["one"] == pytest.approx(astuple(shared.evaluate(shared.names_[:1])))
-    assert "rank 0 has dim 4, not 5" in reports[1]["other settings"]
+    assert "process 0 has dim 4, not 5" in reports[1]["other settings"]
     assert "checkpoint of another fit" in reports[0]["other checkpoint"]
     assert "another failed" in reports[0]["other settings"]
     assert "another failed" in reports[1]["other checkpoint"]
@@ -96,6 +97,7 @@ def test_torchrun_resumes_after_a_worker_is_killed(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads the threads' names in /proc.")
+@pytest.mark.skipif(torch.__version__ < "2.6", reason="Its threads have no names.")
 def test_a_worker_ends_gloos_threads_before_python_exits(tmp_path):
     """One that outlives the command may abort the process, after all its work is done."""
     program = """if True:
