@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .delimited import split_text
@@ -170,7 +170,7 @@ def _from_lines(lines: list[str]) -> list[Term]:
     return usual
 
 
-def _define(pairs: list[Term]) -> bool:
+def _define(pairs: Sequence[Term]) -> bool:
     """Whether the second texts read like definitions of the first."""
     first, second = (sum(len(pair[i]) for pair in pairs) / len(pairs) for i in range(2))
     return second > max(1.3 * first, 15)
