@@ -1,5 +1,6 @@
 """Fit the judge to the hierarchy's own nodes, each left out of its own evidence."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -45,11 +46,15 @@ def learn(
         truth = _truth(evidence, terms, nodes, cases.valid)
         return torch.from_numpy(nodes), *cases, truth, torch.from_numpy(terms.defined)
 
-    parts = [lesson(*pair) for pair in early]
-    del early
-    parts += [lesson(*pair) for pair in _gathered(evidence, plan, range(first, size), progress)]
-    nodes, *tensors, truth, defined = map(torch.cat, zip(*parts, strict=True))
-    del parts
+    # Filled in place: parts kept between the batches' large arrays would fragment the heap.
+    tables = [part.new_empty(size, *part.shape[1:]) for part in lesson(*early[0])]
+    rest = _gathered(evidence, plan, range(first, size), progress)
+    done = 0
+    for terms, found in itertools.chain(early, rest):
+        for table, part in zip(tables, lesson(terms, found), strict=True):
+            table[done : done + len(part)] = part
+        done += len(terms.own)
+    nodes, *tensors, truth, defined = tables
     folds = _folds(evidence, max(5, size // 3000))[np.maximum(plan.own, 0)]
     folds[plan.own < 0] = -1
     lessons = Lessons(nodes.numpy(), Cases(*tensors), truth, defined.numpy(), folds)
