@@ -14,6 +14,7 @@ from torch import Tensor
 from .._arrays import Array
 from . import spatial
 from .lorentz import Lorentz
+from .mean import frechet_mean
 
 
 class Space:
@@ -72,6 +73,10 @@ class Space:
     def log(self, x: Tensor, y: Tensor) -> Tensor:
         return y - x
 
+    def mean(self, points: Tensor, weights: Tensor) -> Tensor:
+        """Over the last axis of ``weights``, which sum to 1 there."""
+        return (weights.unsqueeze(-1) * points).sum(-2)
+
     def norm_at(self, radius: Array) -> Array:
         """|x| at a distance from the origin."""
         return radius
@@ -111,6 +116,9 @@ class HyperbolicSpace(Space):
 
     def log(self, x: Tensor, y: Tensor) -> Tensor:
         return spatial.log(x, y, self._k(x))
+
+    def mean(self, points: Tensor, weights: Tensor) -> Tensor:
+        return frechet_mean(points, weights, manifold=self.manifold)
 
     def norm_at(self, radius: Array) -> Array:
         root = math.sqrt(self.curvature)

@@ -52,7 +52,7 @@ def load_network(name: str, device: torch.device) -> Any:
     except ImportError as error:
         raise ImportError(
             "Placing terms from their text needs sentence-transformers. Install it with "
-            "`pip install 'rown_geoopt[text]'`."
+            '`pip install sentence-transformers`, or in a clone `pip install ".[text]"`.'
         ) from error
     try:
         network = SentenceTransformer(name, device=str(device), trust_remote_code=False)

@@ -6,7 +6,6 @@ from torch.distributions import Distribution
 
 from .._arrays import Array, Indices
 from ..embedding import HierarchyEmbedding
-from ..geometry import frechet_mean
 
 
 @torch.no_grad()
@@ -21,11 +20,8 @@ def distributions(model: HierarchyEmbedding, nodes: Indices, shares: Array) -> l
     points = torch.cat([loc[torch.from_numpy(nodes)], origin], 1)
     weights = torch.from_numpy(np.column_stack([shares, np.maximum(1 - shares.sum(1), 0)])).to(loc)
     some = slice(None, None, 1 + len(loc) // 2000)
-    space = family.geometry(table.manifold)
-    if family.hyperbolic:
-        mean = frechet_mean(points, weights, manifold=table.manifold)
-    else:
-        mean = (weights.unsqueeze(2) * points).sum(1)
+    space = table.members.space
+    mean = space.mean(points, weights)
     steps = space.log(space.spatial(mean).unsqueeze(1), space.spatial(points))
     extent = space.log(space.spatial(origin[0]), space.spatial(loc[some])).square().mean()
     variance = (weights.unsqueeze(2) * steps.square()).sum(1)

@@ -160,7 +160,7 @@ def test_a_term_may_look_like_a_file(rown):
 
 def test_a_missing_extra_names_the_fix(rown, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    assert "pip install 'rown_geoopt[text]'" in rown("place shop.rown pug").stderr
+    assert 'pip install ".[text]"' in rown("place shop.rown pug").stderr
 
 
 def test_the_audit_writes_a_ranked_sheet(rown, model):
