@@ -50,8 +50,9 @@ def _members(cls: type) -> list[str]:
     names = [name for base in ours for name in (*inspect.get_annotations(base), *vars(base))]
     listed = re.findall(r"(?m)^\w+(?:, \w+)*(?= :|$)", inspect.getdoc(cls) or "")
     known = _PROTOCOL | {name for name in ", ".join(listed).split(", ") if not hasattr(cls, name)}
-    if hasattr(cls, "get_params"):  # an estimator's fields stand in its signature
+    if hasattr(cls, "get_params"):  # its fields stand in its signature; scikit-learn adds setters
         known |= set(inspect.signature(cls).parameters)
+        known |= {name for name in names if re.fullmatch(r"set_\w+_request", name)}
     return [name for name in dict.fromkeys(names) if not name.startswith("_") and name not in known]
 
 
