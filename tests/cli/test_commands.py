@@ -76,7 +76,7 @@ def test_link_prediction_fits_anew(rown, dag):
     [
         ("embed -o missing/model", "does not exist"),
         ("embed -o .", "names a folder"),
-        ("embed -o model --root mammal", "Did you mean 'mammal.n.01'"),
+        ("embed -o model --root mamal.n.01", "Did you mean 'mammal.n.01'"),
         ("embed -o model --root [/b]", "no node '[/b]'"),
         ("embed -o model --family normal", "one of 'rown', 'diagonal'"),
         ("embed -o model --learning-rate 0", "positive"),

@@ -124,7 +124,7 @@ def test_two_nodes_are_enough():
 
 def test_a_bad_question_is_named(model):
     with pytest.raises(KeyError, match=r"Did you mean 'dog\.n\.01'"):
-        model.descendants("dog")
+        model.descendants("dog.n.1")
     with pytest.raises(ValueError, match="For one pair"):
         model.is_a(("dog.n.01", "mammal.n.01"))
     with pytest.raises(ValueError, match="top must be"):

@@ -62,7 +62,7 @@ def test_a_missing_extra_or_model_names_the_fix(model, tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"Cannot load the encoder.*or the folder of one"):
         rg.TermPlacer(tmp_path).fit(model)
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(ImportError, match=r"rown_geoopt\[text\]"):
+    with pytest.raises(ImportError, match="pip install sentence-transformers"):
         rg.TermPlacer().fit(model)
 
 
