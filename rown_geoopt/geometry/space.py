@@ -67,6 +67,10 @@ class Space:
         """All the coordinates of the point that ``v`` reaches from the origin."""
         return v
 
+    def to_tangent(self, points: Tensor) -> Tensor:
+        """The inverse of `from_origin`."""
+        return points
+
     def exp(self, x: Tensor, v: Tensor) -> Tensor:
         return x + v
 
@@ -110,6 +114,9 @@ class HyperbolicSpace(Space):
     def from_origin(self, v: Tensor) -> Tensor:
         step = spatial.precise(v)
         return self.lift(spatial.exp0(step, self._k(step))).to(v.dtype)
+
+    def to_tangent(self, points: Tensor) -> Tensor:
+        return spatial.log0(self.spatial(points), self._k(points))
 
     def exp(self, x: Tensor, v: Tensor) -> Tensor:
         return spatial.exp(x, v, self._k(x))

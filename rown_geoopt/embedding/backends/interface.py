@@ -79,7 +79,8 @@ Divergences = Callable[[Members, Members, Array], Array]
 
 class Backend(NamedTuple):
     sampler: type[Sampler]
-    stepper: Callable[[DistributionEmbedding, Team], Stepper]
+    stepper: Callable[[DistributionEmbedding, Team, bool], Stepper]
+    """The last argument says whether all the nodes of a batch count as touched."""
     ranker: Callable[[Members, Array, torch.device], Ranker]
     estimate: Divergences
     """-KL(source ‖ target), from the samples that the noise gives the source."""

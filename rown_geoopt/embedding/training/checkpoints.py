@@ -13,7 +13,6 @@ import torch
 from ..._arrays import Array
 from ...hierarchy import Hierarchy
 from ...io import require_writable
-from ...optim.adam import MOMENTS
 from .. import archive
 from .loop import Training
 
@@ -39,7 +38,7 @@ class Snapshot:
             tensors[name] = parameter.data
             if state := training.optimizer.state.get(parameter):
                 steps[name] = state["step"]
-                tensors |= {f"{name}.{moment}": state[moment] for moment in MOMENTS}
+                tensors |= {f"{name}.{key}": state[key] for key in state if key != "step"}
         fit = {
             "settings": self._settings,
             "hierarchy": self._graph,
@@ -69,8 +68,11 @@ class Snapshot:
         for name, parameter in training.table.named_parameters():
             parameter.data.copy_(torch.from_numpy(arrays[name]))
             if name in fit["steps"]:
-                moments = {key: torch.from_numpy(arrays[f"{name}.{key}"]) for key in MOMENTS}
-                state = {key: moment.to(parameter.device) for key, moment in moments.items()}
+                state = {
+                    key.removeprefix(f"{name}."): torch.from_numpy(moment).to(parameter.device)
+                    for key, moment in arrays.items()
+                    if key.startswith(f"{name}.")
+                }
                 training.optimizer.state[parameter] = state | {"step": fit["steps"][name]}
 
     def broadcast(self) -> None:

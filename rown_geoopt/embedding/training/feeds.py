@@ -16,6 +16,8 @@ from ..backends import Backend
 from ..backends.proposals import N_HARD
 from .pairs import WeightedPairs
 
+_WINDOWS = 2**20
+
 
 class Share(NamedTuple):
     """One process's part of a batch. Its ``ancestors`` are the nodes' partners."""
@@ -69,12 +71,12 @@ class Feed:
             entries.sort()  # which the processor's cache likes
         sent = self._put(order).tensor_split(len(batches))  # once an epoch
         for entries, on_device in zip(batches, sent, strict=True):
-            part, lengths = self._team.share(len(entries)), self._lengths[entries]
-            all_nodes, rows, size = self._nodes[on_device], on_device[part], lengths[part].sum()
-            partners, owners = self._sampler.take(self._offsets, self._partners, rows, int(size))
+            part = self._team.share(len(entries))
+            all_nodes, rows = self._nodes.index_select(0, on_device), on_device[part]
+            partners, owners, n_pairs = self._take(entries, part, rows)
             negatives = self._negatives(all_nodes, part, partners, owners)
             batch = Batch(all_nodes[part], partners, owners, negatives)
-            yield Share(batch, self._weights_of(rows, owners), part, all_nodes, int(lengths.sum()))
+            yield Share(batch, self._weights_of(rows, owners), part, all_nodes, n_pairs)
 
     def noise(self, share: Share, dim: int) -> Tensor:
         """For the samples of a share's nodes."""
@@ -99,6 +101,13 @@ class Feed:
     def _entries(self, partners: Ragged) -> tuple[Indices, Indices, Indices]:
         """The node of each entry, the offsets of its partners, and the entries to deal out."""
         return np.arange(len(partners.lengths)), partners.offsets, np.flatnonzero(partners.lengths)
+
+    def _take(self, entries: Indices, part: slice, rows: Tensor) -> tuple[Tensor, Tensor, int]:
+        """The partners of ``rows``, which is ``entries[part]``; their owners; how many all have."""
+        lengths = self._lengths[entries]
+        size = int(lengths[part].sum())
+        partners, owners = self._sampler.take(self._offsets, self._partners, rows, size)
+        return partners, owners, int(lengths.sum())
 
     def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
         """Those of a batch's ``nodes[part]``. Every process must use up the same random numbers."""
@@ -132,8 +141,28 @@ class PairFeed(Feed):
         offsets = np.arange(len(partners.values) + 1)
         return partners.owners, offsets, offsets[:-1]
 
+    def _take(self, entries: Indices, part: slice, rows: Tensor) -> tuple[Tensor, Tensor, int]:
+        owners = torch.arange(len(rows), device=self._device)
+        return self._partners.index_select(0, rows), owners, len(entries)
+
     def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
         return self._sampler.uniform(nodes[part], part.start)
+
+
+class PooledPairFeed(PairFeed):
+    """For thousands of epochs, in which drawing fresh noise would take half the time.
+
+    A batch's noise is a window, at a random place, on one long row of standard normal numbers.
+    """
+
+    _pool = torch.empty(0)
+
+    def noise(self, share: Share, dim: int) -> Tensor:
+        size = len(share.all_nodes) * dim
+        if len(self._pool) < _WINDOWS + size:
+            self._pool = self._put(np.random.default_rng(0).standard_normal(_WINDOWS + size))
+        start = int(self._random.integers(_WINDOWS))
+        return self._pool[start : start + size].view(-1, dim)[share.part]
 
 
 class LinkFeed(Feed):

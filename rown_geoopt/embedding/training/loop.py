@@ -11,15 +11,10 @@ from torch import Tensor
 from ..._arrays import Array
 from ..._team import Team
 from ...nn import DistributionEmbedding
-from ...optim import FusedRiemannianAdam
 from ..backends import Backend
 from .feeds import Share
 from .pairs import WeightedPairs
 from .recipes import Recipe
-
-# They keep densities within float64's range. The margin objective does reach the widest scale.
-_LOG_SCALE_BOUNDS = (-20.0, 2.0)
-_SHEAR_BOUNDS = (-10.0, 10.0)
 
 
 class Epoch(NamedTuple):
@@ -60,8 +55,8 @@ class Training:
         self.table, self.plan, self.random = table.to(plan.device), plan, random
         where = plan.backend, plan.device, plan.team
         self.feed = plan.recipe.feed(pairs, plan.batch_size, random, *where)
-        self._stepper = plan.backend.stepper(table, plan.team)
-        self.optimizer = _optimizer(table, plan.recipe, plan.learning_rate)
+        self._stepper = plan.backend.stepper(table, plan.team, plan.recipe.coasts)
+        self.optimizer = plan.recipe.optimizer(table, plan.learning_rate)
         self.losses: list[float] = []
         self._held: dict[str, Tensor] = {}
 
@@ -101,14 +96,3 @@ class Training:
         self._stepper.step(self.optimizer, self._held)
         self.table.zero_grad()
         return total
-
-
-def _optimizer(table: DistributionEmbedding, recipe: Recipe, rate: float) -> FusedRiemannianAdam:
-    mean_rate = rate / table.members.space.adam_stride(table.dim)
-    scale_rate, shear_rate = rate * recipe.relative_scale_rate, rate * recipe.relative_shear_rate
-    groups = [
-        {"params": [table.loc], "peak_lr": mean_rate},
-        {"params": [table.log_scale], "peak_lr": scale_rate, "bounds": _LOG_SCALE_BOUNDS},
-        {"params": [table.shear], "peak_lr": shear_rate, "bounds": _SHEAR_BOUNDS},
-    ]
-    return FusedRiemannianAdam(groups, betas=recipe.betas)

@@ -6,22 +6,32 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from ...hierarchy import Hierarchy
 from ...nn import DistributionEmbedding
 from ...nn.losses import Loss, MarginLoss, RankingLoss, ThresholdLoss
-from .feeds import Feed, LinkFeed, NodeFeed, PairFeed
+from .feeds import Feed, LinkFeed, NodeFeed, PairFeed, PooledPairFeed
+from .optimizers import TangentAdagrad, riemannian_adam
 from .pairs import WeightedPairs, closure_of, edges_of
-from .starts import start_at_origin, start_from_edges, start_from_graph
+from .starts import start_as_published, start_at_origin, start_from_edges, start_from_graph
 
 
 def _cosine(progress: float) -> float:
     return min(1.0, progress / 0.05) * (1 + math.cos(math.pi * progress)) / 2
 
 
+def _burn_in(progress: float) -> float:
+    return 1 / 40 if progress <= 0.01 else 1.0
+
+
 def _as_adagrad(progress: float) -> float:
-    """The paper's warm-up at 1/40 of the rate. Its Adagrad's steps then shrink as 1/√t."""
-    return 1 / 40 if progress <= 0.01 else math.sqrt(0.01 / progress)
+    """For Adam: after the warm-up, Adagrad's steps would shrink as 1/√t."""
+    return _burn_in(progress) * math.sqrt(0.01 / max(progress, 0.01))
+
+
+def _equation_5(progress: float, pairs_per_node: float) -> Loss:
+    return MarginLoss(37.0)
 
 
 def _cooling(progress: float, pairs_per_node: float) -> Loss:
@@ -48,9 +58,9 @@ class Recipe(NamedTuple):
     epochs: int = 80
     learning_rate: float = 0.06
     """That of the means."""
-    relative_scale_rate: float = 2.0
-    relative_shear_rate: float = 0.5
-    betas: tuple[float, float] = 0.6, 0.99
+    optimizer: Callable[[DistributionEmbedding, float], torch.optim.Optimizer] = riemannian_adam
+    coasts: bool = True
+    """Whether a node of the batch takes a step even if it has no gradient, by its momentum."""
     pins_root: bool = True
     """Whether the mean of a sole root stays where it starts."""
 
@@ -63,13 +73,23 @@ RECIPES = {
     "margin": Recipe(
         start=start_at_origin,
         feed=PairFeed,
-        loss=lambda progress, pairs_per_node: MarginLoss(37.0),
+        loss=_equation_5,
         rate_factor=_as_adagrad,
         epochs=1000,
         learning_rate=0.1,
-        relative_scale_rate=0.5,
-        relative_shear_rate=0.1,
-        betas=(0.9, 0.999),
+        optimizer=partial(riemannian_adam, scale_factor=0.5, shear_factor=0.1, betas=(0.9, 0.999)),
+        pins_root=False,
+    ),
+    # The same, with the paper's own optimiser and budget.
+    "paper": Recipe(
+        start=start_as_published,
+        feed=PooledPairFeed,
+        loss=_equation_5,
+        rate_factor=_burn_in,
+        epochs=10_000,
+        learning_rate=0.6,
+        optimizer=TangentAdagrad,
+        coasts=False,
         pins_root=False,
     ),
     # The closure is never taken, and hard negatives would be the very ancestors to predict. The fit
@@ -81,7 +101,7 @@ RECIPES = {
         loss=_threshold,
         epochs=30,
         learning_rate=0.08,
-        betas=(0.6, 0.9),
+        optimizer=partial(riemannian_adam, betas=(0.6, 0.9)),
         pins_root=False,
     ),
 }

@@ -13,6 +13,7 @@ from ...geometry import spatial
 from ...hierarchy import Hierarchy
 from ...hierarchy.arrays import levels
 from ...nn import DistributionEmbedding
+from .optimizers import log_scale_of
 
 _STEP = 1.2
 _ROOT_SCALE = math.exp(-3.3)
@@ -24,6 +25,14 @@ _ADDED_STEP = 5.0
 def start_at_origin(table: DistributionEmbedding, *unused: object) -> None:
     """The paper's start. A new table has its means already, and its scales are softplus(0)."""
     table.log_scale.data.fill_(math.log(math.log(2)))
+
+
+def start_as_published(
+    table: DistributionEmbedding, hierarchy: Hierarchy, random: np.random.Generator
+) -> None:
+    """Likewise, with the noise that the paper puts under the softplus."""
+    noise = torch.from_numpy(random.normal(0, 0.01, table.log_scale.shape))
+    table.log_scale.data.copy_(log_scale_of(table.family, noise))
 
 
 @torch.no_grad()

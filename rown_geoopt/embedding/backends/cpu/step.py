@@ -13,7 +13,7 @@ from ....nn.losses import Loss
 from .forward import Forward
 from .kernels import packed, passes
 from .kernels.nodes import Parameters, as_parameters, new_scratch
-from .kernels.pairs import Grouped, group_by_target
+from .kernels.pairs import Active, Grouped, group_by_target
 
 _GRAIN = 1500  # nodes or pairs that are worth a thread
 
@@ -21,31 +21,34 @@ _GRAIN = 1500  # nodes or pairs that are worth a thread
 class CompiledStepper:
     """Gradients are sparse in their rows."""
 
-    def __init__(self, embedding: DistributionEmbedding, team: Team) -> None:
+    def __init__(self, embedding: DistributionEmbedding, team: Team, coasts: bool = True) -> None:
         self._embedding, self._team, self._table = embedding, team, as_parameters(embedding.members)
         self._packed, self._stale = packed.new_rows(self._table), np.arange(len(embedding.loc))
+        self._coasts = coasts
 
     def backward(
         self, batch: Batch, weights: Tensor, noise: Tensor, loss: Loss
     ) -> tuple[Tensor, Scores]:
-        table, nodes = self._table, batch.nodes.numpy()
+        table = self._table
         self._pack(self._stale)
         forward = Forward(table, self._packed, batch, weights.numpy(), noise.numpy(), loss)
+        places, active = _active_owners(forward.active, len(noise))
+        nodes, draws = batch.nodes.numpy()[places], noise.numpy().take(places, axis=0)
         touched = np.zeros(len(table.loc), dtype=bool)
-        touched[nodes] = touched[forward.active.targets] = True
+        touched[batch.nodes.numpy() if self._coasts else nodes] = touched[active.targets] = True
         self._team.add(torch.from_numpy(touched))
         rows = self._stale = np.flatnonzero(touched)
 
-        pairs, slots = group_by_target(forward.active, rows, len(touched))
+        pairs, slots = group_by_target(active, rows, len(touched))
         memory, gradient = _new_gradient(table, len(rows))
-        d_pairs = _score_backward(table, pairs, forward.points, gradient)
+        d_pairs = _score_backward(table, pairs, forward.points.take(places, axis=0), gradient)
 
         def draw_backward(start: int, stop: int) -> None:
             part = _whole_runs(nodes, start, stop)  # they ascend, so no two threads share a slot
-            own, draws = slots[nodes[part]].astype(np.int64), noise.numpy()[part]
-            d_points, scratch = np.zeros_like(draws), new_scratch(table)
+            own = slots[nodes[part]].astype(np.int64)
+            d_points, scratch = np.zeros_like(draws[part]), new_scratch(table)
             passes.sum_by_owner(pairs.owners, d_pairs, part.start, d_points)
-            passes.draw_backward(table, nodes[part], own, draws, d_points, gradient, scratch)
+            passes.draw_backward(table, nodes[part], own, draws[part], d_points, gradient, scratch)
 
         in_parallel(draw_backward, len(nodes), _GRAIN)
         self._team.add(torch.from_numpy(memory))
@@ -71,6 +74,15 @@ class CompiledStepper:
             packed.pack(self._table, rows[start:stop], self._packed, *scratch)
 
         in_parallel(work, len(rows), _GRAIN)
+
+
+def _active_owners(active: Active, n_owners: int) -> tuple[Array, Active]:
+    """The places of the samples that need a backward pass, and the pairs, which now count those."""
+    is_active, numbers = np.zeros(n_owners, dtype=bool), np.empty(n_owners, dtype=np.int64)
+    is_active[active.owners] = True
+    places = np.flatnonzero(is_active)
+    numbers[places] = np.arange(len(places))
+    return places, active._replace(owners=numbers.take(active.owners))
 
 
 def _new_gradient(table: Parameters, n_rows: int) -> tuple[Array, Parameters]:

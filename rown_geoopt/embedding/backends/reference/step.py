@@ -12,14 +12,13 @@ from ...._kernels import without_kernels
 from ...._team import Team
 from ....nn import Batch, DistributionEmbedding, Scores
 from ....nn.losses import Loss
-from ....optim.adam import MOMENTS
 
 
 class TorchStepper:
     """Gradients are dense, and a mask marks the rows that the batch touched."""
 
-    def __init__(self, embedding: DistributionEmbedding, team: Team) -> None:
-        self._embedding, self._team = embedding, team
+    def __init__(self, embedding: DistributionEmbedding, team: Team, coasts: bool = True) -> None:
+        self._embedding, self._team, self._coasts = embedding, team, coasts
         self._parameters = {name: p for name, p in embedding.named_parameters() if p.numel()}
 
     @without_kernels()
@@ -39,11 +38,13 @@ class TorchStepper:
             parameter.grad = self._team.add(gradient.contiguous())
 
         spare = len(self._embedding.loc)
-        touched = batch.nodes.new_zeros(spare + 1, dtype=torch.bool).index_fill_(
-            0, batch.nodes, True
-        )
-        for targets, slope in zip((batch.ancestors, batch.negatives), slopes, strict=True):
-            touched.index_fill_(0, targets.masked_fill(slope == 0, spare).flatten(), True)
+        touched = batch.nodes.new_zeros(spare + 1, dtype=torch.bool)
+        ends = (batch.ancestors, batch.nodes[batch.owners]), (batch.negatives, batch.nodes[:, None])
+        for pairs, slope in zip(ends, slopes, strict=True):
+            for rows in pairs:
+                touched.index_fill_(0, torch.where(slope == 0, spare, rows).flatten(), True)
+        if self._coasts:
+            touched.index_fill_(0, batch.nodes, True)
         self._touched = self._team.add(touched[:spare])
         return total.detach(), scores
 
@@ -62,4 +63,4 @@ class TorchStepper:
 
 def _state(optimizer: torch.optim.Optimizer, parameter: Tensor) -> list[Tensor]:
     state = optimizer.state[parameter]
-    return [parameter.data, *(state[moment] for moment in MOMENTS if state)]
+    return [parameter.data, *(state[key] for key in sorted(state) if key != "step")]
