@@ -22,7 +22,8 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
 
     The fused step serves contiguous float32 and float64 parameters on the CPU that are Euclidean
     or lie on a `geoopt.Lorentz`, without ``weight_decay`` or ``amsgrad``. All others take geoopt's
-    own step. It adds two things:
+    own step. As there, a group's ``lr`` may be a column with a rate for each row. It adds two
+    things:
 
     - A gradient that is sparse in its rows moves only those rows and their moments, as in
       `geoopt.optim.SparseRiemannianAdam`.
@@ -83,8 +84,9 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
             state.update({name: torch.zeros_like(point) for name in MOMENTS}, step=0)
         state["step"] += 1
         (beta1, beta2), count = map(float, group["betas"]), int(state["step"])
-        rate, correction = float(group["lr"]) / (1 - beta1**count), (1 - beta2**count) ** -0.5
-        adam = kernels.Rates(rate, beta1, beta2, correction, float(group["eps"]))
+        rates = np.asarray(group["lr"], dtype=np.float64).ravel() / (1 - beta1**count)
+        correction = (1 - beta2**count) ** -0.5
+        adam = kernels.Rates(rates, beta1, beta2, correction, float(group["eps"]))
         tables = kernels.Moving(*map(_as_rows, (point, *map(state.get, MOMENTS))))
         rows, gradient = _gradient_rows(point)
 
@@ -114,6 +116,7 @@ def _is_fusable(point: Any, group: dict[str, Any]) -> bool:
         and point.is_contiguous()
         and point.numel() > 0
         and (not point.grad.is_sparse or (point.ndim == 2 and point.grad.sparse_dim() == 1))
+        and np.shape(group["lr"]) in ((), (1,), (*point.shape[:-1], 1))
         and not (group["weight_decay"] or group["amsgrad"])
     )
 

@@ -16,8 +16,8 @@ from .._kernels.memory import prefetch
 
 
 class Rates(NamedTuple):
-    rate: float
-    """The learning rate, over the first moment's bias correction."""
+    rates: Array
+    """The learning rate over the first moment's bias correction: for each row, or one for all."""
     beta1: float
     beta2: float
     correction: float
@@ -39,9 +39,14 @@ def _average(old: Any, new: Any, beta: float) -> Any:
 
 
 @inline
-def _step_size(root_of_second_moment: Any, adam: Rates) -> Any:
+def _rate(adam: Rates, row: int) -> float:
+    return adam.rates[min(row, len(adam.rates) - 1)]
+
+
+@inline
+def _step_size(rate: Any, root_of_second_moment: Any, adam: Rates) -> Any:
     """What multiplies the first moment to give the step."""
-    return -adam.rate / (root_of_second_moment * adam.correction + adam.eps)
+    return -rate / (root_of_second_moment * adam.correction + adam.eps)
 
 
 @inline
@@ -60,11 +65,12 @@ def euclidean_step(
     for j, row in enumerate(rows):
         _prefetch(state, rows, j + 4)
         x, first, second = state.point[row], state.exp_avg[row], state.exp_avg_sq[row]
+        rate = _rate(adam, row)
         for i in range(len(x)):
             g = gradient[j, i]
             first[i] = _average(first[i], g, adam.beta1)
             second[i] = _average(second[i], g * g, adam.beta2)
-            moved = x[i] + _step_size(math.sqrt(second[i]), adam) * first[i]
+            moved = x[i] + _step_size(rate, math.sqrt(second[i]), adam) * first[i]
             x[i] = low if moved < low else high if moved > high else moved
 
 
@@ -117,12 +123,12 @@ def lorentz_step(
             for i in range(len(points)):
                 points[i, j], firsts[i, j] = state.point[row, i], state.exp_avg[row, i]
                 gradients[i, j] = gradient[start + j, i]
-            seconds[0, j] = state.exp_avg_sq[row, 0]
+            seconds[0, j], seconds[1, j] = state.exp_avg_sq[row, 0], _rate(adam, row)
         x = maps.as_mean(as_tile(points[1:]), 1 / k, False)
         square = _to_riemannian(x, as_tile(gradients)[0], d)
         as_tile(seconds)[0] = second = _average(as_tile(seconds)[0], square, adam.beta2)
         _combine(u, adam.beta1, u, 1 - adam.beta1, d)
-        _move(x, u, _step_size(sqrt(second), adam), limit, y, tiles[5:])
+        _move(x, u, _step_size(as_tile(seconds)[1], sqrt(second), adam), limit, y, tiles[5:])
         as_tile(moved)[0] = time = sqrt(k + dot(y, y))
         as_tile(firsts)[0] = dot(y, u) / time
         for j, row in enumerate(block):

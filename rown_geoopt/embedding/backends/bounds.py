@@ -11,6 +11,9 @@ from s's mean to its samples:
 2. The logarithmic map shrinks distances. So in t's frame the samples lie within rms|v| of s's
    mean, and their Mahalanobis length is at least that of the mean, less rms|v|/(t's least scale).
 3. No sample scores above t's peak density, so a sum that has fallen behind cannot catch up.
+4. For the needles of a rotated family, which the others hardly rule out: a sample at distance d
+   from t's mean, whose spatial part lies h from t's radial axis, lies h·d/sinh d from it in t's
+   frame. The mean of h is at least that of the samples' centre. Only the CPU's kernels use this.
 """
 
 import math

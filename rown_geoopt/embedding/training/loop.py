@@ -64,6 +64,12 @@ class Training:
         """Keep the rows that a mask marks as they are, in one of the table's parameters."""
         self._held[name] = torch.from_numpy(rows).to(self.plan.device)
 
+    def slow(self, name: str, factors: Array) -> None:
+        """Multiply the rate of each row, in one of the table's parameters."""
+        parameter = self.table.get_parameter(name)
+        [group] = (g for g in self.optimizer.param_groups if g["params"][0] is parameter)
+        group["peak_lr"] = group["peak_lr"] * torch.from_numpy(factors[:, None]).to(parameter)
+
     def __iter__(self) -> Iterator[Epoch]:
         for epoch in range(len(self.losses), self.plan.epochs):
             total, n_pairs = self.run_epoch(epoch)

@@ -14,6 +14,8 @@ from .kernels import ranking
 from .kernels.nodes import as_parameters, new_scratch
 from .kernels.ranking import GROUP
 
+_NEEDLE = 0.1  # a sideways scale over the radial one
+
 
 class CompiledRanker:
     def __init__(self, targets: Members, noise: Array, device: torch.device) -> None:
@@ -56,12 +58,25 @@ def _radii(centers: Array, members: Array, space: Space) -> Array:
     return space.distance_at(torch.from_numpy(heights.max(1))).numpy()
 
 
+def _axes(means: Array, sideways: Array, space: Space) -> Array:
+    """`Targets.axes`, from the means and the sideways scales of each group's members."""
+    norms = np.linalg.norm(means, axis=-1, keepdims=True)
+    directions = means / np.where(norms > 0, norms, 1)
+    axis = directions[:, GROUP // 2]
+    chords = np.linalg.norm(directions - axis[:, None], axis=-1).max(1) + (norms == 0).any((1, 2))
+    radii = space.distance_at(space.height(torch.from_numpy(means))).numpy().max(1)
+    return to_tiles(np.column_stack([sideways.max(1), radii, chords, axis]))
+
+
 def _as_targets(targets: Members) -> ranking.Targets:
     """Group those that are alike in width and near one another."""
     table, space, means = as_parameters(targets), targets.space, targets.means.numpy()
     narrowest, widest = (scales.numpy() for scales in scale_range(targets))
+    sideways = np.exp(table.log_scale[:, 1:].max(1)) if table.rotated else widest
+    are_needles = np.median(sideways / widest) < _NEEDLE
     order = KDTree(means, LANES, compact_nodes=False, balanced_tree=False).indices
-    order = order[np.argsort(np.floor(np.log2(widest[order])), kind="stable")]
+    widths = sideways if are_needles else widest
+    order = order[np.argsort(np.floor(np.log2(widths[order])), kind="stable")]
     groups = np.pad(order, (0, -len(order) % GROUP), mode="edge").reshape(-1, GROUP)
     members = _terms(means[groups], space)
     centers = _terms(members[..., 1:].mean(1), space)
@@ -76,4 +91,5 @@ def _as_targets(targets: Members) -> ranking.Targets:
         to_tiles(_padded(centers, LANES, np.nan)),
         to_tiles(extents),
         narrowest[:, None],
+        _axes(means[groups], sideways[groups], space) if are_needles else new_tiles(0, 1),
     )

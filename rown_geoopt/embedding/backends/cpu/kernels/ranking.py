@@ -1,4 +1,4 @@
-"""Count the targets that outscore a wanted one, by the three bounds of `backends.bounds`."""
+"""Count the targets that outscore a wanted one, by the bounds of `backends.bounds`."""
 
 import math
 from typing import NamedTuple
@@ -33,6 +33,9 @@ class Targets(NamedTuple):
     """Shape (len(centers), 3, LANES). A group's radius, widest scale and highest log-density."""
     narrowest: Array
     """Shape (n_nodes, 1): each node's least standard deviation."""
+    axes: Array
+    """For each group, if the fourth bound serves: its widest sideways scale, how far its means lie
+    from the origin and their directions from one unit vector, at most, and then that vector."""
 
 
 class Sources(NamedTuple):
@@ -121,19 +124,52 @@ def _within(terms: Array, mean: Array, lead: float, limit: float) -> np.uint64:
 
 
 @inline
-def _screen(mean: Array, drift: float, worst: float, targets: Targets, out: Array) -> int:
-    """The first bound: list the targets that it cannot rule out, and return their number."""
+def _find_center(c: float, samples: Samples, center: Tile) -> float:
+    """Put the samples' mean in all lanes of ``center``; return the farthest one's radius."""
+    shares, square, most = as_tile(samples.shares), fill(0.0), 0.0
+    for i in range(len(center)):
+        center[i] = 0.0
+    for part in range(len(shares)):
+        points = as_tile(samples.points[part])
+        square = maximum(square, dot(points, points))
+        for i in range(len(center)):
+            center[i] += total(shares[part] * points[i])
+    for j in range(LANES):
+        most = max(most, square[j])
+    return math.asinh(math.sqrt(c * most)) / math.sqrt(c)
+
+
+@inline
+def _sideways(c: float, axes: Array, center: Tile, radius: float) -> Lanes:
+    """The fourth bound: the least Mahalanobis length of the samples, under any of each group."""
+    group, axis = as_tile(axes), as_tile(axes[3:])
+    along, square, distance = dot(axis, center), fill(0.0), group[1] + radius
+    for i in range(len(axis)):
+        across = center[i] - along * axis[i]
+        square += across * across
+    least = sqrt(square) - sqrt(dot(center, center)) * (group[2] + 1e-14)
+    return least * (1 - SLACK) / (group[0] * sinh_ratio(c * distance * distance))
+
+
+@inline
+def _screen(
+    mean: Array, drift: float, worst: float, targets: Targets, samples: Samples, out: Array, x: Tile
+) -> int:
+    """List the targets that the first and fourth bounds leave, and return their number."""
     c, square, count = targets.table.curvature, 0.0, 0
     for value in mean:
         square += value * value
     lead = math.sqrt(1 + c * square)
+    radius = _find_center(c, samples, x) if len(targets.axes) else 0.0
     for part in range(len(targets.centers)):
         center, extent = as_tile(targets.centers[part]), as_tile(targets.extents[part])
-        reach = drift + extent[1] * sqrt(2.0 * maximum(extent[2] - worst, 0.0))
-        gap = center[0] * lead
+        room = sqrt(2.0 * maximum(extent[2] - worst, 0.0))
+        gap, reach = center[0] * lead, drift + extent[1] * room
         for i, value in enumerate(mean, 1):
             gap -= center[i] * value
         groups = bits(gap < _distance_limit(c, square, reach + extent[0]))
+        if len(targets.axes):
+            groups &= bits(_sideways(c, targets.axes[part], x, radius) < room + SLACK)
         if not groups:
             continue
         limit = _distance_limit(c, square, reach)
@@ -182,7 +218,8 @@ def count_ahead(
             related[sources.wanted[p]] = source
             sources.scores[p] = _score(table, sources.wanted[p], -math.inf, samples, rows, tiles)
             worst = min(worst, sources.scores[p])
-        count = _screen(sources.table.loc[source, -table.dim :], drift, worst, targets, near)
+        spatial = sources.table.loc[source, -table.dim :]
+        count = _screen(spatial, drift, worst, targets, samples, near, tiles.d_mean)
         for start in range(0, count, LANES):
             used = take_lanes(near[:count], start, contenders)
             node = load_nodes(table, contenders, contenders[:0], tiles)
