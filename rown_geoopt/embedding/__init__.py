@@ -3,6 +3,7 @@
 import sys
 
 from .model import HierarchyEmbedding
+from .releases import Changes
 from .scoring import links, reconstruction
 from .scoring.links import LinkPrediction, LinkSplit
 from .scoring.reconstruction import Evaluation
@@ -10,6 +11,7 @@ from .training import Epoch, batches
 from .training.batches import NodeBatches, PairBatches
 
 __all__ = [
+    "Changes",
     "Epoch",
     "Evaluation",
     "HierarchyEmbedding",

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import geoopt
@@ -19,15 +20,17 @@ from .._team import Group, Team
 from ..distributions.families import get_family
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
-from . import backends, extension, storage
+from . import archive, backends, extension, releases, storage
 from .exports import Exports
 from .queries import Queries
+from .releases import Changes
 from .scoring import reconstruction
 from .scoring.divergences import N_SAMPLES, draw_noise
 from .scoring.reconstruction import Evaluation
-from .training.checkpoints import Checkpoint, Snapshot
+from .training import recipes, warm
+from .training.checkpoints import Checkpoint, Snapshot, edition_of
 from .training.loop import Epoch, Plan, Training
-from .training.recipes import RECIPES
+from .training.recipes import EDITION, RECIPES
 
 _SETTINGS = "dim family objective epochs learning_rate batch_size engine random_state".split()  # noqa: SIM905
 
@@ -93,6 +96,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
     engine: str = "auto"
     random_state: int | None = None
     device: Device = "cpu"
+    _edition = 1  # of the fit's recipes; this is for the pickles of releases that had no other
 
     def _settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _SETTINGS}
@@ -118,10 +122,11 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         if self.learning_rate is not None:
             require_positive("learning_rate", self.learning_rate)
 
-    def _plan(self, backend: backends.Backend, group: Group) -> Plan:
-        recipe, device = RECIPES[self.objective], as_device(self.device)
+    def _plan(self, backend: backends.Backend, group: Group, edition: int = EDITION) -> Plan:
+        recipe = recipes.choose(self.objective, get_family(self.family), self.dim, edition)
         budget = self.epochs or recipe.epochs, self.learning_rate or recipe.learning_rate
-        return Plan(recipe, backend, *budget, self.batch_size, device, Team(group, device))
+        device = as_device(self.device)
+        return Plan(recipe, backend, *budget, self.batch_size, device, Team(group, device), edition)
 
     def _begin(self, n_rows: int) -> tuple[DistributionEmbedding, np.random.Generator]:
         random = np.random.default_rng(self.random_state)
@@ -170,10 +175,14 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
             )
         self._validate()
         require_positive("checkpoint_every", checkpoint_every)
-        backend = backends.choose(self.engine, as_device(self.device), get_family(self.family))
-        plan, (table, random) = self._plan(backend, process_group), self._begin(len(hierarchy))
+        device = as_device(self.device)
+        backend = backends.choose(self.engine, device, get_family(self.family))
+        plan = self._plan(
+            backend, process_group, edition_of(checkpoint, Team(process_group, device))
+        )
+        table, random = self._begin(len(hierarchy))
         plan.recipe.start(table, hierarchy, random)
-        training, file = Training(table, plan.recipe.pairs(hierarchy), plan, random), None
+        training, file = Training(table, plan.recipe.pairs(hierarchy, table), plan, random), None
         if plan.recipe.pins_root and len(hierarchy.roots) == 1:
             training.hold("loc", hierarchy.depth == 0)
         filled = {"epochs": plan.epochs, "learning_rate": plan.learning_rate}
@@ -189,7 +198,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
             if callback is not None:
                 callback(epoch)
         self.hierarchy_, self.table_, self.loss_curve_ = hierarchy, table.cpu(), training.losses
-        self._fitted_with = self._settings()
+        self._fitted_with, self._edition = self._settings(), plan.edition
         return self
 
     def extend(
@@ -207,16 +216,63 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         """
         more = edges if isinstance(edges, Hierarchy) else Hierarchy.from_edges(edges)
         hierarchy = extension.merge(self.hierarchy_, more)
-        again = HierarchyEmbedding(**self._fitted_with, device=self.device)
-        plan = again._plan(self._backend(as_device(self.device)), process_group)
+        self._train_on(hierarchy, warm.extend, callback, process_group)
+        return self
+
+    def update(
+        self,
+        release: Hierarchy | Iterable[Sequence[Name]],
+        *,
+        callback: Callable[[Epoch], object] | None = None,
+        process_group: Group = None,
+    ) -> Changes:
+        """Follow a whole new release of the hierarchy, in place, and return what changed.
+
+        The model gets the release's nodes in their order, with their edges and words. Nodes whose
+        ancestors stay the same move little. If the update fails or is interrupted, the model stays
+        as it was. The arguments are those of `extend`.
+
+        Examples
+        --------
+        >>> h = Hierarchy.from_edges([("whale", "fish"), ("fish", "animal"), ("dodo", "animal")])
+        >>> model = HierarchyEmbedding(random_state=0).fit(h)
+        >>> changes = model.update([("whale", "mammal"), ("mammal", "animal"), ("fish", "animal")])
+        >>> changes.added, changes.removed, changes.moved
+        (['mammal'], ['dodo'], {'whale': (['fish'], ['mammal'])})
+        """
+        new = release if isinstance(release, Hierarchy) else Hierarchy.from_edges(release)
+        changes, rows = releases.compare(self.hierarchy_, new)
+        releases.require_overlap(self.hierarchy_, new, rows)
+        is_calm = releases.same_ancestors(self.hierarchy_, new, rows)
+        if is_calm.all():
+            table = self._as_fitted()._new_table(len(new), seed=0)
+            warm.copy_rows(table, self.table_, rows)
+            self.hierarchy_, self.table_ = new, table
+        else:
+            prepare = partial(warm.update, rows=rows, is_calm=is_calm)
+            self._train_on(new, prepare, callback, process_group)
+        return changes
+
+    def _as_fitted(self) -> "HierarchyEmbedding":
+        return HierarchyEmbedding(**self._fitted_with, device=self.device)
+
+    def _train_on(
+        self,
+        hierarchy: Hierarchy,
+        prepare: Callable[..., Training],
+        callback: Callable[[Epoch], object] | None,
+        group: Group,
+    ) -> None:
+        """Take another hierarchy, with a table that ``prepare`` starts from the present one."""
+        again = self._as_fitted()
+        plan = again._plan(self._backend(as_device(self.device)), group, self._edition)
         table, random = again._begin(len(hierarchy))
-        training = extension.train_new_rows(table, self.table_, hierarchy, plan, random)
+        training = prepare(table, self.table_, hierarchy, plan, random)
         Snapshot(training, self._fitted_with, hierarchy).broadcast()
         for epoch in training:
             if callback is not None:
                 callback(epoch)
         self.hierarchy_, self.table_ = hierarchy, table.cpu()
-        return self
 
     @property
     def names_(self) -> list[Name]:
@@ -284,6 +340,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         """Write the model with its names and its hierarchy to one file, whole or not at all."""
         arrays = {name: value.detach().numpy() for name, value in self.table_.named_parameters()}
         arrays["loss_curve"] = np.array(self.loss_curve_)
+        arrays["recipes"] = archive.encode(self._edition)
         storage.write(path, storage.Contents(self._fitted_with, self.hierarchy_, arrays))
 
     @classmethod
@@ -297,6 +354,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         model = cls(**settings, device=device)
         model.hierarchy_, model.table_ = hierarchy, model._new_table(len(hierarchy), seed=0)
         model.loss_curve_, model._fitted_with = arrays.pop("loss_curve").tolist(), settings
+        model._edition = archive.decode(arrays.pop("recipes")) if "recipes" in arrays else 1
         stored = {name: torch.from_numpy(array) for name, array in arrays.items()}
         model.table_.load_state_dict(model.table_.state_dict() | stored)
         return model

@@ -11,7 +11,7 @@ from . import archive
 
 MODEL = archive.Kind(
     "rown_geoopt.HierarchyEmbedding",
-    version=3,
+    version=4,
     noun="model",
     if_damaged="Copy it again, or save the model anew.",
     if_foreign="Give a file that `rown embed -o` or HierarchyEmbedding.save wrote, not a "

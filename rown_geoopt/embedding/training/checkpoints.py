@@ -11,13 +11,15 @@ import safetensors.numpy
 import torch
 
 from ..._arrays import Array
+from ..._team import Team
 from ...hierarchy import Hierarchy
 from ...io import require_writable
 from .. import archive
 from .loop import Training
+from .recipes import EDITION
 
 _START_ANEW = "Delete it to start anew, or keep it and name another file."
-CHECKPOINT = archive.Kind("rown_geoopt.Checkpoint", 1, "checkpoint", _START_ANEW, _START_ANEW)
+CHECKPOINT = archive.Kind("rown_geoopt.Checkpoint", 2, "checkpoint", _START_ANEW, _START_ANEW)
 
 
 class Snapshot:
@@ -42,6 +44,7 @@ class Snapshot:
         fit = {
             "settings": self._settings,
             "hierarchy": self._graph,
+            "recipes": training.plan.edition,
             "steps": steps,
             "random": training.random.bit_generator.state,
         }
@@ -89,6 +92,15 @@ class Snapshot:
                     "hierarchy and settings."
                 )
         self.set(arrays)
+
+
+def edition_of(path: str | os.PathLike[str] | None, team: Team) -> int:
+    """Of the recipes with which a fit began. Only the first process looks for its checkpoint."""
+    edition = EDITION
+    with team.together():
+        if path is not None and team.number == 0 and (path := Path(path).expanduser()).is_file():
+            edition = archive.decode(archive.read(path, CHECKPOINT)["fit"]).get("recipes", 1)
+    return int(team.total(edition * (team.number == 0))[0])
 
 
 class Checkpoint:

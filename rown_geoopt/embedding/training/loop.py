@@ -14,7 +14,7 @@ from ...nn import DistributionEmbedding
 from ..backends import Backend
 from .feeds import Share
 from .pairs import WeightedPairs
-from .recipes import Recipe
+from .recipes import EDITION, Recipe
 
 
 class Epoch(NamedTuple):
@@ -37,6 +37,7 @@ class Plan(NamedTuple):
     batch_size: int | None
     device: torch.device
     team: Team
+    edition: int = EDITION
 
 
 class Training:
@@ -59,6 +60,8 @@ class Training:
         self.optimizer = plan.recipe.optimizer(table, plan.learning_rate)
         self.losses: list[float] = []
         self._held: dict[str, Tensor] = {}
+        for name, factors in plan.recipe.pace(table).items():
+            self.slow(name, factors)
 
     def hold(self, name: str, rows: Array) -> None:
         """Keep the rows that a mask marks as they are, in one of the table's parameters."""

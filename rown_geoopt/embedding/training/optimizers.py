@@ -22,11 +22,12 @@ def riemannian_adam(
     scale_factor: float = 2.0,
     shear_factor: float = 0.5,
     betas: tuple[float, float] = (0.6, 0.99),
+    bounds: tuple[float, float] = LOG_SCALE_BOUNDS,
 ) -> FusedRiemannianAdam:
     """``rate`` is that of the means, and the factors make those of the covariances from it."""
     groups = [
         {"params": [table.loc], "peak_lr": rate / table.members.space.adam_stride(table.dim)},
-        {"params": [table.log_scale], "peak_lr": rate * scale_factor, "bounds": LOG_SCALE_BOUNDS},
+        {"params": [table.log_scale], "peak_lr": rate * scale_factor, "bounds": bounds},
         {"params": [table.shear], "peak_lr": rate * shear_factor, "bounds": SHEAR_BOUNDS},
     ]
     return FusedRiemannianAdam(groups, betas=betas)
@@ -58,7 +59,7 @@ class TangentAdagrad(torch.optim.Optimizer):
     def _move(
         self,
         parameter: Tensor,
-        rate: float,
+        rate: float | Tensor,
         to_chart: Callable[[Tensor], Tensor],
         from_chart: Callable[[Tensor], Tensor],
     ) -> None:
@@ -68,6 +69,8 @@ class TangentAdagrad(torch.optim.Optimizer):
             rows, gradient = gradient.indices()[0], gradient.values()
         else:
             rows = torch.arange(len(parameter), device=parameter.device)
+        if isinstance(rate, Tensor):
+            rate = rate.index_select(0, rows)
         x = to_chart(parameter.data.index_select(0, rows))
         if not state:
             state.update(sum=x.new_zeros(len(parameter), x.shape[1]), step=0)

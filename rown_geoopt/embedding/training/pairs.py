@@ -16,10 +16,10 @@ class WeightedPairs(NamedTuple):
     """What multiplies the loss of each of ``partners.values``; None for 1 throughout."""
 
 
-def closure_of(hierarchy: Hierarchy) -> WeightedPairs:
+def closure_of(hierarchy: Hierarchy, *unused: object) -> WeightedPairs:
     return WeightedPairs(hierarchy.closure, hierarchy.deepest_parent)
 
 
-def edges_of(hierarchy: Hierarchy) -> WeightedPairs:
+def edges_of(hierarchy: Hierarchy, *unused: object) -> WeightedPairs:
     child, parent = hierarchy.edges.T
     return WeightedPairs(Ragged.from_pairs(child, parent, len(hierarchy)), hierarchy.deepest_parent)

@@ -8,13 +8,23 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from ..._arrays import Array
+from ...distributions.families import Family
 from ...hierarchy import Hierarchy
 from ...nn import DistributionEmbedding
 from ...nn.losses import Loss, MarginLoss, RankingLoss, ThresholdLoss
+from . import wedges
 from .feeds import Feed, LinkFeed, NodeFeed, PairFeed, PooledPairFeed
 from .optimizers import TangentAdagrad, riemannian_adam
 from .pairs import WeightedPairs, closure_of, edges_of
-from .starts import start_as_published, start_at_origin, start_from_edges, start_from_graph
+from .starts import (
+    start_as_published,
+    start_at_origin,
+    start_beside_parents,
+    start_from_all_parents,
+    start_from_edges,
+    start_from_one_parent,
+)
 
 
 def _cosine(progress: float) -> float:
@@ -34,8 +44,8 @@ def _equation_5(progress: float, pairs_per_node: float) -> Loss:
     return MarginLoss(37.0)
 
 
-def _cooling(progress: float, pairs_per_node: float) -> Loss:
-    temperature = 300.0 * 30.0**-progress
+def _cooling(progress: float, pairs_per_node: float, first: float = 200, fall: float = 100) -> Loss:
+    temperature = first * fall**-progress
     return RankingLoss(temperature, margin=2.0, least_slope=3e-3 / temperature)
 
 
@@ -44,13 +54,23 @@ def _threshold(progress: float, pairs_per_node: float) -> Loss:
     return ThresholdLoss(-300.0, 150.0, pull=0.05, negative_weight=weight, least_slope=2e-5)
 
 
+def _ranking_adam(table: DistributionEmbedding, rate: float) -> torch.optim.Optimizer:
+    """The more scales a node has, the sooner one of them runs wild at a high rate."""
+    return riemannian_adam(table, rate, scale_factor=25 / max(table.dim, 10))
+
+
 class Recipe(NamedTuple):
     """By default: a start from the graph, hard negatives, and a ranking loss that cools."""
 
-    pairs: Callable[[Hierarchy], WeightedPairs] = closure_of
+    pairs: Callable[[Hierarchy, DistributionEmbedding], WeightedPairs] = closure_of
+    """Takes the table as it starts."""
     start: Callable[[DistributionEmbedding, Hierarchy, np.random.Generator], None] = (
-        start_from_graph
+        start_from_all_parents
     )
+    start_added: Callable[[DistributionEmbedding, Hierarchy, Array, np.random.Generator], None] = (
+        start_beside_parents
+    )
+    """Takes a mask of the new rows, and leaves the others as they are."""
     feed: type[Feed] = NodeFeed
     loss: Callable[[float, float], Loss] = _cooling
     """Takes the share of the steps that is done, and the batch's pairs for each node."""
@@ -58,17 +78,33 @@ class Recipe(NamedTuple):
     epochs: int = 80
     learning_rate: float = 0.06
     """That of the means."""
-    optimizer: Callable[[DistributionEmbedding, float], torch.optim.Optimizer] = riemannian_adam
+    optimizer: Callable[[DistributionEmbedding, float], torch.optim.Optimizer] = _ranking_adam
+    pace: Callable[[DistributionEmbedding], dict[str, Array]] = lambda table: {}
+    """What multiplies the rate of each row, in some of the table's parameters."""
     coasts: bool = True
     """Whether a node of the batch takes a step even if it has no gradient, by its momentum."""
     pins_root: bool = True
     """Whether the mean of a sole root stays where it starts."""
 
 
+WEDGES = Recipe(
+    pairs=wedges.pairs_in_reach,
+    start=wedges.start_in_wedges,
+    start_added=wedges.start_in_gaps,
+    loss=partial(_cooling, first=300.0, fall=30.0),
+    optimizer=partial(riemannian_adam, bounds=wedges.LOG_SCALE_BOUNDS),
+    pace=wedges.pace,
+)
+"""What ``"ranking"`` is for a rotated family in the plane."""
+
 RECIPES = {
     "ranking": Recipe(),
-    # For many unrelated parents. Far out, branches lie too far apart for a node to reach them all.
-    "compact": Recipe(start=partial(start_from_graph, shell_spacing=0.2, step=0.4)),
+    # For many unrelated parents.
+    "compact": Recipe(
+        start=start_from_one_parent,
+        loss=partial(_cooling, first=300.0, fall=30.0),
+        optimizer=riemannian_adam,
+    ),
     # The paper's Equation 5.
     "margin": Recipe(
         start=start_at_origin,
@@ -105,3 +141,14 @@ RECIPES = {
         pins_root=False,
     ),
 }
+
+EDITION = 2
+"""Of the recipes. A model or a checkpoint goes on with those that it began with."""
+
+
+def choose(objective: str, family: Family, dim: int, edition: int) -> Recipe:
+    if objective != "ranking":
+        return RECIPES[objective]
+    if edition == 1:  # but for its start, which is past
+        return RECIPES["compact"]
+    return WEDGES if dim == 2 and family.rotated else RECIPES["ranking"]

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from ..._arrays import Array, Indices
 from ...distributions.families import from_noise
 from ...geometry import spatial
 from ...hierarchy import Hierarchy
@@ -36,28 +38,54 @@ def start_as_published(
 
 
 @torch.no_grad()
-def start_from_graph(
-    table: DistributionEmbedding,
-    hierarchy: Hierarchy,
-    random: np.random.Generator,
-    shell_spacing: float = 1.4,
-    step: float = _STEP,
+def start_from_all_parents(
+    table: DistributionEmbedding, hierarchy: Hierarchy, random: np.random.Generator
 ) -> None:
-    """Lay the hierarchy out as nested clusters on concentric shells.
+    """Lay the hierarchy out on concentric shells, with each node among all its parents.
 
     A node's radius grows with the logarithm of its number of ancestors. Its direction is that of a
-    random sideways step from its deepest parent. That step and the node's scale both shrink with
-    the share of all nodes that lie below. The roots of a forest get a common parent at the origin.
+    random step from its parents' mean, which is then smoothed along the edges. That step and the
+    node's scale both shrink with the share of all nodes that lie below.
+    """
+    size, (child, parent), below = len(hierarchy), hierarchy.edges.T, hierarchy.n_descendants
+    # The more of the closure one tree holds, the farther its branches may lie apart.
+    spread = (hierarchy.depth.sum() / hierarchy.n_ancestors.sum()) ** 4
+    extent = ((1 + below) / size) ** _SIZE_EXPONENT
+    radii = (0.48 + 0.82 * spread) * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
+    of_parents = _averages(child, parent, np.ones(len(child)), size)
+    lengths = (0.35 + 0.65 * spread) * np.where(hierarchy.depth > 0, of_parents @ extent, 1)
+    points = lengths[:, None] * _unit(random.standard_normal((size, table.dim)))
+    for nodes in levels(hierarchy.depth).rows():
+        points[nodes] = radii[nodes, None] * _unit(of_parents[nodes] @ points + points[nodes])
+    ties = np.tile((1 + below[parent]) ** -0.5, 2)
+    of_neighbours = _averages(np.r_[child, parent], np.r_[parent, child], ties, size)
+    first = ways = _unit(points)
+    for _ in range(30):
+        ways = _unit(0.95 * (of_neighbours @ ways) + 0.05 * first)
+    ways = _unit(ways + 0.05 * _unit(random.standard_normal(ways.shape)))
+    means = ways * table.members.space.norm_at(radii)[:, None]
+    narrowing = np.where(below > 0, 0.55, 0.12)  # a leaf is no node's ancestor
+    _set_rows(table, torch.from_numpy(means), torch.from_numpy(narrowing * extent))
+
+
+@torch.no_grad()
+def start_from_one_parent(
+    table: DistributionEmbedding, hierarchy: Hierarchy, random: np.random.Generator
+) -> None:
+    """Lay the hierarchy out as nested clusters on shells that lie close together.
+
+    A node's direction is that of a random sideways step from its deepest parent. The roots of a
+    forest get a common parent at the origin.
     """
     size, is_forest, space = len(hierarchy), len(hierarchy.roots) > 1, table.members.space
     # The spare last row, which the parent -1 selects, is that common parent.
     extent = torch.from_numpy(np.append((1 + hierarchy.n_descendants) / size, 1) ** _SIZE_EXPONENT)
     means = torch.zeros(size + 1, table.dim, dtype=torch.float64)
-    radius = shell_spacing * np.log1p(hierarchy.n_ancestors + is_forest)
+    radius = 0.2 * np.log1p(hierarchy.n_ancestors + is_forest)
     norm = torch.from_numpy(space.norm_at(radius))
     directions = torch.from_numpy(random.standard_normal((size, table.dim)))
     for nodes, parents in _levels(hierarchy):
-        origin, length = means[parents], step * extent[parents, None]
+        origin, length = means[parents], 0.4 * extent[parents, None]
         reached = space.exp(origin, length * _sideways(directions[nodes], origin))
         means[nodes] = normalize(reached, dim=-1) * norm[nodes, None]
     _set_rows(table, means[:-1], extent[:-1])
@@ -84,9 +112,9 @@ def start_from_edges(
 
 @torch.no_grad()
 def start_beside_parents(
-    table: DistributionEmbedding, hierarchy: Hierarchy, n_old: int, random: np.random.Generator
+    table: DistributionEmbedding, hierarchy: Hierarchy, is_new: Array, random: np.random.Generator
 ) -> None:
-    """Start the rows after the first ``n_old``, each from a sample of its deepest parent.
+    """Start the new rows, each from a sample of its deepest parent.
 
     There it has that parent's ancestors already. It is narrower than the parent, and a leaf much
     so, lest it be taken for an ancestor of its siblings. A new root stays near the origin.
@@ -95,11 +123,22 @@ def start_beside_parents(
     # Noise for every row, so that a later addition with the same seed starts elsewhere.
     noise = torch.from_numpy(random.standard_normal((len(hierarchy), table.dim)))
     for nodes, parents in _levels(hierarchy):
-        chosen = (nodes >= n_old) & (parents >= 0)
+        chosen = torch.from_numpy(is_new)[nodes] & (parents >= 0)
         nodes, parents = nodes[chosen], parents[chosen]
         if len(nodes):
             table.loc[nodes] = from_noise(table(parents), _ADDED_STEP * noise[nodes])
             table.log_scale[nodes] = table.log_scale[parents].mean(1, keepdim=True) - shrink[nodes]
+
+
+def _averages(rows: Indices, columns: Indices, weights: Array, size: int) -> sparse.csr_array:
+    """The matrix that takes each row's weighted mean over its columns."""
+    shares = weights / np.bincount(rows, weights)[rows]
+    return sparse.csr_array((shares, (rows, columns)), shape=(size, size))
+
+
+def _unit(vectors: Array) -> Array:
+    """A zero stays zero."""
+    return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-300)[:, None]
 
 
 def _levels(hierarchy: Hierarchy) -> Iterator[tuple[Tensor, Tensor]]:

@@ -1,0 +1,84 @@
+"""Training that starts from a fitted table. ``rows`` has the old row of each node, or -1."""
+
+import math
+from functools import partial
+
+import numpy as np
+import torch
+
+from ..._arrays import Array, Indices
+from ...hierarchy import Hierarchy
+from ...nn import DistributionEmbedding
+from ...nn.losses import Loss
+from . import wedges
+from .loop import Plan, Training
+from .recipes import WEDGES, Recipe
+
+_SHARE = 0.35
+"""Of a fit's epochs, which an update takes."""
+_LATE = 0.5
+_CALM = 0.2
+"""What multiplies the rate of a mean whose ancestors stay the same."""
+
+
+def extend(
+    table: DistributionEmbedding,
+    old: DistributionEmbedding,
+    hierarchy: Hierarchy,
+    plan: Plan,
+    random: np.random.Generator,
+) -> Training:
+    """The first rows are the old ones, and they stay as they are."""
+    rows = np.arange(len(hierarchy))
+    is_new = rows >= len(old.loc)
+    copy_rows(table, old, np.where(is_new, -1, rows))
+    plan.recipe.start_added(table, hierarchy, is_new, random)
+    training = Training(table, plan.recipe.pairs(hierarchy, table), plan, random)
+    for name, _ in old.named_parameters():
+        training.hold(name, ~is_new)
+    training.feed.restrict(_with_relatives(hierarchy, is_new))
+    return training
+
+
+def update(
+    table: DistributionEmbedding,
+    old: DistributionEmbedding,
+    hierarchy: Hierarchy,
+    plan: Plan,
+    random: np.random.Generator,
+    rows: Indices,
+    is_calm: Array,
+) -> Training:
+    """All rows are trained, briefly, but the means that ``is_calm`` marks take small steps."""
+    recipe = plan.recipe._replace(loss=partial(_late_loss, plan.recipe))
+    if plan.recipe is WEDGES:  # a wedge has no room to spare, so all shift a little
+        like = np.where(rows < 0, np.nan, wedges.angles_of(old)[rows])
+        wedges.start_in_wedges(table, hierarchy, like=like)
+    else:
+        copy_rows(table, old, rows)
+        recipe.start_added(table, hierarchy, rows < 0, random)
+    plan = plan._replace(recipe=recipe, epochs=math.ceil(_SHARE * plan.epochs))
+    training = Training(table, recipe.pairs(hierarchy, table), plan, random)
+    training.slow("loc", np.where(is_calm, _CALM, 1.0))
+    if recipe.pins_root:
+        training.hold("loc", (hierarchy.depth == 0) & is_calm)
+    return training
+
+
+@torch.no_grad()
+def copy_rows(table: DistributionEmbedding, old: DistributionEmbedding, rows: Indices) -> None:
+    kept = np.flatnonzero(rows >= 0)
+    for parameter, values in zip(table.parameters(), old.parameters(), strict=True):
+        parameter[kept] = values[rows[kept]]
+
+
+def _late_loss(recipe: Recipe, progress: float, pairs_per_node: float) -> Loss:
+    return recipe.loss(_LATE + (1 - _LATE) * progress, pairs_per_node)
+
+
+def _with_relatives(hierarchy: Hierarchy, is_new: Array) -> Indices:
+    """The new nodes, those below them, and the relatives that could mistake them for ancestors."""
+    closure, (child, parent) = hierarchy.closure, hierarchy.edges.T
+    parents = parent[is_new[child]]
+    below, siblings = closure.owners[is_new[closure.values]], child[np.isin(parent, parents)]
+    return np.concatenate([np.flatnonzero(is_new), below, parents, siblings])
