@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from ..._arguments import require_choice
+from ..._kernels import kernels_allowed
 from ..cloud import Cloud
 from ..loss import Forces, LayoutLoss
 from . import reference
@@ -46,11 +47,16 @@ def choose_engine(wanted: str, device: torch.device, shape: tuple[int, int], gam
     can_compile = device.type == "cpu" and shape[1] == 2
     if wanted == "compiled" and not can_compile:
         raise ValueError("The compiled engine needs two components and the CPU; use 'exact'.")
-    prefers = wanted == "compiled" or (wanted == "auto" and shape[0] > EXACT_UP_TO)
+    if wanted == "compiled" and not kernels_allowed():
+        raise ValueError(
+            "The compiled engine cannot run while NUMBA_DISABLE_JIT is set; use 'auto'."
+        )
+    is_large = shape[0] > EXACT_UP_TO and kernels_allowed()
+    prefers = wanted == "compiled" or (wanted == "auto" and is_large)
     return "compiled" if prefers and can_compile and GAMMAS[0] <= gamma <= GAMMAS[1] else "exact"
 
 
 def for_search(n_queries: int, n_points: int, count: int = 0) -> LayoutBackend:
     """A tree does not pay for few pairs, or for a ``count`` of neighbours near that of all."""
     sorts = n_queries * n_points <= _SORT_UP_TO or 4 * count > n_points
-    return load("exact" if sorts else "compiled")
+    return load("exact" if sorts or not kernels_allowed() else "compiled")
