@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -30,8 +31,24 @@ def kernel(function: F) -> F:
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)))
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)  # as enable_caching does, with Numba's own class
     return cast(F, compiled)
+
+
+class _Cache(FunctionCache):
+    """A cache whose faults cost a compilation. Numba's own lets them stop the program."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a damaged pickle may raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):  # saving reads the index, which may be damaged still
+            super().save_overload(sig, data)
 
 
 def _digest(path: Path) -> str:

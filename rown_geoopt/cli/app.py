@@ -1,6 +1,7 @@
 """The program. Commands reach the library through ``rg``, so ``--help`` loads none of it."""
 
 import functools
+import sys
 from collections.abc import Callable
 from inspect import Signature, signature
 from typing import Annotated, Any
@@ -10,7 +11,7 @@ from typer import Option
 
 import rown_geoopt as rg
 
-from .console import plain_errors
+from .console import forgiving, plain_errors
 from .reading import plain_warnings
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -53,4 +54,5 @@ def command_with(flags: type, panel: str) -> Callable[[Callable[..., None]], Non
 
 
 def main() -> None:
+    sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr)
     app(prog_name="rown")

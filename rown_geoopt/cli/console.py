@@ -1,10 +1,12 @@
 """What the user sees. Results go to standard output; progress and errors to standard error."""
 
 import contextlib
+import io
 import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, TextIO
 
 import typer
 from rich.console import Console
@@ -13,6 +15,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from ..io import require_writable
 
 COMPILING = "starting (the first run compiles)"
+_LESS_MEMORY = (
+    "Free some, or ask for less: a part of the data (--root or --sample) or, to embed, a lower "
+    "--dim or --batch-size, or a --family other than full."
+)
 
 
 def require_output(output: Path, *inputs: Path | None, flag: str = "-o") -> None:
@@ -30,9 +36,44 @@ def plain_errors() -> Iterator[None]:
     """Show a user's mistake, or a missing extra, as its message, without a traceback."""
     try:
         yield
-    except (ValueError, OSError, FloatingPointError, MemoryError, ImportError) as error:
-        typer.echo(f"Error: {error}", err=True)
+    except Exception as error:
+        if _is_out_of_memory(error):
+            detail = str(error).partition("\n")[0].rpartition("Allocator: ")[2].rstrip(".")
+            message = f"Out of memory{f' ({detail})' if detail else ''}. {_LESS_MEMORY}"
+        elif isinstance(error, ValueError | OSError | FloatingPointError | ImportError):
+            message = str(error)
+        else:
+            raise
+        typer.echo(f"Error: {message}", err=True)
         raise typer.Exit(1) from None
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    """On the CPU, torch raises a plain `RuntimeError`."""
+    signs = "can't allocate memory", "not enough memory", "out of memory", "bad_alloc"
+    is_torchs = isinstance(error, RuntimeError) and any(sign in str(error) for sign in signs)
+    return is_torchs or isinstance(error, MemoryError)
+
+
+class _Pipe(io.FileIO):
+    """Once its reader has gone, as ``head`` does, the command still has files to write."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def forgiving(stream: TextIO) -> TextIO:
+    """The stream, with escapes for what its encoding lacks, and safe from a closed pipe."""
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    stream.reconfigure(errors="backslashreplace")
+    if stream.isatty() or stream not in (sys.__stdout__, sys.__stderr__):
+        return stream
+    pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=True)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from typer import Option
 
 import rown_geoopt as rg
 
-from .console import progress
+from .console import progress, require_output
 from .pictures import METHODS, Flags, Input, choose, command
 
 
@@ -31,6 +31,7 @@ def explore(
     """Write one page, for any browser, on which to move through a model or points."""
     explorer = rg.plot.explorer
     explorer.require_page_path(output)
+    require_output(output, source)
     whole = flags.read(source)
     explorer.require_page_content(whole, flags.color)
     scene, title = whole.sample(sample, flags.seed, by_importance=True), source.name

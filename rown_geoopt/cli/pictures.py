@@ -11,7 +11,7 @@ import rown_geoopt as rg
 
 from ..io.models import holds_model
 from .app import command_with
-from .console import COMPILING, progress
+from .console import COMPILING, progress, require_output
 from .reading import plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
@@ -114,6 +114,7 @@ def plot(
 ) -> None:
     """Draw a model or points in two dimensions."""
     rg.plot.require_picture_path(output)
+    require_output(output, source)
     scene = flags.read(source)
     scene.coloring(flags.color)
     options: dict[str, Any] = {"center": None if center is None else scene.find(center)}
@@ -138,6 +139,7 @@ def compare(
 ) -> None:
     """Draw every method side by side, with scores and times."""
     rg.plot.require_picture_path(output)
+    require_output(output, source)
     whole = flags.read(source)
     whole.coloring(flags.color)
     scene, title = whole.sample(sample, flags.seed), f"{source.name}: {len(whole):,} points"

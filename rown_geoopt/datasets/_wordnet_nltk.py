@@ -4,8 +4,12 @@ import re
 import warnings
 from typing import Any
 
+import numpy as np
+
 from .._arguments import require_choice
-from ..hierarchy import Hierarchy
+from .._arrays import Indices, Ragged
+from ..hierarchy import Hierarchy, arrays
+from ..io.messages import warn
 
 # A quote after a mark begins the examples. Other quotes are part of the definition.
 _EXAMPLES = re.compile(r'(?:[;:]|(?<!e\.g\.),)\s*".*')
@@ -29,22 +33,39 @@ def wordnet_from_nltk(
     require_choice("pos", pos, ("noun", "verb"))
     reader = _open_corpus(corpus) if isinstance(corpus, str) else corpus
     synsets = list(reader.all_synsets(pos[0]))
+    numbers = {synset.name(): number for number, synset in enumerate(synsets)}
     edges = [
-        (synset.name(), parent.name())
-        for synset in synsets
+        (number, numbers[parent.name()])
+        for number, synset in enumerate(synsets)
         for parent in synset.hypernyms() + synset.instance_hypernyms()
     ]
-    definitions = _definitions(reader, pos)
-    hierarchy = Hierarchy.from_edges(
-        edges,
-        nodes=(synset.name() for synset in synsets),
-        definitions={synset.name(): definitions[synset.offset()] for synset in synsets},
-        synonyms={
-            synset.name(): [lemma.replace("_", " ") for lemma in synset.lemma_names()]
-            for synset in synsets
-        },
+    names, definitions = list(numbers), _definitions(reader, pos)
+    hierarchy = Hierarchy(
+        names,
+        _without_cycles(names, np.array(edges)),
+        definitions=[definitions[synset.offset()] for synset in synsets],
+        synonyms=[[lemma.replace("_", " ") for lemma in s.lemma_names()] for s in synsets],
     )
     return hierarchy if root is None else hierarchy.subtree(root)
+
+
+def _without_cycles(names: list[str], edges: Indices) -> Indices:
+    """The verbs of Princeton's WordNet 3.0 have one. The node with most children stays on top."""
+    while len(edges):
+        child, parent = edges.T
+        parents = Ragged.from_pairs(child, parent, len(names))
+        children = Ragged.from_pairs(parent, child, len(names))
+        depth = arrays.longest_paths(parents, children)
+        if depth.min() >= 0:
+            break
+        cycle = arrays.find_cycle(parents, depth)
+        top = int(children.lengths[cycle].argmax())
+        warn(
+            f"The corpus has a cycle, so the link from {names[cycle[top]]} up to "
+            f"{names[cycle[top + 1]]} was left out."
+        )
+        edges = edges[(edges != cycle[top : top + 2]).any(axis=1)]
+    return edges
 
 
 def _definitions(reader: Any, pos: str) -> dict[int, str]:

@@ -1,6 +1,11 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
+
+from rown_geoopt._kernels.jit import kernel
 
 KERNEL = """
 from rown_geoopt._kernels.jit import kernel
@@ -36,3 +41,40 @@ def test_a_cached_kernel_follows_a_constant_two_imports_away(tmp_path):
         ["14", "1"],
         ["21", "0"],
     ]
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_a_damaged_or_unwritable_cache_costs_a_compilation(
+    tmp_path, monkeypatch, ending, is_writable
+):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+
+    def hits():
+        @kernel
+        def double(x):
+            return 2 * x
+
+        assert double(4) == 8
+        return sum(double.stats.cache_hits.values())
+
+    hits()
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    file.write_bytes(file.read_bytes()[:40])
+    if not is_writable:  # a folder in its place stops even the superuser
+        file.unlink()
+        file.mkdir()
+    assert [hits(), hits()] == [0, is_writable]
+
+
+def test_everything_runs_with_the_compiler_switched_off():
+    code = """
+import rown_geoopt as rg
+import rown_geoopt.embedding.backends.cpu
+h = rg.Hierarchy.from_edges((i, i // 3) for i in range(1, 20))
+for engine in "torch", "auto":
+    rg.HierarchyEmbedding(epochs=1, engine=engine).fit(h).evaluate()
+rg.COSNE(max_iter=1).fit(rg.datasets.hyperbolic_mixture(120)[0])
+"""
+    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2], env=env, check=True)

@@ -77,3 +77,13 @@ def test_a_mistake_gets_a_message_and_no_file(rown, tmp_path, line, message):
     assert result.exit_code == 1
     assert message in result.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["x.csv", "x.npy"]
+
+
+@pytest.mark.parametrize(
+    "command", ["plot m.png -o m.png", "compare m.png -o ./m.png", "explore m.html -o m.html"]
+)
+def test_the_input_is_never_overwritten(rown, tmp_path, command):
+    source = tmp_path / command.split()[1]
+    source.write_bytes(content := (tmp_path / "x.npy").read_bytes())
+    assert "would overwrite the input" in rown(command).stderr
+    assert source.read_bytes() == content

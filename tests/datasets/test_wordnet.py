@@ -1,5 +1,6 @@
 import os
 from importlib import resources
+from unittest.mock import Mock
 
 import nltk
 import pytest
@@ -80,3 +81,18 @@ def test_nltk_gives_the_verbs():
     verbs = rg.datasets.wordnet_from_nltk("verb")
     assert len(verbs) == 13_767
     assert verbs.ancestors("whisper.v.01")[0] == "talk.v.02"
+
+
+def test_a_cycle_like_that_of_princetons_verbs_is_cut_aloud():
+    parents = {"inhibit": ["restrain"], "restrain": ["inhibit"], "curb": ["restrain"]}
+
+    def synset(name):
+        answers = {"name": name, "offset": 1, "lemma_names": [name], "instance_hypernyms": []}
+        one = Mock(**{f"{method}.return_value": value for method, value in answers.items()})
+        one.hypernyms = lambda: list(map(synset, parents[name]))
+        return one
+
+    corpus = Mock(all_synsets=lambda pos: map(synset, parents), raw=lambda file: "1 | a gloss")
+    with pytest.warns(UserWarning, match="from restrain up to inhibit was left out"):
+        verbs = rg.datasets.wordnet_from_nltk("verb", corpus=corpus)
+    assert verbs.ancestors("inhibit") == verbs.ancestors("curb") == ["restrain"]

@@ -153,7 +153,7 @@ def test_npz_holds_one_array_or_names_its_points(tmp_path):
         coordinates, names, labels = rg.io.read_points(tmp_path / "p.npz")
         return coordinates.tolist(), names, labels
 
-    assert load(embedding=XY) == (XY, None, None)
+    assert load(embedding=XY) == load(**{"emb.weight": XY}) == (XY, None, None)
     assert load(names=NAMES, labels=LABELS, points=XY, scales=XY) == (XY, NAMES, LABELS)
     with pytest.raises(ValueError, match=r"arrays a, b\. Name one"):
         load(a=XY, b=XY)

@@ -1,7 +1,6 @@
 """Points from numpy's files."""
 
 import io
-import re
 import zipfile
 
 import numpy as np
@@ -14,7 +13,9 @@ from .points import Points
 
 def is_numpy(content: bytes) -> bool:
     """A zip archive begins with the name of its first file."""
-    return bool(re.match(rb"\x93NUMPY|PK\x03\x04.{26}\w+\.npy", content, re.DOTALL))
+    first_name = content[30 : 30 + int.from_bytes(content[26:28], "little")]
+    is_npz = content.startswith(b"PK\x03\x04") and first_name.endswith(b".npy")
+    return is_npz or content.startswith(b"\x93NUMPY")
 
 
 def read_arrays(content: bytes, name_column: Column | None, label_column: Column | None) -> Points:
