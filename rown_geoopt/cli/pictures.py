@@ -59,6 +59,7 @@ class Flags:
         None
     )
     label_column: Annotated[str | None, _points("The same for the classes to colour by.")] = None
+    encoding: Annotated[str | None, _points("That of the text, as shift_jis.", "guessed")] = None
 
     @property
     def style(self) -> dict[str, Any]:
@@ -66,7 +67,9 @@ class Flags:
 
     def read(self, source: Path) -> "rg.plot.Scene":
         """Read INPUT, and say what it was taken for."""
-        columns = {"name_column": self.name_column, "label_column": self.label_column}
+        columns = {
+            name: getattr(self, name) for name in ("name_column", "label_column", "encoding")
+        }
         if holds_model(source, input_space=self.input_space, k=self.k, **columns):
             scene, doubt = rg.plot.Scene.from_model(rg.HierarchyEmbedding.load(source)), ""
         else:

@@ -11,6 +11,8 @@ from typer import Argument, Option
 
 import rown_geoopt as rg
 
+from ..io.messages import ShapeWarning
+
 
 def _flag(*names: str, help: str) -> Any:
     return Option(*names, help=help, show_default=False, rich_help_panel="Reading FILE")
@@ -21,7 +23,7 @@ File = Annotated[
     Path | None,
     Argument(
         metavar="FILE",
-        help="An edge list, a table of ids and parents, a path list, OBO, Newick, SKOS, OWL, "
+        help="A table of edges, paths or codes, an outline, OBO, SKOS, OWL, JSON, Newick, NEXUS, "
         "GraphML or NCBI's nodes.dmp; gzipped or not.",
         show_default="WordNet's nouns",
     ),
@@ -29,7 +31,9 @@ File = Annotated[
 Format = Annotated[
     str | None,
     _flag(
-        "--format", help="edges, paths, obo, newick, rdf, graphml or ncbi, if the content misleads."
+        "--format",
+        help="edges, paths, codes, outline, obo, rdf, json, newick, nexus, graphml or ncbi, if the "
+        "content misleads.",
     ),
 ]
 ChildColumn = Annotated[
@@ -43,17 +47,30 @@ DefinitionColumn = Annotated[str | None, _flag(help="The column of each node's d
 SynonymColumn = Annotated[
     str | None, _flag(help="The column of each node's synonyms, separated by | or ;.")
 ]
-Tree = Annotated[int | None, _flag(help="Which of a Newick file's trees, from 1.")]
+Tree = Annotated[int | None, _flag(help="Which of a file's trees or graphs, from 1.")]
+Encoding = Annotated[
+    str | None, _flag(help="That of the text, as windows-1251 or shift_jis, if it is misjudged.")
+]
+Relations = Annotated[
+    str | None, _flag(help="An ontology's links to follow, as is_a,part_of. By default, is_a.")
+]
 
 
-def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -> "rg.Hierarchy":
-    """Read ``file``, or else WordNet's nouns, keep what is below ``root``, and describe it."""
+def read_hierarchy(
+    file: Path | None, root: str | None = None, *, may_be_part: bool = False, **options: Any
+) -> "rg.Hierarchy":
+    """Read ``file``, or else WordNet's nouns, keep what is below ``root``, and describe it.
+
+    ``may_be_part`` allows it to be flat, and to name parents that are listed elsewhere.
+    """
     if file is None:
         if given := [name for name, value in options.items() if value is not None]:
             raise ValueError(f"--{given[0].replace('_', '-')} says how to read a FILE; give one.")
         hierarchy = rg.datasets.wordnet()
     else:
         with plain_warnings():
+            if may_be_part:
+                warnings.filterwarnings("ignore", "(?!.*upside down)", ShapeWarning)
             hierarchy = rg.Hierarchy.read(file, **options)
     if root is not None:
         hierarchy = hierarchy.subtree(root)

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import io
 from .._arrays import Indices, Ragged
+from ..io.graphs.doubts import Account, voice_doubts
 from ..io.limits import require_pairs
 from . import arrays, words
 from .names import Directory, Name, as_name
@@ -85,9 +86,15 @@ class Hierarchy:
             cycle = [repr(self._names[i]) for i in arrays.find_cycle(self._parents, self._depth)]
             if len(cycle) > 20:
                 cycle[10:-5] = [f"({len(cycle) - 15:,} more)"]
+            is_mutual = np.isin(parent * size + child, keys) & (child != parent)
+            fix = "remove one of these edges."
+            if 2 * is_mutual.sum() > len(child) > 2:
+                fix = (
+                    "most edges also run the other way, as in an undirected network. Keep one way."
+                )
             raise ValueError(
                 f"The hierarchy has a cycle: {' -> '.join(cycle)} (child -> parent). No node can "
-                "be its own ancestor; remove one of these edges."
+                f"be its own ancestor; {fix}"
             )
 
     @classmethod
@@ -102,16 +109,19 @@ class Hierarchy:
         definition_column: str | int | None = None,
         synonym_column: str | int | None = None,
         tree: int | None = None,
+        encoding: str | None = None,
+        relations: str | Sequence[str] | None = None,
     ) -> Hierarchy:
-        """Read edges, a table of ids and parents, paths, OBO, Newick, RDF, GraphML or NCBI's dump.
+        """Read a table, an outline, OBO, RDF, JSON, Newick, NEXUS, GraphML or NCBI's dump.
 
-        The file may be gzipped. Names are always strings. See docs/reading.md.
+        The file may be gzipped. Names are always strings. A doubtful result, such as one that is
+        flat or upside down, comes with a warning. See docs/reading.md.
 
         Parameters
         ----------
         format
-            ``"edges"``, ``"paths"``, ``"obo"``, ``"newick"``, ``"rdf"``, ``"graphml"`` or
-            ``"ncbi"``. By default the content decides.
+            ``"edges"``, ``"paths"``, ``"codes"``, ``"outline"``, ``"obo"``, ``"rdf"``, ``"json"``,
+            ``"newick"``, ``"nexus"``, ``"graphml"`` or ``"ncbi"``. By default the content decides.
         child_column, parent_column, label_column
             A header, or a place counted from 1. By default the headers decide; without them, the
             child comes first. GraphML has the columns ``"source"`` and ``"target"``, and takes a
@@ -119,7 +129,11 @@ class Hierarchy:
         definition_column, synonym_column
             Likewise. By default, those headed as a definition or description, and as synonyms.
         tree
-            Which of a Newick file's trees, counted from 1.
+            Which of a file's trees or GraphML graphs, counted from 1.
+        encoding
+            That of a text file, such as ``"shift_jis"``. By default it is told from the content.
+        relations
+            Which links of an ontology are edges, as ``("is_a", "part_of")``. By default, ``is_a``.
         """
         graph = io.read_graph(
             path,
@@ -130,6 +144,8 @@ class Hierarchy:
             definition_column=definition_column,
             synonym_column=synonym_column,
             tree=tree,
+            encoding=encoding,
+            relations=relations,
         )
         hierarchy = cls(graph.names, graph.edges, labels=graph.labels, **graph.words)
         require_pairs(hierarchy._n_pairs)
@@ -149,7 +165,8 @@ class Hierarchy:
         """Build a hierarchy from ``(child, parent)`` pairs of names; a closure will do too.
 
         Nodes are numbered as they first appear. Those in ``nodes`` come first and need no edge.
-        The other arguments are dicts by name, which may leave nodes out.
+        The other arguments are dicts by name, which may leave nodes out. A doubtful result comes
+        with a warning, as in `read`.
 
         Examples
         --------
@@ -157,7 +174,24 @@ class Hierarchy:
         >>> h.synonyms, h.index("auto")
         ([('auto', 'motorcar'), ()], 0)
         """
-        numbers = {name: i for i, name in enumerate(dict.fromkeys(map(as_name, nodes)))}
+        listed = dict.fromkeys(map(as_name, nodes))
+        texts = {"definitions": definitions, "synonyms": synonyms, "former_ids": former_ids}
+        hierarchy = cls._from_edges(edges, listed, labels=labels, **texts)
+        unlisted = hierarchy.names[len(listed) :]
+        has_rows = bool(listed) and not hierarchy._depth[len(listed) :].any()
+        has_own_root = not hierarchy._depth[: len(listed)].all()
+        hierarchy._doubt(
+            "Each pair is (child, parent); if the parent comes first, swap them.",
+            unlisted if has_rows and has_own_root else [],
+        )
+        return hierarchy
+
+    @classmethod
+    def _from_edges(
+        cls, edges: Iterable[Sequence[Name]], nodes: Iterable[Name] = (), **texts: Any
+    ) -> Hierarchy:
+        """`from_edges` without its doubts, for edges that are only a part of a hierarchy."""
+        numbers = {name: i for i, name in enumerate(nodes)}
         pairs: list[list[int]] = []
         for edge in edges:
             is_sequence = isinstance(edge, Iterable) and not isinstance(edge, str | bytes)
@@ -168,14 +202,8 @@ class Hierarchy:
                     "its .items(); from a data frame, frame[[child, parent]].to_numpy()."
                 )
             pairs.append([numbers.setdefault(as_name(end), len(numbers)) for end in ends])
-        return cls(
-            list(numbers),
-            np.array(pairs, dtype=np.int64),
-            labels=words.by_row("labels", labels, numbers),
-            definitions=words.by_row("definitions", definitions, numbers),
-            synonyms=words.by_row("synonyms", synonyms, numbers),
-            former_ids=words.by_row("former_ids", former_ids, numbers),
-        )
+        by_row = {kind: words.by_row(kind, by_name, numbers) for kind, by_name in texts.items()}
+        return cls(list(numbers), np.array(pairs, dtype=np.int64), **by_row)
 
     @classmethod
     def from_networkx(cls, graph: networkx.DiGraph) -> Hierarchy:
@@ -193,9 +221,14 @@ class Hierarchy:
         numbers = {node: number for number, node in enumerate(graph)}
         edges = [(numbers[child], numbers[parent]) for child, parent in graph.edges()]
         labels = [label for _, label in graph.nodes(data="label")]
-        return cls(
-            list(graph), np.array(edges), labels=labels, **words.from_attributes(graph.nodes)
-        )
+        texts = words.from_attributes(graph.nodes)
+        hierarchy = cls(list(graph), np.array(edges), labels=labels, **texts)
+        hierarchy._doubt("If its edges lead from the parent, pass graph.reverse().")
+        return hierarchy
+
+    def _doubt(self, turn: str, unlisted: Sequence[Name] = ()) -> None:
+        account = Account(turn, unlisted=unlisted)
+        voice_doubts(self._names, self.edges, self._labels, account)
 
     def to_networkx(self) -> networkx.DiGraph:
         """The hierarchy as a graph whose edges point from child to parent.

@@ -1,8 +1,13 @@
 """The wording that all readers share."""
 
 import warnings
+from collections.abc import Sequence
 from inspect import currentframe
 from traceback import walk_stack
+
+
+class ShapeWarning(UserWarning):
+    """A doubt that applies to a whole hierarchy, and not to some of its edges."""
 
 
 def option(argument: str) -> str:
@@ -19,9 +24,23 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def some(texts: Sequence[object]) -> str:
+    """The first few of a user's names.
+
+    >>> some("abcde")
+    "'a', 'b', 'c' and 2 more"
+    """
+    more = f" and {len(texts) - 3:,} more" * (len(texts) > 3)
+    return ", ".join(quote(str(text)) for text in texts[:3]) + more
+
+
 def warn(message: str) -> None:
     """Warn at the line of the user's program that asked for the file."""
+    warn_as(UserWarning, message)
+
+
+def warn_as(category: type[UserWarning], message: str) -> None:
     package = __name__.partition(".")[0]
     callers = (frame.f_globals.get("__package__") or "" for frame, _ in walk_stack(currentframe()))
     depth = next(i for i, caller in enumerate(callers, 1) if caller.partition(".")[0] != package)
-    warnings.warn(message, stacklevel=depth)
+    warnings.warn(message, category, stacklevel=depth)

@@ -3,14 +3,22 @@
 import contextlib
 import gzip
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from .limits import require_size
+from .messages import option, quote
 from .messages import warn as warn
 
 _CHUNK = 2**24
+_ENCODINGS = [  # with more to choose from, chardet misjudges short Western files
+    *("utf-8", "utf-8-sig", "utf-16", "utf-32"),
+    *("cp1251", "cp1252", "cp932", "cp949", "gb18030", "big5"),
+]
+_NOT_ASCII = r"[^\0-\x7f]"
+_NAME = r"""[^\0-\x1f,;|"'<>():]"""
 
 
 @contextlib.contextmanager
@@ -43,11 +51,46 @@ def _content(path: Path) -> bytes:
     return b"".join(chunks)
 
 
-def decode(content: bytes) -> str:
-    """UTF-8, Windows-1252 or what a byte-order mark announces, with one kind of line end."""
-    from bs4.dammit import UnicodeDammit
+def decode(content: bytes, encoding: str | None = None) -> str:
+    """The text, with one kind of line end. Unless it is given, chardet tells the encoding."""
+    import chardet
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    used = (
+        encoding
+        or chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
+        or "utf-8"
+    )
+    try:
+        text = content.decode(used, "replace").removeprefix("\ufeff")
+    except (LookupError, TypeError) as error:
+        raise ValueError(
+            f"Its encoding cannot be {used!r}. Set {option('encoding')} to a name such as utf-8, "
+            "windows-1251, shift_jis or gbk."
+        ) from error
     if "\0" in text:
-        raise ValueError("It holds NUL bytes, so it is not text. Save it as UTF-8 text or as xlsx.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise ValueError(
+            "It holds NUL bytes, so it is not text. Save it as UTF-8 text or as xlsx or, if it is "
+            f"UTF-16, set {option('encoding')} to utf-16."
+        )
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not (encoding or used.lower().startswith("utf") or text.isascii()):
+        warn(
+            f"The file is not Unicode, so it was read as {used}: {_show(text, _NOT_ASCII)}. If "
+            f"that is garbled, set {option('encoding')}: to windows-1250, shift_jis or gbk, say, "
+            "or to utf-8 if only a few bytes are damaged."
+        )
+    elif (n_bad := text.count("\ufffd")) > content.count("\ufffd".encode()):
+        warn(
+            f"In {n_bad:,} place{'s' * (n_bad > 1)} the file is not valid {used}: "
+            f"{_show(text, chr(0xFFFD))}. Correct that, or set {option('encoding')} to another."
+        )
+    return text
+
+
+def _show(text: str, character: str) -> str:
+    """The first name that holds such a character, and its line."""
+    found = re.search(f"{character}{_NAME}{{0,30}}", text)
+    assert found is not None
+    before = re.findall(f"{_NAME}*\\Z", text[max(0, found.start() - 25) : found.start()])[0]
+    line = text.count("\n", 0, found.start()) + 1
+    return f"line {line:,} has {quote((before + found[0]).strip())}"

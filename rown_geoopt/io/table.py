@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .messages import option, quote
@@ -36,6 +36,8 @@ class Table(NamedTuple):
     """Empty for a workbook."""
     comment: Row | None = None
     """The comment just above the rows, where numpy and others write the header."""
+    as_typed: Callable[[Row], str] = lambda row: " ".join(row.filled)
+    """A row's line, or in a workbook its first filled cell, with the indentation."""
 
 
 def usual_width(rows: list[Row]) -> int:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .delimited import split_text
+from .delimited import find_separator, split_text
 from .graphs.cells import are_numbers, filled_columns, id_columns, mention_unused, titles_of
 from .graphs.graph import Builder
 from .graphs.word_columns import add_words, find_word_columns
@@ -39,6 +39,7 @@ def read_terms(
     name_column: Column | None = None,
     definition_column: Column | None = None,
     synonym_column: Column | None = None,
+    encoding: str | None = None,
 ) -> list[Term]:
     """A header says which column is which. Without one, a name comes before its definition."""
     given = {
@@ -50,9 +51,8 @@ def read_terms(
         if is_workbook(content):
             terms = _from_table(read_workbook(content), given)
         else:
-            terms = _from_text(
-                decode(content), ".csv" in Path(Path(path).name.lower()).suffixes, given
-            )
+            is_csv = ".csv" in Path(Path(path).name.lower()).suffixes
+            terms = _from_text(decode(content, encoding), is_csv, given)
         if not terms:
             raise ValueError("It has no terms. Write one on each line, as name: definition.")
         return [(_plain(a), _plain(b), tuple(map(_plain, c))) for a, b, c in terms]
@@ -87,7 +87,7 @@ def _from_text(text: str, is_csv: bool, given: Given) -> list[Term]:
     n_typed = sum(bool(re.match(rf'[^,;"]*({_COLON})', line)) for line in lines)
     has_quoted_cell = re.search(r'(?m)[,;]"|^"[^"]*"[,;]', text)
     if (is_csv and 2 * n_typed <= len(lines)) or has_quoted_cell or any(given.values()):
-        separator = split_text(text).separator
+        separator = find_separator(text)
         return _from_table(split_text(text, "," if separator == SPACES else separator), given)
     return _from_table(split_text(text, _WHOLE_LINES), given)
 

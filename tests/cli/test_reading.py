@@ -24,3 +24,22 @@ def test_a_warning_is_one_plain_line(tmp_path, capsys):
 def test_flags_for_a_file_need_one():
     with pytest.raises(ValueError, match="--parent-column says how to read a FILE"):
         read_hierarchy(None, parent_column="1", tree=None)
+
+
+def test_embed_takes_an_encoding_and_relations(rown, tmp_path):
+    obo = (
+        "[Term]\nid: a\nname: żółw\n[Term]\nid: b\nrelationship: part_of a\n[Term]\nid: c\nis_a: a"
+    )
+    (tmp_path / "a.obo").write_bytes(obo.encode("cp1250"))
+    result = rown("embed a.obo -o m --encoding cp1250 --relations is_a,part_of --family no")
+    assert "3 nodes, 2 edges, 1 root" in result.stdout
+    assert "child of 'żółw'" in result.stdout
+    assert "Warning" not in result.stderr
+
+
+def test_new_edges_need_not_look_like_a_whole_hierarchy(tmp_path, capsys):
+    (tmp_path / "new.csv").write_text("id,parent\na,x\nb,y\nc,z")
+    read_hierarchy(tmp_path / "new.csv", may_be_part=True)
+    assert not capsys.readouterr().err
+    read_hierarchy(tmp_path / "new.csv")
+    assert "looks flat" in capsys.readouterr().err

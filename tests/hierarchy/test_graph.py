@@ -9,6 +9,7 @@ ANIMALS = [("cat", "mammal"), ("dog", "mammal"), ("mammal", "animal"), ("bird", 
 
 
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.filterwarnings("ignore:It looks like an undirected network")
 def test_random_graphs_agree_with_networkx(seed):
     random = np.random.default_rng(seed)
     names = random.permutation(60)

@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 import rown_geoopt as rg
+from rown_geoopt.io.export import Export, write_export
 
 XY = [[0.125, -0.25], [0.5, 0.375], [-0.1, 0.0]]
 NAMES, LABELS = ["Café", "NA", "007"], ["a", "b", "a"]
@@ -37,7 +38,7 @@ def beside(text, before=(), after=()):
     [
         CLEAN,
         BODY,
-        *(CLEAN.encode(encoding) for encoding in ["utf-8-sig", "utf-16", "cp1252"]),
+        *(CLEAN.encode(encoding) for encoding in ["utf-8-sig", "utf-16", "utf-32"]),
         gzip.compress(CLEAN.encode()),
         *(CLEAN.replace("\n", end) for end in ["\r", "\r\n", "\n\n", ",\n", "\n , ,\n"]),
         *(CLEAN.replace(",", mark) for mark in ["\t", ";", "|", " ", "   ", " , "]),
@@ -210,3 +211,35 @@ def test_the_size_limit_counts_unpacked_bytes(read, monkeypatch):
     monkeypatch.setattr("rown_geoopt.io.limits.MAX_BYTES", 1000)
     with pytest.raises(ValueError, match="limit of 1,000 bytes"):
         read(gzip.compress(BARE.encode() * 100))
+
+
+@pytest.mark.parametrize("count_line", ["3 2\n", ""])
+def test_quotes_are_part_of_a_word(read, count_line):
+    names = ['"hello"', "hello", '"']
+    lines = [f"{name} {x} {y}\n" for name, (x, y) in zip(names, XY, strict=True)]
+    assert read(count_line + "".join(lines)) == (XY, names, None)
+
+
+def test_quotes_as_r_and_pandas_write_them_are_not(read):
+    assert read('"x" "y"\n"a" 0.1 0.2\n"b" 0.3 0.4')[1] == ["a", "b"]
+    assert read('a 0.1 0.2\n"b c" 0.3 0.4')[1] == ["a", "b c"]
+
+
+@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("ending", ["txt", "csv", "npz"])
+def test_an_export_reads_back_with_the_same_names(tmp_path, ending, seed):
+    random = np.random.default_rng(seed)
+    pieces = [*"\"\"''#,;|=-+@1.e犬", "# ", "NA", "name", "0.5", *" \t\n\xa0"]
+    pieces = [piece for piece in pieces if ending != "txt" or piece.strip() == piece]
+    texts = ("".join(random.choice(pieces, random.integers(1, 4))) for _ in range(2 + seed))
+    names = list(dict.fromkeys(texts))
+    points = random.uniform(-0.5, 0.5, (len(names), 2))
+    write_export(tmp_path / f"a.{ending}", Export(names, names, points, False, None), None)
+    found = rg.io.read_points(tmp_path / f"a.{ending}")
+    assert (found.names, found.coordinates.tolist()) == (names, points.tolist())
+
+
+@pytest.mark.parametrize("content", ["[Term]\nid: X:1\nis_a: X:2", "((a,b),c);", "cat,mammal"])
+def test_a_hierarchy_has_to_be_embedded_first(read, content):
+    with pytest.raises(ValueError, match="Embed it first, with `rown embed"):
+        read(content)

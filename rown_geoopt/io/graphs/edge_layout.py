@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ..messages import option
 from ..table import SAMPLE, Column, Row, usual_width
-from .cells import are_numbers, filled_columns, recurs, titles_of, values_in, whole
+from .cells import are_numbers, filled_columns, recurs, titles_of, values_in
+from .ids import plain
 from .word_columns import heads_only_words
 
 # Patterns of a header's words, joined by spaces.
@@ -14,6 +15,13 @@ _PARENT = re.compile(
     r"|sub ?class ?of|child of|is ?a|reports to|manager|pid|id 2)( .*)?"
 )
 _CHILD = re.compile(r"(.* )?(child(ren|id)?|hyponyms?|narrower|sub ?class|descendants?|id 1)( .*)?")
+_KIN = r"(child(ren|s)?|parents?|descendants?|ancestors?|hyponyms?|sub ?class(es)?)"
+_ABOUT_KIN = re.compile(
+    rf"(.* )?(num|n|nb|no|nr|number|count|total|has|is|first|last|max)( \w+){{0,2}} ?{_KIN}( \w+)?"
+    rf"(?<! of)|(.* )?{_KIN} ?(count|cnt|total|flag|order|position|type|level|depth)"
+)
+_CHILDREN = re.compile(r"(children|descendants|hyponyms|subclasses)( \w+)?|child (ids|names|codes)")
+_NUMBERING = r"\d+|first|second|third|primary|secondary|main|other|additional|extra|alt"
 _ID = re.compile(r"(.* )?(id|code|key|iri|uri|node)")
 _NOT_A_NAME = re.compile(r"(weight|count|depth|level|score)?|unnamed \d+")
 _LABELS = ["label", "preflabel", "name", "title", "term", "text", "category", "description"]
@@ -25,6 +33,9 @@ class Columns(NamedTuple):
     parent: int
     label: int | None
     parent_label: int | None
+    more_parents: list[int]
+    is_downward: bool = False
+    """Whether ``parent`` lists the row's children instead."""
 
 
 def find_header(top: list[Row], rows: list[Row], given: dict[str, Column | None]) -> Row | None:
@@ -52,7 +63,8 @@ def _heads_edges(row: Row, rows: list[Row]) -> bool:
     parents = [cell for cell, title in titles.items() if _PARENT.fullmatch(title)]
     others = [title for cell, title in titles.items() if cell not in parents]
     if not (parents and others) or any(len(cell.split()) > 4 or ">" in cell for cell in titles):
-        return bool(find_ends(list(titles.values())))
+        lists_children = _children_column(row.cells, rows) is not None and not recurs(row, rows)
+        return lists_children or bool(find_ends(list(titles.values())))
     if any(_CHILD.fullmatch(title) or _ID.fullmatch(title) for title in others):
         is_plain = parents[0].isalpha()
         return is_plain or not any(
@@ -61,12 +73,30 @@ def _heads_edges(row: Row, rows: list[Row]) -> bool:
     return bool(row.line) and not recurs(row, rows)
 
 
+def _children_column(header: list[str], rows: list[Row]) -> int | None:
+    """The column that lists each row's children, as one that counts them does not."""
+    titles = titles_of(header)
+    has_owner = any(_names_nodes(title) or _PARENT.fullmatch(title) for title in titles)
+    for column, title in enumerate(titles):
+        if has_owner and _CHILDREN.fullmatch(title) and not _ABOUT_KIN.fullmatch(title):
+            cells = [cell for row in rows[:SAMPLE] if (cell := row.cell(column))]
+            if any(re.search(r"[|;,\[]", cell) for cell in cells) or len(set(cells)) == len(cells):
+                return column
+    return None
+
+
+def _names_nodes(title: str) -> bool:
+    is_own = not (_PARENT.fullmatch(title) or _CHILDREN.fullmatch(title))
+    return is_own and bool(_ID.fullmatch(title) or title.rpartition(" ")[2] in _LABELS)
+
+
 def find_link(rows: list[Row]) -> int | None:
     """The column whose values are mostly those of the first column, as parents are."""
     first, *others = filled_columns(rows)
     spread = rows[:: 1 + len(rows) // 5000]
-    candidates = {i: set(map(whole, values_in(spread, i))) for i in others[:4]}
-    children = set().union(*candidates.values()).intersection(row.cell(first) for row in rows)
+    candidates = {i: set(map(plain, values_in(spread, i))) for i in others[:4]}
+    firsts = (plain(row.cell(first)) for row in rows)
+    children = set().union(*candidates.values()).intersection(firsts)
     shared = {
         column: len(values & children)
         for column, values in candidates.items()
@@ -97,8 +127,16 @@ def choose_columns(
     titles = dict(enumerate(titles_of(header)))
     free = [i for i in (titles or filled_columns(rows)) if i not in (child, parent, label, *words)]
     free = [i for i in free if not (header and _NOT_A_NAME.fullmatch(titles[i]))] or free
+    free = _without_counts(free, titles)
     above = [i for i in free if _PARENT.fullmatch(titles.get(i, ""))]
     ends = [i for i in find_ends(list(titles.values())) if i in free]
+    below = _children_column(header, rows) if parent is None and child is None else None
+    owners = [i for i in free if _names_nodes(titles.get(i, ""))]
+    if below is not None and not ends and not (above and owners):
+        owner, _ = _best_pair([(i, below) for i in above or owners or free], titles, rows)
+        rest = [i for i in free if i not in (owner, below) and not heads_only_words(titles[i])]
+        label = find_label(rest, titles, rows) if label is None else label
+        return Columns(owner, below, label, None, [], is_downward=True)
     if parent is not None:
         parents = [parent]
     elif above or ends:
@@ -118,16 +156,32 @@ def choose_columns(
         )
     child, parent = pairs[0] if len(pairs) == 1 else _best_pair(pairs, titles, rows)
     rest = [i for i in free if i not in (child, parent) and not heads_only_words(titles.get(i, ""))]
+    more = [i for i in rest if i in above and _unnumbered(titles[i]) == _unnumbered(titles[parent])]
     if label is None:
-        label = _find_label([i for i in rest if i not in above], titles, rows)
-    return Columns(child, parent, label, _find_label([i for i in rest if i in above], titles, rows))
+        label = find_label([i for i in rest if i not in above], titles, rows)
+    of_parent = [i for i in rest if i in above and i not in more]
+    return Columns(child, parent, label, find_label(of_parent, titles, rows), more)
+
+
+def _without_counts(free: list[int], titles: dict[int, str]) -> list[int]:
+    """Columns such as num_children or is_parent say something of a node, and name none."""
+    kept = [i for i in free if not _ABOUT_KIN.fullmatch(titles.get(i, ""))]
+    if not any(_PARENT.fullmatch(titles.get(i, "")) for i in kept):  # has_parent may name it
+        kept = [i for i in free if i in kept or titles[i].startswith("has parent")]
+    if any(_names_nodes(titles.get(i, "")) for i in kept):
+        kept = [i for i in kept if not _CHILDREN.fullmatch(titles[i])]
+    return kept if kept[1:] or any(_names_nodes(titles.get(i, "")) for i in kept) else free
+
+
+def _unnumbered(title: str) -> list[str]:
+    return [word for word in title.split() if not re.fullmatch(_NUMBERING, word)]
 
 
 def _best_pair(
     pairs: list[tuple[int, int]], titles: dict[int, str], rows: list[Row]
 ) -> tuple[int, int]:
     """The child and parent columns that share the most values; in a tie, those headed as ids."""
-    values = {i: set(map(whole, values_in(rows, i))) for i in {i for pair in pairs for i in pair}}
+    values = {i: _mentioned(rows, i) for i in {i for pair in pairs for i in pair}}
     return max(
         pairs,
         key=lambda pair: (
@@ -137,7 +191,15 @@ def _best_pair(
     )
 
 
-def _find_label(columns: list[int], titles: dict[int, str], rows: list[Row]) -> int | None:
+def _mentioned(rows: list[Row], column: int) -> set[str]:
+    """The cells and their parts, but for the 0 that may mean no parent."""
+    cells = values_in(rows, column)
+    lists = filter(re.compile(r"[|;,\[]").search, cells)
+    parts = {part.strip("[]'\" ") for cell in lists for part in re.split("[|;,]", cell)}
+    return set(map(plain, cells | parts)) - {"0", ""}
+
+
+def find_label(columns: list[int], titles: dict[int, str], rows: list[Row]) -> int | None:
     """The column headed as a label, or else the first of mostly distinct texts."""
     headed = [i for word in _LABELS for i in columns if titles.get(i, "").split()[-1:] == [word]]
     for column in headed:  # a column that says is_a throughout labels the edges

@@ -1,7 +1,6 @@
 """What every reader of a hierarchy takes and returns."""
 
 import array
-import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -11,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..limits import require_nodes
-from ..messages import quote, warn
+from ..messages import some, warn
+from .doubts import Account
 
 
 class Source(NamedTuple):
@@ -39,6 +39,7 @@ class Graph(_Fields):
 
     words: Mapping[str, list[Any]] = MappingProxyType({})
     """Those of ``"definitions"``, ``"synonyms"`` and ``"former_ids"`` that the file has, by row."""
+    _account = Account()
 
 
 class Builder:
@@ -50,6 +51,8 @@ class Builder:
         self.labels: dict[str, str] = {}
         self.definitions: dict[str, str] = {}
         self.synonyms: dict[str, list[str]] = {}
+        self.retired: set[str] = set()
+        """Ids that are no nodes. An edge to one leads to its successor instead."""
         self._successors: dict[str, list[str]] = {}
 
     def add_node(self, name: str, label: str | None = None) -> int:
@@ -76,6 +79,8 @@ class Builder:
 
     def graph(self, expected: str) -> Graph:
         """``expected`` says what an edge looks like in this format."""
+        if not self.retired.isdisjoint(self._numbers):
+            self._pass_over_retired()
         if not self._edges:
             raise ValueError(f"It has no edge from a child to a parent. Expected {expected}.")
         names, edges = list(self._numbers), np.frombuffer(self._edges, np.int64).reshape(-1, 2)
@@ -88,44 +93,35 @@ class Builder:
         graph.words = words
         return graph
 
+    def _pass_over_retired(self) -> None:
+        names, ends, lost = list(self._numbers), self._edges, []
+        live = [name for name in names if name not in self.retired]
+        self._numbers, self._edges = {name: i for i, name in enumerate(live)}, array.array("q")
+        for child, parent in zip(ends[::2], ends[1::2], strict=True):
+            heirs = self._heirs(names[parent])
+            if names[child] in self._numbers and len(heirs) == 1:
+                self.add_edge(names[child], heirs[0])
+            elif names[child] in self._numbers:
+                lost.append(f"{names[child]} -> {names[parent]}")
+        if lost:
+            warn(
+                f"Edges to an obsolete parent without one replacement were left out: {some(lost)}. "
+                "Give those children a live parent."
+            )
+
+    def _heirs(self, id: str) -> list[str]:
+        """The nodes that an id leads to: itself, or its successors, however indirect."""
+        reached = [id]
+        for name in reached:
+            if name not in self._numbers:
+                new = dict.fromkeys(self._successors.get(name, []))
+                reached += [successor for successor in new if successor not in reached]
+        return [name for name in reached if name in self._numbers]
+
     def _former_ids(self) -> dict[str, list[str]]:
         """For each node, the ids that lead to it and are not themselves those of nodes."""
         found: dict[str, list[str]] = {}
         for former_id in self._successors:
-            reached = [] if former_id in self._numbers else [former_id]
-            for name in reached:
-                if name in self._numbers:
-                    found.setdefault(name, []).append(former_id)
-                else:
-                    reached += [n for n in self._successors.get(name, []) if n not in reached]
+            for name in [] if former_id in self._numbers else self._heirs(former_id):
+                found.setdefault(name, []).append(former_id)
         return found
-
-
-def upside_down(graph: Graph) -> str:
-    """Why the edges seem to point from parent to child; empty if they do not."""
-    is_child, is_parent = (
-        np.bincount(end, minlength=len(graph.names)) > 0 for end in graph.edges.T
-    )
-    n_roots, n_leaves = np.sum(is_parent & ~is_child), np.sum(is_child & ~is_parent)
-    if n_roots <= n_leaves:
-        return ""
-    leaves = "1 leaf" if n_leaves == 1 else f"{n_leaves:,} leaves"
-    return f"The hierarchy looks upside down: it has {n_roots:,} roots and {leaves}."
-
-
-def mention_lookalikes(suspects: Iterable[str], names: list[str]) -> None:
-    """Warn if a suspect is another name but for case, spaces, a full stop or Unicode's forms."""
-    if len(names) > 100_000:  # such a list was not typed
-        return
-    by_look = {_look(name): name for name in suspects}
-    for name in names:
-        if (other := by_look.get(_look(name), name)) != name:
-            warn(
-                f"{quote(name)} and {quote(other)} were read as two nodes. If they are one, spell "
-                "them alike."
-            )
-            return
-
-
-def _look(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")

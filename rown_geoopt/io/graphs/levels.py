@@ -16,6 +16,7 @@ from .cells import (
 from .edges import read_edges
 from .graph import Graph
 from .paths import Path, from_paths
+from .row_filters import status_columns, without_obsolete
 from .word_columns import Given, find_word_columns
 
 # Patterns of a header's words, joined by spaces.
@@ -58,6 +59,7 @@ def _starts_with_ids(rows: list[Row]) -> bool:
 
 
 def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
+    rows = without_obsolete(header, rows)
     width = len(header) or max(len(row.cells) for row in rows)
     words = find_word_columns(header, width, given, _not_words(header))
     if header:
@@ -76,7 +78,7 @@ def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
         ids = ids if len(ids) == 1 else []
         mention_unused(
             header,
-            columns + ids + words.places,
+            columns + ids + words.places + status_columns(header),
             "To use one, head the levels Level 1, Level 2, ...",
         )
     else:

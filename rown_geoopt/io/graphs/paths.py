@@ -1,20 +1,25 @@
 """Path lists: ``A > B > C`` or ``A/B/C``, with or without an id for each path."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import zip_longest
 from typing import NamedTuple
 
 from ..limits import require_nodes, require_size
 from ..messages import quote, warn
 from ..table import Row, words
 from .cells import id_columns, mention_unused
-from .graph import Builder, Graph, mention_lookalikes
+from .doubts import OF_TABLE, mention_lookalikes
+from .graph import Builder, Graph
+from .row_filters import status_columns, without_obsolete
 from .word_columns import Given, WordColumns, add_words, find_word_columns
 
 _MARKS = [">", "»", "›", "→", "/", "\\"]
-_HEADING = re.compile(r"paths?|categor(y|ies)|breadcrumbs?|taxonomy|hierarchy|lineage|name")
+HEADING = re.compile(
+    r"paths?|categor(y|ies)|breadcrumbs?|taxon(omy)?|hierarchy|lineage|classification|name"
+)
+_NO_RANK = re.compile(r"[a-z]__")  # as lineages write one that is unknown
 _ID = re.compile(r"[\w.:-]*\d[\w.:-]*")
 _WITH_ID = re.compile(r"(\S+)\s+[-–—:]\s+(.+)")  # Google's and Shopify's taxonomies
 
@@ -42,7 +47,7 @@ def find_mark(sample: list[Row], is_prose: bool, is_linked: bool) -> str | None:
         if len(marked) < enough:
             continue
         n_names = sum(not _is_not_a_name(cells) for cells in _marked_columns(sample, mark))
-        tops = Counter(part for line in lines for part in set(_split(line, mark)[:2]))
+        tops = Counter(part for line in lines for part in set(split_path(line, mark)[:2]))
         if n_names == 1 or has_heading or (is_prose and max(tops.values()) > 1):
             return mark
     return None
@@ -56,7 +61,7 @@ def has_columns(rows: list[Row], mark: str, is_prose: bool) -> bool:
 
 def _marked_columns(rows: list[Row], mark: str) -> Iterator[tuple[str, ...]]:
     marked = (row.cells for row in rows if any(mark in cell for cell in row.cells))
-    return zip_longest(*marked, fillvalue="")
+    return itertools.zip_longest(*marked, fillvalue="")
 
 
 def _is_not_a_name(cells: tuple[str, ...]) -> bool:
@@ -68,35 +73,42 @@ def _is_not_a_name(cells: tuple[str, ...]) -> bool:
 def read_paths(rows: list[Row], mark: str, given: Given) -> Graph:
     counts = Counter(i for row in rows for i, cell in enumerate(row.cells) if mark in cell)
     column = max(counts, key=lambda i: (counts[i], i))
-    header, rows = _split_off_title(rows, column, mark)
-    beside = _id_column(header, rows, column)
+    header, rows = split_off_title(rows, column, mark)
+    rows = without_obsolete(header, rows)
+    beside = _id_column(header, rows, column, mark)
     words = find_word_columns(header, max(len(row.cells) for row in rows), given, [column, beside])
     advice = "Only the paths, their ids, definitions and synonyms are read."
-    mention_unused(header, [column, beside, *words.places], advice)
+    mention_unused(header, [column, beside, *words.places, *status_columns(header)], advice)
     entries = [(row.cell(beside) if beside is not None else "", row.cell(column)) for row in rows]
     if beside is None and (matches := _ids_in_front([text for _, text in entries])):
         entries = matches
     paths = [
-        Path(id, _split(text, mark), row) for (id, text), row in zip(entries, rows, strict=True)
+        Path(id, split_path(text, mark), row) for (id, text), row in zip(entries, rows, strict=True)
     ]
     return from_paths(paths, mark if mark in "/\\" else " > ", words)
 
 
-def _split(text: str, mark: str) -> list[str]:
+def split_path(text: str, mark: str) -> list[str]:
     return [name for part in text.split(mark) if (name := part.strip()) not in ("", ".")]
 
 
-def _split_off_title(rows: list[Row], column: int, mark: str) -> tuple[list[str], list[Row]]:
+def split_off_title(rows: list[Row], column: int, mark: str) -> tuple[list[str], list[Row]]:
     """The header, if any, and the rows from the first one that is a path or a root."""
     first = next(i for i, row in enumerate(rows) if mark in row.cell(column))
-    tops = {top for row in rows[first:] for top in _split(row.cell(column), mark)[:1]}
+    tops = {top for row in rows[first:] for top in split_path(row.cell(column), mark)[:1]}
     start, have_ids = 0, _WITH_ID.fullmatch(rows[first].cell(column))
     for i, row in enumerate(rows[:first]):
         text = row.cell(column)
         if text in tops or _WITH_ID.fullmatch(text):
             break
-        is_heading = not text or _HEADING.fullmatch("".join(words(text)[-1:]))
-        if have_ids or is_heading or rows[i + 1].line > row.line + 1:
+        is_heading = not text or HEADING.fullmatch("".join(words(text)[-1:]))
+        heads_numbers = _has_digits_beside(rows[first], column) > _has_digits_beside(row, column)
+        if (
+            have_ids
+            or is_heading
+            or (heads_numbers and len(row.filled) > 1)
+            or rows[i + 1].line > row.line + 1
+        ):
             start = i + 1
     line, text = rows[start].line, rows[start].cell(column)
     if start == 0 < first and text not in tops and not have_ids and rows[0].filled == [text]:
@@ -107,10 +119,21 @@ def _split_off_title(rows: list[Row], column: int, mark: str) -> tuple[list[str]
     return (rows[start - 1].cells if start else []), rows[start:]
 
 
-def _id_column(header: list[str], rows: list[Row], path_column: int) -> int | None:
+def _has_digits_beside(row: Row, column: int) -> bool:
+    return any(re.search(r"\d", cell) for i, cell in enumerate(row.cells) if i != column)
+
+
+def _id_column(header: list[str], rows: list[Row], path_column: int, mark: str) -> int | None:
     if sum(map(bool, header)) > 1:
         return next(iter(id_columns(header)), None)
-    return 0 if path_column and rows[-1].cell(0) else None
+    if not (path_column and rows[-1].cell(0)):
+        return None
+    ends = {(row.cell(0), *split_path(row.cell(path_column), mark)[-1:]) for row in rows}
+    ids = [id for id, *_ in ends if id]
+    if len(set(ids)) == len(ids):
+        return 0
+    warn("Left out column 1: different paths share its values, so they are not ids.")
+    return None
 
 
 def _ids_in_front(lines: list[str]) -> list[tuple[str, str]]:
@@ -126,17 +149,18 @@ def from_paths(paths: list[Path], joint: str, words: WordColumns) -> Graph:
     ids, ends, size = set(), [], 0
     for id, parts, row in paths:
         node = -1
-        for part in parts:
+        for part in itertools.filterfalse(_NO_RANK.fullmatch, parts):
             parent, node = node, numbers.setdefault((node, part), len(numbers))
             if node == len(names):
                 names.append(names[parent] + joint + part if parent >= 0 else part)
                 require_nodes(len(names))
                 require_size(size := size + len(names[node]))
-        if id and parts:
+        if id and node >= 0:
             ids.add((node, id))
-        if parts and words.places:
+        if node >= 0 and words.places:
             ends.append((node, row))
-    mention_lookalikes(names, names)
+    below = (name for name, (parent, _) in zip(names, numbers, strict=True) if parent >= 0)
+    mention_lookalikes(below, names)
     if len(dict(ids)) < len(ids):
         warn("Some paths have several ids, so the ids were left out and the paths serve as names.")
     else:
@@ -148,4 +172,6 @@ def from_paths(paths: list[Path], joint: str, words: WordColumns) -> Graph:
         if parent >= 0:
             builder.add_edge(name, names[parent])
     add_words(builder, words, ((names[node], row) for node, row in ends))
-    return builder.graph("paths of two or more levels")
+    graph = builder.graph("paths of two or more levels")
+    graph._account = OF_TABLE._replace(turn="A path must lead from the root down.")
+    return graph

@@ -7,6 +7,7 @@ from typing import Any
 from rdflib import DC, DCTERMS, RDF, RDFS, SKOS, Literal, Namespace
 
 from .graph import Builder
+from .relations import as_iri
 
 _XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _OBO = Namespace("http://purl.obolibrary.org/obo/")
@@ -42,7 +43,8 @@ def add_nodes(builder: Builder, store: Any, names: dict[Any, str], base: str) ->
         builder.add_successor(str(former_id).strip(), str(node).removeprefix(base))
     for predicate in _REPLACED_BY:
         for old, new in sorted(store.subject_objects(predicate), key=str):
-            builder.add_successor(str(old).removeprefix(base), _iri(new).removeprefix(base))
+            successor = as_iri(str(new)) if isinstance(new, Literal) else str(new)
+            builder.add_successor(str(old).removeprefix(base), successor.removeprefix(base))
 
 
 def _texts(store: Any, node: Any, predicates: list[Any]) -> list[list[Any]]:
@@ -59,12 +61,6 @@ def _texts(store: Any, node: Any, predicates: list[Any]) -> list[list[Any]]:
 
 def _held_by(store: Any, resource: Any) -> list[Any]:
     return [*store.objects(resource, _XL.literalForm), *store.objects(resource, RDF.value)]
-
-
-def _iri(successor: Any) -> str:
-    """OBO's ontologies may name a successor by a text such as ``HP:0000001``."""
-    short = re.fullmatch(r"(\w+):(\w+)", successor) if isinstance(successor, Literal) else None
-    return f"{_OBO}{short[1]}_{short[2]}" if short else str(successor)
 
 
 def _language(text: Any) -> str:

@@ -1,37 +1,51 @@
-"""Whether a table lists edges or paths."""
+"""Whether a table lists edges, paths, codes or an outline."""
 
 import re
 
-from ..delimited import split_text
+from ..delimited import find_separator, split_text
+from ..limits import require_few_cells
 from ..messages import option, quote, warn
 from ..table import SAMPLE, SPACES, Row, Table, usual_width
-from ..workbook import read_workbook
-from . import edge_layout, edges, levels, paths
+from ..workbook import is_workbook, read_workbook
+from . import codes, edge_layout, edges, levels, lineages, outlines, paths
 from .cells import recurs
-from .graph import Graph
+from .graph import Graph, Source
+from .relations import Relations, mention_unheeded
 from .word_columns import Given
 
+_WHOLE_LINES = "\x1f"
 
-def read_tabular(source: bytes | str, format: str | None, given: Given, words: Given) -> Graph:
-    """Read a workbook's bytes, or text. A header decides first, and then the cells."""
-    table = read_workbook(source) if isinstance(source, bytes) else split_text(source)
+
+def read_tabular(source: Source, format: str | None, relations: Relations, given: Given) -> Graph:
+    if is_workbook(source.content):
+        return read_table(read_workbook(source.content), format, relations, given)
+    separator = find_separator(source.text)
+    are_paths = " > " in source.text[:1000] and separator == SPACES
+    require_few_cells(source.text, _WHOLE_LINES if are_paths else separator)
+    return read_table(split_text(source.text, separator), format, relations, given, source.text)
+
+
+def read_table(
+    table: Table, format: str | None, relations: Relations, columns: Given, text: str = ""
+) -> Graph:
+    """A header decides first, and then the cells. ``text`` is what the table was split from."""
+    given = {role: columns[role] for role in ("child_column", "parent_column", "label_column")}
+    words = {role: column for role, column in columns.items() if role not in given}
+    if format is None and any(column is not None for column in given.values()):
+        format = "edges"
     rows = list(table.rows)
     if not rows:
         raise ValueError("It is empty.")
     top = [table.comment, *rows[:20]] if table.comment else rows[:20]
-    if format != "paths" and (header := edge_layout.find_header(top, rows, given)):
-        return edges.read_edges(header.cells, _below(header, rows), given, words)
+    if format in (None, "edges") and (header := edge_layout.find_header(top, rows, given)):
+        return edges.read_edges(header.cells, _below(header, rows), given, words, relations)
     body = _without_title(table, rows)
-    is_linked = format != "paths" and edge_layout.find_link(body) is not None
-    is_prose = _may_be_prose(source, table)
-    mark = paths.find_mark(rows[:SAMPLE], is_prose, is_linked)
-    if format != "edges" and (header := levels.find_header(top)) and mark != ">":
-        return levels.read_levels(header.cells, _below(header, rows), words)
-    if format != "edges" and mark:
-        is_cut = table.separator == "," and not paths.has_columns(rows, mark, is_prose)
-        if isinstance(source, str) and (is_cut or table.separator == SPACES):
-            rows = list(split_text(source, separator="\x1f").rows)  # whole lines
-        return paths.read_paths(rows, mark, words)
+    is_linked = format in (None, "edges") and edge_layout.find_link(body) is not None
+    if format != "edges":
+        graph = _read_without_parents(table, rows, top, format, is_linked, given, words, text)
+        if graph is not None:
+            mention_unheeded(relations)
+            return graph
     if not format and not is_linked and _is_word_list(table, rows):
         raise ValueError(
             "Its lines are neither pairs nor paths. Give a child and its parent on each line, or "
@@ -40,8 +54,9 @@ def read_tabular(source: bytes | str, format: str | None, given: Given, words: G
     if body[0] != rows[0] and body[0].line == rows[len(rows) - len(body) - 1].line + 1:
         warn(f"Line {rows[0].line}, {quote(' '.join(rows[0].filled))}, was left out as a title.")
     if format == "edges" or (not format and (is_linked or edge_layout.are_pairs(body))):
-        return edges.read_edges([], body, given, words)
+        return edges.read_edges([], body, given, words, relations)
     if format == "paths" or (table.separator != SPACES and levels.are_levels(body)):
+        mention_unheeded(relations)
         return levels.read_levels([], body, words)
     raise ValueError(
         f"Nothing shows which column is the parent; line {body[0].line} is "
@@ -50,9 +65,43 @@ def read_tabular(source: bytes | str, format: str | None, given: Given, words: G
     )
 
 
-def _may_be_prose(source: bytes | str, table: Table) -> bool:
-    if isinstance(source, str) and table.separator == ",":
-        return not re.search(r",\S", source[:100_000])
+def _read_without_parents(
+    table: Table,
+    rows: list[Row],
+    top: list[Row],
+    format: str | None,
+    is_linked: bool,
+    given: Given,
+    words: Given,
+    text: str,
+) -> Graph | None:
+    """The forms in which a row's own cells, or its place, say where it belongs."""
+    if format == "codes":
+        return codes.read_codes(table, rows, given, words)
+    if format == "outline":
+        return outlines.read_outline(table, rows, words)
+    is_prose = _may_be_prose(text, table)
+    mark = paths.find_mark(rows[:SAMPLE], is_prose, is_linked)
+    if mark != ">" and (header := levels.find_header(top)):
+        return levels.read_levels(header.cells, _below(header, rows), words)
+    if mark != ">" and not format:
+        if graph := codes.read_if_codes(table, rows, given, words):
+            return graph
+        if outlines.is_outline(table, rows, is_linked):
+            return outlines.read_outline(table, rows, words)
+    if mark:
+        is_cut = table.separator == "," and not paths.has_columns(rows, mark, is_prose)
+        if is_cut or table.separator == SPACES:
+            rows = list(split_text(text, _WHOLE_LINES).rows)
+        return paths.read_paths(rows, mark, words)
+    if found := lineages.find_lineages(rows[:SAMPLE], is_linked):
+        return lineages.read_lineages(rows, *found, words)
+    return None
+
+
+def _may_be_prose(text: str, table: Table) -> bool:
+    if table.separator == ",":
+        return not re.search(r",\S", text[:100_000])
     return table.separator == SPACES
 
 

@@ -26,7 +26,7 @@ _DEFINITION, _DESCRIPTION, _SYNONYMS, _FORMER_IDS = (
         r"(alt|former|old|previous|obsolete) ?(id|code)s?",
     )
 )
-_NOTHING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "None", r"\N", "-"}
+NOTHING = {"NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "None", r"\N", "-"}
 _COMMA = r"(?<!\d),|,(?!\d)"  # not that of 1,2-diol
 
 
@@ -83,7 +83,7 @@ def add_words(builder: Builder, columns: WordColumns, named: Iterable[tuple[str,
 
 def _filled(entries: list[tuple[str, Row]], column: int) -> list[tuple[str, Row]]:
     """Where no cell is empty, a word such as ``NA`` is how the table's writer spells that."""
-    blanks = _NOTHING if all(row.cell(column) for _, row in entries) else {""}
+    blanks = NOTHING if all(row.cell(column) for _, row in entries) else {""}
     return [(name, row) for name, row in entries if row.cell(column) not in blanks]
 
 
@@ -103,7 +103,7 @@ def _add_definitions(builder: Builder, entries: list[tuple[str, Row]], column: i
 
 def _separator(entries: list[tuple[str, Row]], header: list[str], column: int) -> str:
     """A bar if the column has one, or else a semicolon, a line break, or at last a comma."""
-    cells = [c for c in values_in([row for _, row in entries], column) if _as_list(c) is None]
+    cells = [c for c in values_in([row for _, row in entries], column) if as_list(c) is None]
     for mark in "|", ";", "\n":
         if any(mark in cell for cell in cells):
             return rf"{re.escape(mark)}|\n"
@@ -120,11 +120,12 @@ def _separator(entries: list[tuple[str, Row]], header: list[str], column: int) -
 
 def split_list(cell: str, separator: str) -> list[str]:
     """The texts of a cell that lists several, perhaps as JSON or pandas writes a list."""
-    texts = _as_list(cell)
+    texts = as_list(cell)
     return [text.strip() for text in (re.split(separator, cell) if texts is None else texts)]
 
 
-def _as_list(cell: str) -> list[str] | None:
+def as_list(cell: str) -> list[str] | None:
+    """The texts of a JSON or Python list; None for any other cell."""
     if not re.fullmatch(r"""(?s)[\[(]\s*(['"].*['"],?\s*)?[\])]""", cell):
         return None
     try:  # JSON's pairs of surrogates become characters

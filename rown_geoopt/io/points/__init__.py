@@ -3,12 +3,14 @@
 import os
 
 from ..delimited import split_text
+from ..graphs.signatures import format_of
 from ..source import decode, reading
 from ..table import Column
 from ..workbook import is_workbook, read_workbook
 from .arrays import is_numpy, read_arrays
+from .layout import EMBED
 from .points import Points
-from .tables import read_rows
+from .tables import is_export, read_export, read_rows
 
 __all__ = ["Points", "read_points"]
 
@@ -18,6 +20,7 @@ def read_points(
     *,
     name_column: Column | None = None,
     label_column: Column | None = None,
+    encoding: str | None = None,
 ) -> Points:
     """Read points from .npy, .npz, CSV, TSV, xlsx, word2vec or GloVe text, gzipped or not.
 
@@ -28,9 +31,20 @@ def read_points(
     name_column, label_column
         The column that names each point, and the one that gives its class: a header, or a place
         counted from 1. By default they are the columns headed so, or those that hold text.
+    encoding
+        That of a text file, such as ``"shift_jis"``. By default it is told from the content.
     """
     with reading(path) as content:
         if is_numpy(content):
             return read_arrays(content, name_column, label_column)
-        table = read_workbook(content) if is_workbook(content) else split_text(decode(content))
-        return read_rows(table, name_column, label_column)
+        if is_workbook(content):
+            return read_rows(read_workbook(content), name_column, label_column)
+        text = decode(content, encoding)
+        if is_export(text):
+            return read_export(text, name_column, label_column)
+        try:
+            return read_rows(split_text(text, has_vectors=True), name_column, label_column)
+        except ValueError as error:
+            if format := format_of(text):
+                raise ValueError(f"It holds a hierarchy ({format}), not points. {EMBED}") from error
+            raise

@@ -1,6 +1,8 @@
 """Points from tables and word2vec text."""
 
 import array
+import csv
+import io
 import itertools
 import math
 import re
@@ -13,7 +15,22 @@ from ..table import NUMBER, SAMPLE, SPACES, Column, Row, Table, cite_column, too
 from .layout import Layout, find_layout
 from .points import Points
 
-_ESCAPE = re.compile(r"^'(?=['=+@-])")  # which keeps a formula text in a spreadsheet
+_ESCAPE = re.compile(r"^'(?=['\t\n]|\s*[=+@-])")  # which keeps a formula text in a spreadsheet
+
+
+def is_export(text: str) -> bool:
+    """Whether it is a CSV file as `rown export` writes it."""
+    return text.startswith(('"name","label","x0"', '"name","label","x1"'))
+
+
+def read_export(text: str, name_column: Column | None, label_column: Column | None) -> Points:
+    """Its cells were not typed, so their spaces are part of the names, and none is a comment."""
+    reader = csv.reader(io.StringIO(text))
+    rows = (Row(reader.line_num, cells) for cells in reader if any(cells))
+    try:
+        return read_rows(Table(rows, ","), name_column, label_column)
+    except csv.Error as error:
+        raise ValueError(f"Line {reader.line_num} is not valid CSV: {error}.") from error
 
 
 def read_rows(table: Table, name_column: Column | None, label_column: Column | None) -> Points:

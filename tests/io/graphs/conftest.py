@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 
 import rown_geoopt as rg
@@ -26,3 +29,31 @@ def edges(read):
         return sorted((texts[child], texts[parent]) for child, parent in h.edges)
 
     return edges
+
+
+@pytest.fixture
+def links(read):
+    """The edges of a file as "child>parent", by label, sorted and joined by spaces."""
+
+    def links(content, **options):
+        h = read(content, **options)
+        return " ".join(
+            sorted(f"{h.labels[child]}>{h.labels[parent]}" for child, parent in h.edges)
+        )
+
+    return links
+
+
+@pytest.fixture
+def workbook():
+    """The bytes of a workbook with these rows, after ``change`` has had its sheet."""
+
+    def workbook(rows, change=lambda sheet: None):
+        book, file = openpyxl.Workbook(), io.BytesIO()
+        for row in rows:
+            book.active.append(row)
+        change(book.active)
+        book.save(file)
+        return file.getvalue()
+
+    return workbook

@@ -24,7 +24,7 @@ def shop(header, template):
 @pytest.mark.parametrize(
     "content",
     [
-        *(CLEAN.encode(encoding) for encoding in ["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+        *(CLEAN.encode(encoding) for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
         gzip.compress(CLEAN.encode()),
         *(t.replace(",", mark) for t in (BARE, CLEAN) for mark in [*",;|\t ", " , ", "   "]),
         *(t.replace("\n", end) for t in (BARE, CLEAN) for end in ["\r", "\r\n", "\n\n", ",\n,,\n"]),
@@ -180,7 +180,6 @@ def test_doubts_are_voiced_at_the_callers_line(read, content, message):
         (CLEAN, {"parent_column": 1, "child_column": 1}, "must differ"),
         (CLEAN, {"tree": 1}, r"--tree\) does not apply"),
         (CLEAN, {"format": "csv"}, "must be one of 'edges'"),
-        ('{"a": "b"}', {}, "It is JSON"),
     ],
 )
 def test_mistakes_are_named(read, content, options, message):

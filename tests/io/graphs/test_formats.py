@@ -59,7 +59,7 @@ def graphml(graph):
 
 
 @pytest.mark.parametrize(
-    "content", [OBO, OBO.replace("\n", "\r").encode("cp1252"), OBO[OBO.index("[") :]]
+    "content", [OBO, OBO.replace("\n", "\r").encode("utf-16"), OBO[OBO.index("[") :]]
 )
 def test_obo_gives_live_terms_and_is_a(edges, content):
     assert edges(content) == [("X:2", "X:1"), ("X:3", "X:1")]
@@ -117,6 +117,8 @@ def test_graphml_in_either_direction(edges):
         "[&R] ((a:1e-3,b:2)[&x={1,2}]:0.5,'c':1):0;\n",
         "(\n  (a , b)0.95,\r\n  c\n)1;",
         "((a,b)100,c)100;",
+        *(f"((a,b){value}:0.1,c);" for value in ["95", "987", "'0.9/100'", "1e-3", "-/80", "95%"]),
+        "((a,b)95,c)100;",
     ],
 )
 def test_newick_names_clades_after_their_leaves(edges, content):
@@ -139,6 +141,55 @@ def test_newick_keeps_names_and_keeps_equal_ones_apart(read):
     ]
     assert h.index("Homo sapiens") == 2
     assert len(read("(,(,),((),));")) == 9
+
+
+@pytest.mark.parametrize(
+    ("content", "inner"),
+    [
+        ("((a,b)100,(c,d)100)Mammalia;", ["Mammalia", "a+b", "c+d"]),
+        ("((a,b)95,((c,d)87,e)Aves);", ["a+c", "a+b", "Aves", "c+d"]),
+        ("((a,b)'100.0:p__X',(c,d)0.7);", ["a+c", "p__X", "c+d"]),
+        ("((9606,9598)207598,(10090,10116)39107);", ["9606+10090", "207598", "39107"]),
+        ("((a,b)6,(c,d)7)5;", ["5", "6", "7"]),
+    ],
+)
+def test_support_values_are_no_names_but_ids_are(read, content, inner):
+    h = read(content)
+    assert [name for name, count in zip(h, h.n_descendants, strict=True) if count] == inner
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        "begin trees; tree one=[&R] ((a,'b; c')2,d); end;",
+        "BEGIN TAXA; TAXLABELS a 'b; c' d; END;\nBEGIN TREES; TREE * t = ((1,2)3,3); END;",
+        "Begin data; matrix a AC-T tree A(CG)T; End; [a ; comment]\nBegin trees;\n Translate\n"
+        " 1 d,\n 2 a,\n 3 'b; c'\n;\ntree S_0 [&lnP=-1] = [&U] ((2[&r=1]:0.1,3)1:2,1);\nEnd;",
+    ],
+)
+def test_nexus(links, blocks):
+    assert links(f"#NEXUS\n{blocks}") == "a+b; c>a+d a>a+b; c b; c>a+b; c d>a+d"
+
+
+GRAPH = '<graph edgedefault="directed">{}</graph>'
+EDGE = '<node id="{0}"/><edge source="{0}" target="{1}"/>'
+
+
+@pytest.mark.parametrize("namespace", ["", ' xmlns="http://graphml.graphdrawing.org/xmlns"'])
+def test_graphml_reads_nested_and_further_graphs(links, namespace):
+    def document(*graphs):
+        return f"<graphml{namespace}>{''.join(map(GRAPH.format, graphs))}</graphml>"
+
+    inner = GRAPH.format(EDGE.format("c", "b") + EDGE.format("b", "a"))
+    first, second = f'<node id="a">{inner}</node>', '<node id="x"/>' + EDGE.format("y", "x")
+    assert links(document(first, second)) == "b>a c>b y>x"
+    assert links(document(first, second), tree=2) == "y>x"
+    with pytest.raises(ValueError, match=r"2 graphs, whose nodes share ids.*--tree"):
+        links(document(first, first))
+    with pytest.warns(UserWarning, match="Nested nodes .* 'b'"):
+        assert links(document(first.replace('<edge source="b" target="a"/>', ""))) == "b>a c>b"
+    with pytest.warns(UserWarning, match="match no id.*'z'"):
+        links(document(second + EDGE.format("w", "z")))
 
 
 def test_one_of_several_trees(read):
@@ -164,7 +215,7 @@ def test_a_deep_tree_needs_no_recursion(read):
         ("(a,b));", {}, r"line 1, .* '\)' is out of place"),
         ("(a,b)\n(c,d)", {}, r"line 2, .* '\(' is out of place"),
         ("(a,'b);", {}, "does not close"),
-        ("#NEXUS\nbegin trees;", {}, "Export its tree as Newick"),
+        ("#NEXUS\nbegin trees;", {}, "no tree. Expected a TREES block"),
         ("[Term]\nname: a", {}, "no id"),
         ("[Term]\nid: a", {}, "no edge"),
         (TURTLE + ":a :b", {}, "not valid Turtle"),
@@ -198,3 +249,12 @@ def test_too_many_nodes_are_refused(read, monkeypatch, content):
     monkeypatch.setattr("rown_geoopt.io.limits.MAX_NODES", 2)
     with pytest.raises(ValueError, match="limit of 2 nodes"):
         read(content)
+
+
+@pytest.mark.parametrize("line", ["{0},{1}\n", "{0} {1}\n", "{0};{1};name\n", "a > {0}\n"])
+def test_a_long_table_is_refused_before_its_rows_are_built(read, monkeypatch, line):
+    monkeypatch.setattr("rown_geoopt.io.limits.MAX_NODES", 100)
+    assert len(read("".join(line.format(i % 99 + 1, 0) for i in range(300)))) == 100
+    monkeypatch.setattr("rown_geoopt.io.graphs.tables.split_text", None)
+    with pytest.raises(ValueError, match="limit of 100 nodes"):
+        read("".join(line.format(i + 1, 0) for i in range(110)))

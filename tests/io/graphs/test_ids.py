@@ -1,0 +1,162 @@
+"""Tables of ids and parents: other columns, respelt numbers, lists, and obsolete rows."""
+
+import re
+
+import numpy as np
+import pytest
+
+SHOP = "Boats>Shop Cars>Shop Parts>Boats"
+ROWS = [(1, None, "Shop", 2), (2, 1, "Boats", 1), (3, 1, "Cars", 0), (4, 2, "Parts", 0)]
+SPELLINGS = ["{}", "{}.0", "{},0", "{}.00", "{:03}", "'{}", "{:.0E}", "{:.2E}"]
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        *("num_children", "has_children", "children", "Child count", "numChildren", "# children"),
+        *("n_descendants", "is_parent", "has_parent", "num_parents", "Number of child nodes"),
+        *("is_child", "childrenCount", "first_child_id", "descendants", "numchild"),
+    ],
+)
+@pytest.mark.parametrize("cell", [str, lambda n: str(bool(n)).lower()], ids=["count", "flag"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_column_about_kin_names_none(links, about, cell, order):
+    rows = [("id", "parent_id", "name", about)]
+    rows += [(str(id), str(parent or ""), name, cell(n)) for id, parent, name, n in ROWS]
+    assert links("\n".join(",".join(row[::order]) for row in rows)) == SHOP
+
+
+@pytest.mark.parametrize("of_id", SPELLINGS[:6])
+@pytest.mark.parametrize("of_parent", SPELLINGS)
+def test_a_number_matches_under_any_spelling(links, of_id, of_parent):
+    rows = (f"{of_id.format(i)};{of_parent.format(p) if p else ''};{n}" for i, p, n, _ in ROWS)
+    assert links("\n".join(["id;parent;name", *rows])) == SHOP
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("id;parent;name\n0;;T\n1;0,0;A\n2;1,0;B", "A>T B>A"),
+        ('id,parent,name\n1200,,T\n7,"1,200",A\n8,1 200,B', "A>T B>T"),
+        ("id,parent,name\n1.0,1,T\n2.0,1,A", "A>T"),
+        ("1.0,,T\n2.0,1,A\n3.0,2,B", "A>T B>A"),
+        ("child,parent\n2,1.0\n3,2.0\n1,", "2>1 3>2"),
+        ("id,parent,name\n1,,T\n01,1,A\n2,01,B", "A>T B>A"),
+        ("id,has_parent\na,\nb,a", "b>a"),
+        ("id,is_child_of\na,\nb,a", "b>a"),
+        ("id,child,parent\n1,5,3\n2,6,3\n3,3,1", "3>1 5>3 6>3"),
+    ],
+)
+def test_ids_that_could_be_mistaken(links, content, expected):
+    assert links(content) == expected
+
+
+@pytest.mark.parametrize("header", ["parent", "parents", "Parent IDs"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2|3",
+        "2; 3",
+        "2,3",
+        "[2, 3]",
+        "['2', '3']",
+        '[""2"",""3""]',
+        "{2,3}",
+        "(2, 3)",
+        "2 3",
+        "2\n3",
+    ],
+)
+def test_a_cell_may_list_parents(links, header, cell):
+    content = f'id,{header},name\n1,[],T\n2,[1],A\n3,1,B\n4,"{cell}",C'
+    assert links(content) == "A>T B>T C>A C>B"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "child,parents\ncat,mammal|pet\nmammal,animal\nbird,animal",
+        "child,parent\ncat,mammal; pet\nmammal,animal\nbird,animal",
+        'child,parents\ncat,"mammal, pet"\nmammal,animal\nbird,animal',
+        "child,parents\ncat,\"['mammal', 'pet']\"\nmammal,['animal']\nbird,[animal]",
+        "cat\tmammal|pet\nmammal\tanimal\nbird\tanimal",
+        "child,parent 1,parent 2\ncat,mammal,pet\nmammal,animal,\nbird,animal,",
+        "name,Parent,Second parent\ncat,mammal,pet\nmammal,animal,\nbird,animal,",
+        "parent,children\nanimal,mammal|bird\nmammal,cat\npet,cat",
+        "id,name,children\n1,animal,2;3\n2,mammal,4\n3,bird,\n4,cat,\n5,pet,4",
+    ],
+)
+def test_listed_names_need_no_row(links, content):
+    assert links(content) == "bird>animal cat>mammal cat>pet mammal>animal"
+
+
+@pytest.mark.parametrize("root", ["Nuts, Seeds", "(none)", "polar bear", "a; b"])
+def test_a_root_that_resembles_a_list_is_one_name(links, root):
+    assert links(f"child\tparent\nx\t{root}\ny\t{root}") == f"x>{root} y>{root}"
+
+
+@pytest.mark.parametrize(
+    ("header", "live", "gone"),
+    [("Obsolete", "false", "TRUE"), ("is_deprecated", "", "x"), ("Status", "active", "Retired")],
+)
+def test_obsolete_rows_are_no_nodes(read, links, header, live, gone):
+    rows = f"1,,T,{live},\n2,1,Old,{gone},3\n3,1,New,{live},\n4,2,A,{live},\n5,,Lost,{gone},"
+    content = f"id,parent,name,{header},replaced_by\n{rows}"
+    assert links(content) == "A>New New>T"
+    assert (read(content).names, read(content).index("2")) == (["1", "3", "4"], 1)
+    with pytest.warns(UserWarning, match="obsolete parent .* '4 -> 5'"):
+        assert links(content.replace("4,2", "4,5")) == "New>T"
+    assert links(f"path,{header.replace('Status', 'obsolete')}\nT > A,\nT > B,{gone}") == "A>T"
+
+
+def test_a_column_of_relations_is_heeded(links):
+    content = "child,relation,parent\na,is_a,t\nb,part_of,t\nc,near,t"
+    assert links(content, relations=("is_a", "part_of")) == "a>t b>t"
+    with pytest.warns(UserWarning, match="All the relations in column 2.*--relations"):
+        assert links(content) == "a>t b>t c>t"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,parent,name\n1,,T\n2,1,A\n3,1,B\n4,99,C", "match no id.*'99'.*--parent-column"),
+        ("child,parent\nanimal,\ncat,animal\nowl,animal\ndog,anmal", "match no id.*'anmal'"),
+        ("id,parents\n1,\n2,1\n3,1\n4,2|99", "match no id.*'99'"),
+        ("id,parent\n01,\n001,01\n2,01\n3,1", "match no id.*'1'"),
+        ("id,parent\n10,\n12,10\n3,1E+01", r"may have rounded.*'1E\+01'"),
+        ("id,parent\n1E+00,\n2E+00,1", r"rounded numbers or dates.*'1E\+00'"),
+        ("gene,parent\n2-Sep,septins\nSEPT9,septins", "or dates.*'2-Sep'"),
+        ("id;parent\n0;\n1;0\n2;0\n3;2,0", "'2,0' was read as a list"),
+        ('child,parent\ncat,"mammal, pet"\nmammal,animal', "one parent.*'mammal, pet'"),
+        ("child,parent\ncat,mammal\ndog,\ncow,\nmammal,animal", "empty for 'dog', 'cow'"),
+        ("id,parent,name\n1,,T\n2,1,A\nTotal,,2", "row of totals: 'Total'"),
+        ("child,parent\na,t\nb,t\nGrand total,2", "row of totals"),
+        ("Level 1,Level 2\nA,a\nA,b\nA Total,", "row of totals: 'A Total'"),
+        ("child,parent\na,t\nb,t\nSource: a census", "last lines hold 'Source: a census'"),
+        ("id,parent,obsolete\n1,,\n2,1,soon", "'soon' in column 3"),
+        ("cat,mammal,pet\nmammal,animal,\npet,animal,\ndog,mammal,pet", "Column 3 names nodes"),
+        ("von,nach\n2,1\n3,1\n5,4\n6,4", "Line 1 was read as an edge"),
+    ],
+)
+def test_doubts_are_voiced(read, content, message):
+    with pytest.warns(UserWarning) as caught:  # noqa: PT030 (there may be several)
+        read(content)
+    assert any(re.search(message, str(one.message)) for one in caught)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_tables_read_as_they_were_meant(read, seed):
+    random = np.random.default_rng(seed)
+    ids = random.permutation(900)[:60] + 1
+    parents = [sorted({*random.choice(ids[:i], 1 + (i % 7 == 0))}) if i else [] for i in range(60)]
+    spell, (joint, form) = (
+        random.choice(["{}", "{}.0", "{:04}"]),
+        [("|", "{}"), (", ", "[{}]")][seed % 2],
+    )
+    lines = [
+        f"{id}\t{form.format(joint.join(map(spell.format, above)))}\t{sum(id in p for p in parents)}"
+        for id, above in zip(ids, parents, strict=True)
+    ]
+    h = read("\n".join(["id\tparents\tnum_children", *random.permutation(lines)]))
+    expected = {(str(id), str(p)) for id, above in zip(ids, parents, strict=True) for p in above}
+    assert {(h.names[child], h.names[parent]) for child, parent in h.edges} == expected
