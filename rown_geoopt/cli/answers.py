@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 import rown_geoopt as rg
 
+from ..io.messages import ShapeWarning
 from . import reading
 from .app import app
 from .console import plain_errors, require_output
@@ -41,6 +42,7 @@ def query(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     child_column: reading.ChildColumn = None,
     parent_column: reading.ParentColumn = None,
+    encoding: reading.Encoding = None,
 ) -> None:
     """Show a node's definition and parents, and what the embedding guesses about it."""
     with plain_errors(), reading.plain_warnings():
@@ -48,7 +50,9 @@ def query(
             raise ValueError("Give either a NAME, with or without --is-a, or --pairs FILE.")
         asked = [(str(name), other) for other in is_a or []]
         if pairs is not None:
-            asked = _read_pairs(pairs, child_column=child_column, parent_column=parent_column)
+            asked = _read_pairs(
+                pairs, child_column=child_column, parent_column=parent_column, encoding=encoding
+            )
         loaded = rg.HierarchyEmbedding.load(model)
         if asked:
             _print_scores(asked, loaded.is_a(asked).tolist(), as_json)
@@ -83,7 +87,7 @@ def export(
 
 def _read_pairs(path: Path, **columns: Any) -> list[tuple[str, str]]:
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*upside down")  # questions need not form a hierarchy
+        warnings.simplefilter("ignore", ShapeWarning)  # questions need not form a hierarchy
         names, edges, _ = rg.io.read_graph(path, format="edges", **columns)
     return [(names[child], names[ancestor]) for child, ancestor in edges.tolist()]
 

@@ -59,6 +59,8 @@ def embed(
     definition_column: reading.DefinitionColumn = None,
     synonym_column: reading.SynonymColumn = None,
     tree: reading.Tree = None,
+    encoding: reading.Encoding = None,
+    relations: reading.Relations = None,
     batch_size: Annotated[
         int | None, _training(min=1, help="Nodes in a step.", show_default="a tenth")
     ] = None,
@@ -75,7 +77,8 @@ def embed(
         columns = _columns(
             child_column, parent_column, label_column, definition_column, synonym_column
         )
-        hierarchy = reading.read_hierarchy(file, root, format=file_format, tree=tree, **columns)
+        how = {"format": file_format, "tree": tree, "encoding": encoding, "relations": relations}
+        hierarchy = reading.read_hierarchy(file, root, **how | columns)
         model = rg.HierarchyEmbedding(
             dim,
             family,
@@ -122,6 +125,8 @@ def extend(
     definition_column: reading.DefinitionColumn = None,
     synonym_column: reading.SynonymColumn = None,
     tree: reading.Tree = None,
+    encoding: reading.Encoding = None,
+    relations: reading.Relations = None,
     device: Device = "cpu",
 ) -> None:
     """Add nodes to a saved model, without moving the old ones."""
@@ -133,7 +138,8 @@ def extend(
         columns = _columns(
             child_column, parent_column, label_column, definition_column, synonym_column
         )
-        more = reading.read_hierarchy(file, format=file_format, tree=tree, **columns)
+        how = {"format": file_format, "tree": tree, "encoding": encoding, "relations": relations}
+        more = reading.read_hierarchy(file, may_be_part=True, **how | columns)
         steps.train(loaded.extend, more, worker)
         if worker.writes:
             loaded.save(output)

@@ -66,6 +66,7 @@ def place(
     synonym_column: Annotated[
         str | None, _column(help="That of the synonyms, separated by | or ;.")
     ] = None,
+    encoding: Annotated[str | None, _column(help="That of the text, as shift_jis.")] = None,
 ) -> None:
     """Suggest parents for new terms, from their text.
 
@@ -75,7 +76,7 @@ def place(
         raise ValueError(f"--accept takes a probability from 0 to 1, such as 0.9; got {accept:g}.")
     if save_as is not None and accept is None:
         raise ValueError("--save-as says where --accept writes the model; add --accept 0.9.")
-    given = _read(terms, name_column, definition_column, synonym_column)
+    given = _read(terms, name_column, definition_column, synonym_column, encoding)
     source, target = (
         Path(terms) if os.path.exists(os.path.expanduser(terms)) else None,
         save_as or model,

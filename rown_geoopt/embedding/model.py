@@ -205,7 +205,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         ones. The new nodes get the last rows, and are trained with the settings of the fit. The
         other arguments are those of `fit`.
         """
-        more = edges if isinstance(edges, Hierarchy) else Hierarchy.from_edges(edges)
+        more = edges if isinstance(edges, Hierarchy) else Hierarchy._from_edges(edges)
         hierarchy = extension.merge(self.hierarchy_, more)
         again = HierarchyEmbedding(**self._fitted_with, device=self.device)
         plan = again._plan(self._backend(as_device(self.device)), process_group)

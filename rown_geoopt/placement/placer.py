@@ -257,7 +257,7 @@ class TermPlacer(AuditQuestions):
                 added[row] = term
                 taken |= own
         if added:
-            more = Hierarchy.from_edges(
+            more = Hierarchy._from_edges(
                 [(added[row].name, found[row].parents[0][0]) for row in added],
                 definitions={term.name: term.definition for term in added.values()},
                 synonyms={term.name: term.synonyms for term in added.values()},
