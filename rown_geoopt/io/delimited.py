@@ -13,7 +13,7 @@ _VECTOR = re.compile(  # a word, numbers and perhaps a label; or two numbers
     rf"\s*\S+[ \t]+{NUMBER}(?: +{NUMBER}(?= |$))+(?: +[^\s,;|]+)? *| *{NUMBER} +{NUMBER} *"
 )
 _BESIDE_LINEAGE = re.compile(  # an id before it, or counts after it
-    r"[\w.:-]*\d,[^\W\d][^,]*[;|][^,]*(,[\d.]+)*|[^,]*[;|][^\W\d][^,;|]*(,[\d.]+)+"
+    r"[\w.:-]*\d,[^\W\d][^,]*[;|][^,]*(,[\d.]+)*|[^,]*[;|] ?[^\W\d][^,;|]*(,[\d.]+)+"
 )
 _COMMENT = re.compile(r"#+(?:\s|$)|```|sep=.$")
 _WORD = re.compile(r'"([^"]+)"(?![^ \t])|([^ \t]+)')

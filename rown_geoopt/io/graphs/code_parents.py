@@ -13,7 +13,7 @@ class Parents(NamedTuple):
     orphans: list[str]
     """The codes whose parent seems to be missing."""
     are_numbered: bool
-    """Whether dots or dashes part the levels, so that no prefix is one by chance."""
+    """Whether dots, dashes or ranges mark the levels, so that none is one by chance."""
 
 
 def find_parents(codes: list[str]) -> Parents:
@@ -25,12 +25,14 @@ def find_parents(codes: list[str]) -> Parents:
     if any(len(key) > 1 for key in keys.values()) and not _nest_within_segments(keys):
         found = _by_segments(keys)
     else:
-        found = max(map(_by_prefix, _spellings(plain)), key=lambda parents: len(parents.of))
+        found = _with_zeros(plain) or _by_prefix({"".join(keys[code]): code for code in plain})
+    inside = {}
     for code in (code for code in codes if ranges and code not in found.of):
         around = [other for other in ranges if other != code and _covers(other, code)]
         if around:  # the narrowest
-            found.of[code] = max(around, key=lambda one: sum(_covers(o, one) for o in around))
-    return found._replace(orphans=[code for code in found.orphans if code not in found.of])
+            inside[code] = max(around, key=lambda one: sum(_covers(o, one) for o in around))
+    orphans = [code for code in found.orphans if code not in inside]
+    return Parents(found.of | inside, orphans, found.are_numbered or bool(inside))
 
 
 def _segments(code: str) -> tuple[str, ...]:
@@ -65,13 +67,15 @@ def _is_zero(segment: str) -> bool:
     return not segment.strip("0")
 
 
-def _spellings(codes: list[str]) -> list[dict[str, str]]:
-    """The codes by their digits. If those out of order lost a zero in front, it is put back."""
+def _with_zeros(codes: list[str]) -> Parents | None:
+    """If the first codes are out of order until each gets a zero in front, they have lost it."""
     digits = ["".join(_segments(code)) for code in codes]
     turn = next((i for i in range(1, len(digits)) if digits[i] < digits[i - 1]), 0)
     padded = ["0" + code for code in digits[:turn]] + digits[turn:]
-    is_mended = turn and padded == sorted(padded) and all(map(str.isdecimal, digits))
-    return [dict(zip(keys, codes, strict=True)) for keys in [padded] * bool(is_mended) + [digits]]
+    if not (turn and padded == sorted(padded) and all(map(str.isdecimal, digits))):
+        return None
+    parents = _by_prefix(dict(zip(padded, codes, strict=True)))
+    return None if parents.of.keys().isdisjoint(codes[:turn]) else parents
 
 
 def _by_prefix(codes: dict[str, str]) -> Parents:

@@ -61,11 +61,27 @@ class _Shape:
         self.n_alone = size - self.n_roots - self.n_leaves - self.n_inner
 
     @property
+    def is_dense(self) -> bool:
+        return 2 * len(self.child) >= 3 * len(self.n_parents) and not self._is_closure
+
+    @property
+    def _is_closure(self) -> bool:
+        """There, whichever way up, each node has an edge straight to a root."""
+        to_roots = self.child[self.n_parents[self.parent] == 0]
+        from_leaves = self.parent[self.n_children[self.child] == 0]
+        return any(
+            np.array_equal(np.bincount(reached, minlength=len(degree)) > 0, degree > 0)
+            for reached, degree in [(to_roots, self.n_parents), (from_leaves, self.n_children)]
+        )
+
+    @property
     def is_network(self) -> bool:
         """Edges that point anywhere leave many roots, and many nodes with several parents."""
         fewer, more = sorted([self.n_roots, self.n_leaves])
         n_forks = min(np.sum(self.n_parents > 1), np.sum(self.n_children > 1))
-        return bool(fewer >= 4 and 4 * fewer >= more and 7 * n_forks >= len(self.n_parents))
+        if fewer < 4 or 7 * n_forks < len(self.n_parents) or self._is_closure:
+            return False
+        return (10 if self.is_dense else 4) * fewer >= more
 
     @property
     def is_upside_down(self) -> bool:
@@ -103,7 +119,8 @@ def voice_doubts(
             f"Parents that match no id were read as roots: {some(unlisted)}. Correct them, or give "
             f"each an entry of its own. {account.choose}",
         )
-    roots = [names[i] for i in np.flatnonzero(shape.n_parents == 0)]
+    tops = np.flatnonzero(shape.n_parents == 0)
+    roots = [names[i] for i in tops if labels[i] in (None, str(names[i]))]  # that nothing describes
     for root in map(str, roots):
         if _NO_NAME.fullmatch(root) or (NO_PARENT.fullmatch(root) and root in account.unlisted):
             warn(
@@ -127,7 +144,12 @@ def _of_shape(shape: _Shape, account: Account) -> str:
             f"direct its edges first, as networkx.bfs_tree does. {account.choose}"
         )
     if shape.is_upside_down:
-        return f"The hierarchy looks upside down: {shape}. {account.turn}" if account.turn else ""
+        also = ", or like an undirected network" * shape.is_dense
+        return (
+            f"The hierarchy looks upside down{also}: {shape}. {account.turn}"
+            if account.turn
+            else ""
+        )
     if shape.is_flat:
         return f"The hierarchy looks flat: {shape}, and hardly a level between. {account.choose}"
     if shape.n_alone >= 10 and 2 * shape.n_alone > size:

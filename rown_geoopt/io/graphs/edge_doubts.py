@@ -15,7 +15,7 @@ from .graph import Graph
 
 def doubt_rows(header: list[str], rows: list[Row], columns: Columns, graph: Graph) -> None:
     if not header:
-        _doubt_first_row(rows, columns)
+        _doubt_first_row(rows, columns, graph)
         _mention_further_nodes(rows, columns, graph)
     _mention_footers(rows, columns, graph)
     _mention_weights(header, rows, columns)
@@ -84,11 +84,11 @@ def _mention_footers(rows: list[Row], columns: Columns, graph: Graph) -> None:
         )
 
 
-def _doubt_first_row(rows: list[Row], columns: Columns) -> None:
+def _doubt_first_row(rows: list[Row], columns: Columns, graph: Graph) -> None:
     child, parent = (rows[0].cell(i) for i in columns[:2])
     others = values_in(rows[1:SAMPLE], columns.child) | values_in(rows[1:SAMPLE], columns.parent)
     heads_numbers = len(rows) > 2 and are_numbers(others) and not re.search(r"\d", child + parent)
-    if child and parent and (heads_numbers or starts_apart(rows)):
+    if child and parent in graph.names[:2] and (heads_numbers or starts_apart(rows)):
         warn(
             f"Line {rows[0].line} was read as an edge, but no other line names {quote(child)} or "
             f"{quote(parent)}. If it is a header, set {option('parent_column')} to the parent's "

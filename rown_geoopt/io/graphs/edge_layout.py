@@ -7,6 +7,7 @@ from ..messages import option
 from ..table import SAMPLE, Column, Row, usual_width
 from .cells import are_numbers, filled_columns, recurs, titles_of, values_in
 from .ids import plain
+from .row_filters import heads_filter
 from .word_columns import heads_only_words
 
 # Patterns of a header's words, joined by spaces.
@@ -205,7 +206,7 @@ def find_label(columns: list[int], titles: dict[int, str], rows: list[Row]) -> i
     for column in headed:  # a column that says is_a throughout labels the edges
         if len(values_in(rows, column)) > 1 or titles[column] != "label":
             return column
-    sample = rows[:SAMPLE]
+    sample, columns = rows[:SAMPLE], [i for i in columns if not heads_filter(titles.get(i, ""))]
     for column in columns if len(columns) == 1 or not titles else []:
         values = values_in(sample, column)
         if 2 * len(values) > len(sample) and not are_numbers(values):

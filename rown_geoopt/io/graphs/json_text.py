@@ -8,11 +8,12 @@ from typing import Any
 
 from ..limits import require_nodes, require_size
 from ..messages import option, some, warn
-from ..table import Column, Row, Table
+from ..table import Column, Row, Table, words
 from .graph import Graph, Source
 from .obo_graphs import is_obo_graphs, read_obo_graphs
 from .relations import Relations
 from .tables import read_table
+from .word_columns import heads_only_words
 
 Record = dict[str, Any]
 
@@ -138,7 +139,7 @@ def _children(node: Any) -> list[Any]:
 def _as_nodes(entry: Any, is_listed: bool) -> list[Any]:
     if not isinstance(entry, dict):
         return [entry] if is_listed and isinstance(entry, str | list) else []
-    if _is_record(entry):
+    if _is_record(entry) or any(isinstance(value, str | bool) for value in entry.values()):
         return [entry]
     return [
         {"name": name} | (below if _is_record(below) else {"children": below})
@@ -149,6 +150,7 @@ def _as_nodes(entry: Any, is_listed: bool) -> list[Any]:
 def _flatten(roots: list[Any]) -> list[Record]:
     """A record for each node. Without an id, its name serves, or if that repeats its path."""
     nodes = list(_walk(roots))
+    _mention_other_lists([node for node, _ in nodes])
     counts = Counter(_field(node, _NAMES) for node, _ in nodes)
     ids: list[str] = []
     paths: list[str] = []
@@ -168,6 +170,15 @@ def _flatten(roots: list[Any]) -> list[Record]:
         own = {"id": ids[-1], "parent": ids[parent] if parent >= 0 else None, "label": name}
         records += [own | rest | own] if ids[-1] else []
     return records
+
+
+def _mention_other_lists(nodes: list[Record]) -> None:
+    lists = ((k, v) for node in nodes for k, v in node.items() if isinstance(v, list) and v)
+    keys = {key for key, entries in lists if _is_node(entries[0]) and not _CHILDREN.fullmatch(key)}
+    if unread := sorted(key for key in keys if not heads_only_words(" ".join(words(key)))):
+        warn(
+            f"The objects under {some(unread)} were left out. To read them, call that key children."
+        )
 
 
 def _own_id(node: Record) -> str:

@@ -23,6 +23,21 @@ class _Item(NamedTuple):
     row: Row
 
 
+def indent_headings(text: str) -> str:
+    """Markdown's headings, which a table takes for comments, as the upper levels of an outline."""
+    marks = re.findall(r"(?m)^(#+ |[ \t]*[-*+] |.*\S)", text[:100_000])
+    headings = [mark for mark in marks if re.fullmatch("#+ ", mark)]
+    are_comments = marks[: len(headings)] == ["# "] * len(headings)
+    if are_comments or not all(re.fullmatch(r"#+ |\s*[-*+] ", mark) for mark in marks):
+        return text
+    lines, margin = [], ""
+    for line in text.split("\n"):
+        if heading := re.match(r"#(#*) +", line):
+            margin, line = "  " * len(heading[1]), line[heading.end() :]
+        lines.append(margin + line)
+    return "\n".join(lines)
+
+
 def is_outline(table: Table, rows: list[Row], is_linked: bool) -> bool:
     if _level_column(rows) is not None:
         return True
@@ -37,7 +52,7 @@ def is_outline(table: Table, rows: list[Row], is_linked: bool) -> bool:
     if any(len(row.filled) < 2 for row in sample):
         return True
     is_aligned = len(set(map(len, lines))) == 1 or are_numbers(values_in(sample, 0))
-    has_bullets = any(re.match(r"\s*[-*•]\s", line) for line in lines)
+    has_bullets = any(re.match(r"\s*([-*•]|\d+[.)])\s", line) for line in lines)
     return has_bullets or not (is_linked or is_aligned or max(depths) == min(depths) + 1)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..limits import require_nodes, require_size
 from ..messages import quote, warn
-from ..table import Row, words
+from ..table import Row, usual_width, words
 from .cells import id_columns, mention_unused
 from .doubts import OF_TABLE, mention_lookalikes
 from .graph import Builder, Graph
@@ -55,6 +55,10 @@ def find_mark(sample: list[Row], is_prose: bool, is_linked: bool) -> str | None:
 
 def has_columns(rows: list[Row], mark: str, is_prose: bool) -> bool:
     """Whether commas set other columns beside the paths, or only occur in names."""
+    for row in itertools.takewhile(lambda row: mark not in "".join(row.cells), rows[:5]):
+        headings = [cell for cell in row.cells if HEADING.fullmatch(" ".join(words(cell)))]
+        if headings and len(row.filled) > 1 and len(row.cells) == usual_width(rows):
+            return True
     columns = list(_marked_columns(rows, mark))
     return any(map(_is_not_a_name, columns)) or (not is_prose and all(columns[-1]))
 

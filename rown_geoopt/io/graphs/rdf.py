@@ -21,7 +21,7 @@ def read_rdf(source: Source, relations: Relations) -> Graph:
         from rdflib import OWL, RDF, RDFS, SKOS, URIRef
     except ImportError as error:
         raise ImportError("Reading SKOS, RDFS or OWL needs rdflib: pip install rdflib") from error
-    from .rdf_words import add_nodes
+    from .rdf_words import add_nodes, former_iris
 
     def name(node: Any) -> str:
         return str(node).removeprefix(_BASE)
@@ -38,18 +38,18 @@ def read_rdf(source: Source, relations: Relations) -> Graph:
     flags = store.subject_objects(OWL.deprecated)
     retired = {node for node, flag in flags if str(flag).lower() in ("true", "1")}
     nodes = {*declared, *(end for pair in pairs for end in pair)} - retired
+    nodes -= {node for node in former_iris(store) if (node, None, None) not in store}
     builder = Builder()
     add_nodes(builder, store, {n: name(n) for n in nodes if isinstance(n, URIRef)}, _BASE)
     builder.retired.update(map(name, retired))
     links = [(name(child), IS_A, name(parent)) for child, parent in pairs]
     expected = "rdfs:subClassOf, skos:broader or skos:narrower between named things"
     graph = link_terms(builder, links, None, {}, expected)
-    tops = {parent for _, parent in pairs} - {child for child, _ in pairs}
-    if tops & declared:  # otherwise they may all belong to an ontology that this one imports
-        unknown = (
-            top for top in tops - {OWL.Thing, RDFS.Resource} if (top, None, None) not in store
-        )
-        graph._account = graph._account._replace(unlisted=sorted(map(name, unknown)))
+    children = set(graph.edges[:, 0].tolist())
+    tops = {graph.names[parent] for parent in set(graph.edges[:, 1].tolist()) - children}
+    if not tops.isdisjoint(map(name, declared)):  # or else all may belong to an imported ontology
+        described = {*store.subjects(), OWL.Thing, RDFS.Resource}
+        graph._account = graph._account._replace(unlisted=sorted(tops - set(map(name, described))))
     return graph
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from rdflib import DC, DCTERMS, RDF, RDFS, SKOS, Literal, Namespace
+from rdflib import DC, DCTERMS, RDF, RDFS, SKOS, Literal, Namespace, URIRef
 
 from .graph import Builder
 from .relations import as_iri
@@ -45,6 +45,12 @@ def add_nodes(builder: Builder, store: Any, names: dict[Any, str], base: str) ->
         for old, new in sorted(store.subject_objects(predicate), key=str):
             successor = as_iri(str(new)) if isinstance(new, Literal) else str(new)
             builder.add_successor(str(old).removeprefix(base), successor.removeprefix(base))
+
+
+def former_iris(store: Any) -> list[Any]:
+    return [
+        URIRef(as_iri(str(id).strip())) for id in store.objects(None, _OBO_IN_OWL.hasAlternativeId)
+    ]
 
 
 def _texts(store: Any, node: Any, predicates: list[Any]) -> list[list[Any]]:

@@ -19,6 +19,10 @@ def status_columns(header: list[str]) -> list[int]:
     return [i for i, title in enumerate(titles_of(header)) if _FLAG.fullmatch(title)]
 
 
+def heads_filter(title: str) -> bool:
+    return bool(_FLAG.fullmatch(title) or _RELATION.fullmatch(title)) or title == "status"
+
+
 def without_obsolete(header: list[str], rows: list[Row]) -> list[Row]:
     for column, title in enumerate(titles_of(header)):
         if title == "status":

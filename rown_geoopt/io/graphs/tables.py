@@ -19,10 +19,11 @@ _WHOLE_LINES = "\x1f"
 def read_tabular(source: Source, format: str | None, relations: Relations, given: Given) -> Graph:
     if is_workbook(source.content):
         return read_table(read_workbook(source.content), format, relations, given)
-    separator = find_separator(source.text)
-    are_paths = " > " in source.text[:1000] and separator == SPACES
-    require_few_cells(source.text, _WHOLE_LINES if are_paths else separator)
-    return read_table(split_text(source.text, separator), format, relations, given, source.text)
+    text = outlines.indent_headings(source.text)
+    separator = find_separator(text)
+    are_paths = " > " in text[:1000] and separator == SPACES
+    require_few_cells(text, _WHOLE_LINES if are_paths else separator)
+    return read_table(split_text(text, separator), format, relations, given, text)
 
 
 def read_table(

@@ -45,6 +45,17 @@ def test_each_doubt_is_voiced_for_each_source(build, pairs, message):
         build(pairs)
 
 
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("degree", [2, 4])
+def test_social_networks_are_called_undirected(seed, degree):
+    for graph in (
+        nx.barabasi_albert_graph(300, degree, seed=seed),
+        nx.gnm_random_graph(300, 300 * degree, seed=seed),
+    ):
+        with pytest.warns(UserWarning, match="undirected network"):
+            rg.Hierarchy.from_edges(graph.edges)
+
+
 def test_edges_in_both_directions_are_called_undirected(build):
     with pytest.raises(ValueError, match="undirected network"):
         build(TREE + [pair[::-1] for pair in TREE])

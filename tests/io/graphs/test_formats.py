@@ -251,7 +251,7 @@ def test_too_many_nodes_are_refused(read, monkeypatch, content):
         read(content)
 
 
-@pytest.mark.parametrize("line", ["{0},{1}\n", "{0} {1}\n", "{0};{1};name\n", "a > {0}\n"])
+@pytest.mark.parametrize("line", ["{0},{1}\n", "{0} {1}\n", "{0};{1};0.5\n", "a > {0}\n"])
 def test_a_long_table_is_refused_before_its_rows_are_built(read, monkeypatch, line):
     monkeypatch.setattr("rown_geoopt.io.limits.MAX_NODES", 100)
     assert len(read("".join(line.format(i % 99 + 1, 0) for i in range(300)))) == 100

@@ -40,7 +40,8 @@ replaced_by: X:2
 OWL = """@prefix : <http://purl.obolibrary.org/obo/> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
-:X_1 rdfs:label "root" ; <http://www.geneontology.org/formats/oboInOwl#hasAlternativeId> "X:9" .
+:X_1 a owl:Class ; rdfs:label "root" ;
+    <http://www.geneontology.org/formats/oboInOwl#hasAlternativeId> "X:9" .
 :X_2 rdfs:label "two" ; rdfs:subClassOf :X_9 .
 [ owl:intersectionOf (:X_2 [ owl:onProperty :p ; owl:someValuesFrom :Y_1 ]) ] rdfs:subClassOf :X_3 .
 :X_3 rdfs:label "three" ; owl:equivalentClass
@@ -119,7 +120,7 @@ def test_obo_decodes_escapes_and_joins_the_stanzas_of_a_term(read):
         (OBO + "[Term]\nid: X:6\nis_a: Y:7\n[Term]\nid: X:7\nis_a: X:1", {}, "match no id.*'Y:7'"),
         (OBO + "[Term]\nid: X:6\nis_a X:1", {}, "Line 35, 'is_a X:1', was left out"),
         (OBO + "[Term]\nid: X:6\nrelationship: X:1", {}, "names no link"),
-        (OWL + ":X_1 a owl:Class . :X_6 rdfs:subClassOf :Y_7 .", {}, "match no id.*Y_7"),
+        (OWL + ":X_6 rdfs:subClassOf :Y_7 .", {}, "match no id.*Y_7"),
         ("a,b", {"relations": "is_a,part_of"}, "changes nothing"),
         ("(a,b);", {"relations": "is_a,part_of"}, "changes nothing"),
     ],
