@@ -77,8 +77,8 @@ def embed(
         columns = _columns(
             child_column, parent_column, label_column, definition_column, synonym_column
         )
-        how = {"format": file_format, "tree": tree, "encoding": encoding, "relations": relations}
-        hierarchy = reading.read_hierarchy(file, root, **how | columns)
+        columns |= {"tree": tree, "encoding": encoding, "relations": relations}
+        hierarchy = reading.read_hierarchy(file, root, format=file_format, **columns)
         model = rg.HierarchyEmbedding(
             dim,
             family,
@@ -138,8 +138,8 @@ def extend(
         columns = _columns(
             child_column, parent_column, label_column, definition_column, synonym_column
         )
-        how = {"format": file_format, "tree": tree, "encoding": encoding, "relations": relations}
-        more = reading.read_hierarchy(file, may_be_part=True, **how | columns)
+        columns |= {"tree": tree, "encoding": encoding, "relations": relations}
+        more = reading.read_hierarchy(file, may_be_part=True, format=file_format, **columns)
         steps.train(loaded.extend, more, worker)
         if worker.writes:
             loaded.save(output)

@@ -9,8 +9,9 @@ from typing import Any
 from .messages import quote
 from .table import NUMBER, SAMPLE, SPACES, Row, Table
 
+_VALUE = rf"{NUMBER}(?<!,)"  # a comma at the end is a separator
 _VECTOR = re.compile(  # a word, numbers and perhaps a label; or two numbers
-    rf"\s*\S+[ \t]+{NUMBER}(?: +{NUMBER}(?= |$))+(?: +[^\s,;|]+)? *| *{NUMBER} +{NUMBER} *"
+    rf"\s*\S+[ \t]+{_VALUE}(?: +{_VALUE}(?= |$))+(?: +[^\s,;|]+)? *| *{_VALUE} +{_VALUE} *"
 )
 _BESIDE_LINEAGE = re.compile(  # an id before it, or counts after it
     r"[\w.:-]*\d,[^\W\d][^,]*[;|][^,]*(,[\d.]+)*|[^,]*[;|] ?[^\W\d][^,;|]*(,[\d.]+)+"

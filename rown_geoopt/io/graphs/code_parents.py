@@ -18,6 +18,11 @@ class Parents(NamedTuple):
 
 def find_parents(codes: list[str]) -> Parents:
     """``codes`` are distinct, and in the file's order."""
+    if codes and all(re.fullmatch(r"\d+[.,]0", code) for code in codes):  # numbers, as floats
+        whole = {re.sub("[.,]0$", "", code): code for code in codes}
+        of, orphans, are_numbered = find_parents(list(whole))
+        of = {whole[child]: whole[parent] for child, parent in of.items()}
+        return Parents(of, [whole[code] for code in orphans], are_numbered)
     dashed = [code for code in codes if re.search("[-–]", code)]
     ranges = dashed if all(map(_bounds, dashed)) else []
     plain = [code for code in codes if not (ranges and _bounds(code))]

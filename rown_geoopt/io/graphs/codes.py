@@ -12,7 +12,7 @@ from .edges import read_edges
 from .graph import Graph
 from .word_columns import Given, heads_only_words
 
-_CODE = r"(?=\S*\d)[A-Z\d]\w{0,15}(?:[-–.]\w{1,15})*\.?|[A-Z]{1,4}\.?"
+_CODE = r"(?=\S*\d)[A-Z\d]\w{0,15}(?:[-–.]\w{1,15})*\.?|\d+,0|[A-Z]{1,4}\.?"
 _NUMBERED_LINE = re.compile(rf"[\s*•-]*({_CODE})[):]?\s+(?:[-–—:]\s+)?(.*?)\s*")
 _LETTER = re.compile(r"[^\W\d]")
 _LEVEL = re.compile(r"(.* )?(level|lvl|depth|tier|rank|digits)")

@@ -12,7 +12,7 @@ from ..messages import ShapeWarning, option, quote, some, warn, warn_as
 from .ids import Ids
 
 _HEADING = re.compile(
-    r"(?i)(child|parent|node|source|target|category|term|class)?[ _-]?(id|name|code|label|key)?\d?"
+    r"(?i)(child|parent|node|source|target|category|term|class)?[ _-]?(id|name|code|label|title|key)?\d?"
     r"|from|to|src|dst|children|parents|hyponym|hypernym|(sub|super)(class|category)"
 )
 _TOTAL = re.compile(
@@ -119,7 +119,7 @@ def voice_doubts(
             f"Parents that match no id were read as roots: {some(unlisted)}. Correct them, or give "
             f"each an entry of its own. {account.choose}",
         )
-    tops = np.flatnonzero(shape.n_parents == 0)
+    tops = np.flatnonzero(shape.n_parents == 0).tolist()
     roots = [names[i] for i in tops if labels[i] in (None, str(names[i]))]  # that nothing describes
     for root in map(str, roots):
         if _NO_NAME.fullmatch(root) or (NO_PARENT.fullmatch(root) and root in account.unlisted):
@@ -128,7 +128,7 @@ def voice_doubts(
                 "If it means no parent, leave those cells empty."
             )
     mention_lookalikes(roots, names)
-    for doubt in _of_headers(names, shape):
+    for doubt in _of_headers(names, shape) if account.is_table or len(edges) > 1 else []:
         warn(doubt)
     if account.is_table and len(names) <= _TYPED:
         for doubt in _of_cells(list(map(str, names)), labels, shape):
@@ -163,7 +163,7 @@ def _of_shape(shape: _Shape, account: Account) -> str:
 def _of_headers(names: Sequence[object], shape: _Shape) -> Iterator[str]:
     """A header that was read as an edge touches no other."""
     degree = shape.n_parents + shape.n_children
-    is_apart = (degree[shape.child] == 1) & (degree[shape.parent] == 1) & (len(shape.child) > 1)
+    is_apart = (degree[shape.child] == 1) & (degree[shape.parent] == 1)
     for child, parent in zip(shape.child[is_apart], shape.parent[is_apart], strict=True):
         pair = [str(names[child]), str(names[parent])]
         if all(len(name) > 1 and _HEADING.fullmatch(name.strip("\ufeff ")) for name in pair):

@@ -5,7 +5,7 @@ import re
 _HEAD = 100_000
 _TERM = r"(<[^\s>]*>|_:\S+)"
 _SIGNATURES = {
-    "json": r"""\A\s*(\{\s*["'}]|\[\s*[{\[("\]])""",
+    "json": r"""\A\s*((```|//|/\*).*\s*)?(\{\s*["'}]|\[\s*[{\[("\]])""",
     "nexus": r"(?i)\A\s*#NEXUS",
     "obo": r"(?m)^[ \t]*(format-version:|\[Term\][ \t]*(!.*)?$)",
     "graphml": r"(?s)\A\s*(<[?!].*)?<(\w+:)?graphml\b",

@@ -42,6 +42,7 @@ def test_a_number_matches_under_any_spelling(links, of_id, of_parent):
         ("1.0,,T\n2.0,1,A\n3.0,2,B", "A>T B>A"),
         ("child,parent\n2,1.0\n3,2.0\n1,", "2>1 3>2"),
         ("id,parent,name\n1,,T\n01,1,A\n2,01,B", "A>T B>A"),
+        ("id, parent, n\n10, , 2\n20, 10, 2\n30, 10, 0\n40, 20, 0", "20>10 30>10 40>20"),
         ("id,has_parent\na,\nb,a", "b>a"),
         ("id,is_child_of\na,\nb,a", "b>a"),
         ("id,child,parent\n1,5,3\n2,6,3\n3,3,1", "3>1 5>3 6>3"),
@@ -153,10 +154,9 @@ def test_random_tables_read_as_they_were_meant(read, seed):
         random.choice(["{}", "{}.0", "{:04}"]),
         [("|", "{}"), (", ", "[{}]")][seed % 2],
     )
-    lines = [
-        f"{id}\t{form.format(joint.join(map(spell.format, above)))}\t{sum(id in p for p in parents)}"
-        for id, above in zip(ids, parents, strict=True)
-    ]
+    cells = [form.format(joint.join(map(spell.format, above))) for above in parents]
+    counts = [sum(id in above for above in parents) for id in ids]
+    lines = list(map("{}\t{}\t{}".format, ids, cells, counts))
     h = read("\n".join(["id\tparents\tnum_children", *random.permutation(lines)]))
     expected = {(str(id), str(p)) for id, above in zip(ids, parents, strict=True) for p in above}
     assert {(h.names[child], h.names[parent]) for child, parent in h.edges} == expected

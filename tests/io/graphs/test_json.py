@@ -80,6 +80,7 @@ def test_doubts_are_voiced(read, content, message):
     ("content", "message"),
     [
         ('{"name": "a", "children": [', "not valid JSON.*line 1"),
+        ('// a note\n[["a", "b"]]', "not valid JSON"),
         ("[('a', 'b')]", "not valid JSON"),
         ('{"@context": {}, "@graph": []}', "JSON-LD"),
         ('{"graphs": [{"edges": [{"sub": "a"}]}]}', "not valid OBO Graphs"),
@@ -91,7 +92,7 @@ def test_doubts_are_voiced(read, content, message):
         ("[" * 5000 + "]" * 5000, "nested too deeply"),
         ("[]", "empty"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_mistakes_are_named(read, content, message):
     with pytest.raises(ValueError, match=message):
