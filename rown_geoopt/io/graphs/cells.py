@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from ..messages import warn
-from ..table import NUMBER, SAMPLE, Row, cite_column, words
+from ..table import NUMBER, SAMPLE, Row, cite_column, too_many_cells, words
 
 
 def titles_of(header: list[str]) -> list[str]:
@@ -49,3 +49,10 @@ def mention_unused(header: list[str], used: Container[int | None], advice: str) 
     unused = [cite_column(i, header) for i, cell in enumerate(header) if cell and i not in used]
     if unused:
         warn(f"Left out {', '.join(unused)}. {advice}")
+
+
+def require_width(header: list[str], rows: list[Row]) -> None:
+    """A cell beyond the header is most often the rest of a name that holds the separator."""
+    for row in rows if sum(map(bool, header)) > 1 else []:
+        if any(row.cells[len(header) :]):
+            raise too_many_cells(row, len(header))

@@ -69,9 +69,9 @@ def _are_ids(numbers: list[str], tree: Tree, inner: set[int]) -> bool:
     values = list(map(float, numbers))
     if max(values) > 1000 or any(re.match(r"0\d", number) for number in numbers):
         return True
-    are_serial = max(values) <= len(tree.texts)
+    are_serial = max(values) <= len(tree.texts) or max(values) - min(values) == len(values) - 1 > 1
     has_numbered_leaves = all(map(str.isdecimal, tree.texts))
-    return len(numbers) == len(inner) and (are_serial or has_numbered_leaves or max(values) > 100)
+    return len(numbers) == len(inner) and (are_serial or has_numbered_leaves)
 
 
 def _fill_unnamed(parents: list[int], texts: list[str]) -> list[str]:

@@ -31,9 +31,13 @@ class _Coded(NamedTuple):
 
 
 def read_if_codes(table: Table, rows: list[Row], given: Given, words: Given) -> Graph | None:
+    if not any(map(_has_texts, _candidates(table, rows[:SAMPLE], None))):  # before all are split
+        return None
     for coded in _candidates(table, rows, None):
         if _has_texts(coded) and _are_nested(coded, parents := find_parents(coded.codes)):
-            in_order = coded.codes == sorted(coded.codes)
+            in_order = coded.codes == sorted(coded.codes) and 2 * len(parents.of) >= len(
+                coded.codes
+            )
             is_headed = "code" in "".join(titles_of(coded.header)[coded.column :][:1])
             if not (parents.are_numbered or in_order or is_headed):
                 child, parent = next(iter(parents.of.items()))
@@ -112,6 +116,8 @@ def _has_texts(coded: _Coded) -> bool:
 def _are_nested(coded: _Coded, parents: Parents) -> bool:
     """Of ids that count 1, 2, 3, the twelfth begins with the first by chance."""
     codes = coded.codes
+    if parents.of and parents.are_numbered and not parents.orphans:
+        return True
     if not parents.of or 3 * len(parents.of) < len(codes) or 3 * len(parents.orphans) > len(codes):
         return False
     counted = [re.fullmatch(r"(\D*)(\d+)", code) for code in codes]

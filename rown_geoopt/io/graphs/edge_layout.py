@@ -148,7 +148,13 @@ def choose_columns(
         parents = free[1:2] if child is None else free[:1]
     others = sorted((i for i in free if i not in parents), key=above.__contains__)
     headed = [i for i in others if _CHILD.fullmatch(titles.get(i, "")) or i in ends]
-    children = (headed or others) if child is None else [child]
+    is_paired = ends or any(
+        _topic(titles[i]) == _topic(titles.get(p, "")) for i in headed for p in parents
+    )
+    ids = [] if is_paired else [i for i in others if _ID.fullmatch(titles.get(i, ""))]
+    children = (
+        (list(dict.fromkeys(ids + headed)) if headed else others) if child is None else [child]
+    )
     pairs = [(c, p) for c in children for p in parents]
     if not pairs:
         raise ValueError(
@@ -172,6 +178,12 @@ def _without_counts(free: list[int], titles: dict[int, str]) -> list[int]:
     if any(_names_nodes(titles.get(i, "")) for i in kept):
         kept = [i for i in kept if not _CHILDREN.fullmatch(titles[i])]
     return kept if kept[1:] or any(_names_nodes(titles.get(i, "")) for i in kept) else free
+
+
+def _topic(title: str) -> set[str]:
+    """What remains of child_name or parent_name. Only its like names the other end for sure."""
+    ends = (_CHILD.fullmatch, _PARENT.fullmatch, _ID.fullmatch, str.isdecimal)
+    return {word for word in title.split() if not any(is_end(word) for is_end in ends)}
 
 
 def _unnumbered(title: str) -> list[str]:

@@ -88,5 +88,7 @@ def _resolve_parents(
     title = "".join(titles_of(header)[columns.parent : columns.parent + 1])
     is_plural = columns.is_downward or bool(re.search(r"\w[^s\W]s\b|\bs\b|\blist\b", title))
     places = columns.parent, *columns.more_parents
-    pairs = ((row.cell(columns.child), row.cell(place)) for row in rows for place in places)
-    return resolve(pairs, ids, is_plural)
+    cells = set().union(*(values_in(rows, place) for place in places))
+    odd = cells - ids.ids
+    pairs = [(r.cell(columns.child), r.cell(p)) for p in places for r in rows if r.cell(p) in odd]
+    return resolve(pairs, ids, is_plural, has_exact=len(odd) < len(cells))

@@ -9,6 +9,7 @@ from .cells import (
     id_columns,
     mention_unused,
     recurs,
+    require_width,
     starts_apart,
     titles_of,
     values_in,
@@ -60,6 +61,7 @@ def _starts_with_ids(rows: list[Row]) -> bool:
 
 def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
     rows = without_obsolete(header, rows)
+    require_width(header, rows)
     width = len(header) or max(len(row.cells) for row in rows)
     words = find_word_columns(header, width, given, _not_words(header))
     if header:
@@ -96,6 +98,8 @@ def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
         if first is not None:  # merged cells and outlines leave the upper levels blank
             above = (above + [""] * first)[:first] + cells[first:]
             paths.append(Path(row.cell(ids[0]) if ids else "", [*filter(None, above)], row))
+        else:
+            paths.append(Path("", [], row))
     return from_paths(paths, " > ", words)
 
 

@@ -4,7 +4,15 @@ import re
 
 from ..messages import option, warn
 from ..table import Row, words
-from .cells import are_numbers, filled_columns, id_columns, mention_unused, titles_of, values_in
+from .cells import (
+    are_numbers,
+    filled_columns,
+    id_columns,
+    mention_unused,
+    require_width,
+    titles_of,
+    values_in,
+)
 from .graph import Graph
 from .paths import HEADING, Path, from_paths, split_off_title, split_path
 from .row_filters import status_columns, without_obsolete
@@ -28,26 +36,29 @@ def find_lineages(sample: list[Row], is_linked: bool) -> tuple[int, str] | None:
             paths = [split_path(row.cell(column), mark) for row in marked]
             if 3 * len(marked) < len(sample) or not all(paths):
                 continue
-            if column in headed or _are_lineages(sample, marked, paths):
+            if column in headed or _are_lineages(
+                values_in(sample, 0) if column else set(), marked, paths
+            ):
                 return column, mark
     return None
 
 
-def _are_lineages(sample: list[Row], marked: list[Row], paths: list[list[str]]) -> bool:
+def _are_lineages(names: set[str], marked: list[Row], paths: list[list[str]]) -> bool:
     """They share their tops. A list of parents does too, but names the nodes of other rows."""
-    parts, cells = {part for path in paths for part in path}, values_in(sample, 0)
+    parts = {part for path in paths for part in path}
     end_in_own = all(path[-1] in row.cells for row, path in zip(marked, paths, strict=True))
     shares_tops = len(paths) == 1 or len({path[0] for path in paths}) < len(paths)
     is_numbers = are_numbers(parts)
-    lists_nodes = not is_numbers and 3 * len(parts & cells) >= len(parts)
+    lists_nodes = not is_numbers and 3 * len(parts & names) >= len(parts)
     return shares_tops and (end_in_own or not (is_numbers or lists_nodes))
 
 
 def read_lineages(rows: list[Row], column: int, mark: str, given: Given) -> Graph:
     header, rows = split_off_title(rows, column, mark)
     rows = without_obsolete(header, rows)
+    require_width(header, rows)
     titles = titles_of(header)
-    id = _id_column(header, rows, column)
+    id = _id_column(header, rows, column, mark)
     named = (
         i for i, title in enumerate(titles) if _NAME.fullmatch(title) and i not in (column, id)
     )
@@ -74,12 +85,13 @@ def read_lineages(rows: list[Row], column: int, mark: str, given: Given) -> Grap
     return from_paths(paths, " > ", found)
 
 
-def _id_column(header: list[str], rows: list[Row], lineages: int) -> int | None:
+def _id_column(header: list[str], rows: list[Row], lineages: int, mark: str) -> int | None:
     """One that is headed so, or else one of distinct cells. Numbers after a lineage count it."""
     headed = id_columns(header) + [i for i, t in enumerate(titles_of(header)) if _ID.fullmatch(t)]
     for column in headed + filled_columns(rows):
         cells = values_in(rows, column)
         may_count = column not in headed and are_numbers(cells) and (header or column > 0)
-        if column != lineages and len(cells) == len(rows) and not may_count:
+        is_lineage = column == lineages or any(mark in cell for cell in cells)
+        if len(cells) == len(rows) and not (may_count or is_lineage):
             return column
     return None

@@ -45,7 +45,8 @@ def is_outline(table: Table, rows: list[Row], is_linked: bool) -> bool:
     lines = [table.as_typed(row).lstrip('"') for row in sample]
     depths = [_margin(line)[0] for line in lines]
     n_indented = sum(depth > min(depths) for depth in depths)
-    if depths[0] > min(depths) or 3 * n_indented < len(sample) or not n_indented:
+    may_be_sparse = table.separator == SPACES and not is_linked and max(depths) > min(depths) + 1
+    if depths[0] > min(depths) or not (may_be_sparse or 3 * n_indented >= len(sample)):
         return False
     if not any(_margin(line.lstrip("\t"))[0] for line in lines):  # tabs make columns of levels
         return False

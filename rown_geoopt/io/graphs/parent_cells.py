@@ -1,7 +1,6 @@
 """What a parent's cell means when it is no id as it stands: a respelt one, or a list."""
 
 import re
-from collections.abc import Iterable
 
 from ..messages import quote, some, warn
 from .ids import SCIENTIFIC, Ids
@@ -10,17 +9,13 @@ from .word_columns import as_list
 _BRACKETS = re.compile(r"(?s)[\[({](.*)[\])}]")
 
 
-def resolve(entries: Iterable[tuple[str, str]], ids: Ids, is_plural: bool) -> dict[str, list[str]]:
-    """For each cell of the ``(child, cell)`` entries that is not an id, the parents that it names.
+def resolve(
+    pairs: list[tuple[str, str]], ids: Ids, is_plural: bool, has_exact: bool
+) -> dict[str, list[str]]:
+    """The parents that the cell of each ``(child, cell)`` pair names, though it is no id.
 
-    ``is_plural`` says that the column's header speaks of several.
+    ``is_plural`` says that the header speaks of several, ``has_exact`` that other cells are ids.
     """
-    pairs, has_exact = [], False
-    for child, cell in entries:
-        if cell in ids.ids:
-            has_exact = True
-        elif cell:
-            pairs.append((child, cell))
     cells = sorted({cell for _, cell in pairs})
     numbers = {cell: id for cell in cells if (id := ids.match(cell))}
     for child, cell in pairs:  # 00 may lie below 0

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..limits import require_nodes, require_size
-from ..messages import quote, warn
+from ..messages import quote, some, warn
 from ..table import Row, usual_width, words
-from .cells import id_columns, mention_unused
+from .cells import id_columns, mention_unused, require_width
 from .doubts import OF_TABLE, mention_lookalikes
 from .graph import Builder, Graph
 from .row_filters import status_columns, without_obsolete
@@ -79,6 +79,7 @@ def read_paths(rows: list[Row], mark: str, given: Given) -> Graph:
     column = max(counts, key=lambda i: (counts[i], i))
     header, rows = split_off_title(rows, column, mark)
     rows = without_obsolete(header, rows)
+    require_width(header, rows)
     beside = _id_column(header, rows, column, mark)
     words = find_word_columns(header, max(len(row.cells) for row in rows), given, [column, beside])
     advice = "Only the paths, their ids, definitions and synonyms are read."
@@ -150,7 +151,7 @@ def from_paths(paths: list[Path], joint: str, words: WordColumns) -> Graph:
     """A node for each distinct beginning of a path, named by its id or else by that path."""
     numbers: dict[tuple[int, str], int] = {}
     names: list[str] = []
-    ids, ends, size = set(), [], 0
+    ids, ends, empty, size = set(), [], [], 0
     for id, parts, row in paths:
         node = -1
         for part in itertools.filterfalse(_NO_RANK.fullmatch, parts):
@@ -159,10 +160,17 @@ def from_paths(paths: list[Path], joint: str, words: WordColumns) -> Graph:
                 names.append(names[parent] + joint + part if parent >= 0 else part)
                 require_nodes(len(names))
                 require_size(size := size + len(names[node]))
+        if node < 0 and row.filled not in (["."], ["/"], ["./"]):
+            empty.append(row)
         if id and node >= 0:
             ids.add((node, id))
         if node >= 0 and words.places:
             ends.append((node, row))
+    if empty:
+        warn(
+            f"Left out the rows without a path, from line {empty[0].line} on: "
+            f"{some([' '.join(row.filled) for row in empty])}. To read one, give it a path."
+        )
     below = (name for name, (parent, _) in zip(names, numbers, strict=True) if parent >= 0)
     mention_lookalikes(below, names)
     if len(dict(ids)) < len(ids):

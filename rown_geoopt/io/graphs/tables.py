@@ -3,7 +3,7 @@
 import re
 
 from ..delimited import find_separator, split_text
-from ..limits import require_few_cells
+from ..limits import require_few_rows
 from ..messages import option, quote, warn
 from ..table import SAMPLE, SPACES, Row, Table, usual_width
 from ..workbook import is_workbook, read_workbook
@@ -22,7 +22,7 @@ def read_tabular(source: Source, format: str | None, relations: Relations, given
     text = outlines.indent_headings(source.text)
     separator = find_separator(text)
     are_paths = " > " in text[:1000] and separator == SPACES
-    require_few_cells(text, _WHOLE_LINES if are_paths else separator)
+    require_few_rows(text, _WHOLE_LINES if are_paths else separator)
     return read_table(split_text(text, separator), format, relations, given, text)
 
 
@@ -38,7 +38,9 @@ def read_table(
     if not rows:
         raise ValueError("It is empty.")
     top = [table.comment, *rows[:20]] if table.comment else rows[:20]
-    if format in (None, "edges") and (header := edge_layout.find_header(top, rows, given)):
+    header = edge_layout.find_header(top, rows, given) if format in (None, "edges") else None
+    if header and (format or table.separator != SPACES or not _is_typed_outline(table, rows)):
+        _mention_above(header, rows)
         return edges.read_edges(header.cells, _below(header, rows), given, words, relations)
     body = _without_title(table, rows)
     is_linked = format in (None, "edges") and edge_layout.find_link(body) is not None
@@ -50,7 +52,7 @@ def read_table(
     if not format and not is_linked and _is_word_list(table, rows):
         raise ValueError(
             "Its lines are neither pairs nor paths. Give a child and its parent on each line, or "
-            "a path such as Animal > Mammal > Cat."
+            f"a path such as Animal > Mammal > Cat; or set {option('format')} to outline or codes."
         )
     if body[0] != rows[0] and body[0].line == rows[len(rows) - len(body) - 1].line + 1:
         warn(f"Line {rows[0].line}, {quote(' '.join(rows[0].filled))}, was left out as a title.")
@@ -110,6 +112,23 @@ def _is_word_list(table: Table, rows: list[Row]) -> bool:
     """Whether there is one column, though spaces may have split a few of its names."""
     n_split = sum(len(row.filled) > 1 for row in rows)
     return table.separator == SPACES and 2 * n_split < len(rows)
+
+
+def _is_typed_outline(table: Table, rows: list[Row]) -> bool:
+    """Split at its spaces, a name such as Parent guides passes for a header."""
+    is_linked = edge_layout.find_link(rows[:SAMPLE]) is not None
+    return not is_linked and outlines.is_outline(table, rows, is_linked)
+
+
+def _mention_above(header: Row, rows: list[Row]) -> None:
+    """Titles are narrower than the table, stand apart, or have the form Key: value."""
+    for row in rows[:20]:
+        is_like = len(row.filled) == len(header.filled) and ":" not in "".join(row.cells)
+        if row.line == header.line - 1 and is_like:
+            warn(
+                f"Line {header.line} was taken for the header, and those above it were left out. "
+                "If they hold edges, move the header to the top."
+            )
 
 
 def _below(header: Row, rows: list[Row]) -> list[Row]:

@@ -119,6 +119,7 @@ def test_graphml_in_either_direction(edges):
         "((a,b)100,c)100;",
         *(f"((a,b){value}:0.1,c);" for value in ["95", "987", "'0.9/100'", "1e-3", "-/80", "95%"]),
         "((a,b)95,c)100;",
+        "((a,b)950,c)1000;",
     ],
 )
 def test_newick_names_clades_after_their_leaves(edges, content):

@@ -15,7 +15,15 @@ SPELLINGS = ["{}", "{}.0", "{},0", "{}.00", "{:03}", "'{}", "{:.0E}", "{:.2E}"]
     [
         *("num_children", "has_children", "children", "Child count", "numChildren", "# children"),
         *("n_descendants", "is_parent", "has_parent", "num_parents", "Number of child nodes"),
-        *("is_child", "childrenCount", "first_child_id", "descendants", "numchild"),
+        *(
+            "is_child",
+            "childrenCount",
+            "first_child_id",
+            "descendants",
+            "numchild",
+            "leaf_children",
+            "child_index",
+        ),
     ],
 )
 @pytest.mark.parametrize("cell", [str, lambda n: str(bool(n)).lower()], ids=["count", "flag"])
@@ -43,6 +51,7 @@ def test_a_number_matches_under_any_spelling(links, of_id, of_parent):
         ("child,parent\n2,1.0\n3,2.0\n1,", "2>1 3>2"),
         ("id,parent,name\n1,,T\n01,1,A\n2,01,B", "A>T B>A"),
         ("id, parent, n\n10, , 2\n20, 10, 2\n30, 10, 0\n40, 20, 0", "20>10 30>10 40>20"),
+        ("id,parent,child_name\n1,,T\n2,1,A", "A>T"),
         ("id,has_parent\na,\nb,a", "b>a"),
         ("id,is_child_of\na,\nb,a", "b>a"),
         ("id,child,parent\n1,5,3\n2,6,3\n3,3,1", "3>1 5>3 6>3"),
@@ -136,6 +145,7 @@ def test_a_column_of_relations_is_heeded(links):
         ("child,parent\na,t\nb,t\nSource: a census", "last lines hold 'Source: a census'"),
         ("id,parent,obsolete\n1,,\n2,1,soon", "'soon' in column 3"),
         ("cat,mammal,pet\nmammal,animal,\npet,animal,\ndog,mammal,pet", "Column 3 names nodes"),
+        ("owl,bird\nchild,parent\na,t\nb,t", "Line 2 was taken for the header"),
         ("von,nach\n2,1\n3,1\n5,4\n6,4", "Line 1 was read as an edge"),
     ],
 )

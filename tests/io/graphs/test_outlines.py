@@ -163,9 +163,37 @@ def test_a_number_for_each_lineage_is_the_id_of_its_last_rank(read):
         ("code,name\n1,A\n1.1,B\n1.2,C\nTotal,3", "without a code, from line 5"),
         ("11,A\n21,B\n111,C\n211,D", "read as codes, with '111' below '11'.*--format"),
         ("cat\tmammal;pet\ndog\tmammal;pet", "read as lineages.*--parent-column"),
+        ("B1,thiamine\nB12,cobalamin\nB2,riboflavin", "read as codes"),
+        ("id,path\n1,A > B\n2,\n3,A > C", "without a path, from line 3"),
+        ("ID,Level 1,Level 2\n1,A,b\n2,,", "without a path, from line 3"),
         ("5\tA/B\n5\tA/C", "Left out column 1"),
     ],
 )
 def test_doubts_are_voiced(read, content, message):
     with pytest.warns(UserWarning, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Parent stuff\n  Child seats\n  Toys", "Child seats>Parent stuff Toys>Parent stuff"),
+        ("A\n  b\nC\nD\nE", "b>A"),
+        ("code,name\n1,A\n2,B\n3,C\n4,D\n1.1,E", "E>A"),
+        (
+            "k__B\t2\t9.5\nk__B|p__F\t2|12\t6.5\nk__B|p__P|c__A\t2|7|9\t3.0",
+            "c__A>p__P p__F>k__B p__P>k__B",
+        ),
+    ],
+    ids=range(4),
+)
+def test_files_that_resemble_others(links, content, expected):
+    assert links(content) == expected
+
+
+@pytest.mark.parametrize(
+    "content", ["id,path\n1,A > B\n2,A > Nuts, seeds", "Level 1,Level 2\nA,b\nA,Nuts, seeds"]
+)
+def test_the_rest_of_a_name_is_never_dropped(read, content):
+    with pytest.raises(ValueError, match="Line 3 has 3 cells"):
         read(content)
