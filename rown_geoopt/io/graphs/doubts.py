@@ -12,7 +12,8 @@ from ..messages import ShapeWarning, option, quote, some, warn, warn_as
 from .ids import Ids
 
 _HEADING = re.compile(
-    r"(?i)(child|parent|node|source|target|category|term|class)?[ _-]?(id|name|code|label|title|key)?\d?"
+    r"(?i)(child|parent|node|source|target|category|term|class)?[ _-]?"
+    r"(id|name|code|label|title|key)?\d?"
     r"|from|to|src|dst|children|parents|hyponym|hypernym|(sub|super)(class|category)"
 )
 _TOTAL = re.compile(
