@@ -11,7 +11,7 @@ import rown_geoopt as rg
 
 from ..io.models import holds_model
 from .app import command_with
-from .console import COMPILING, progress
+from .console import COMPILING, progress, require_output
 from .reading import plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
@@ -59,6 +59,7 @@ class Flags:
         None
     )
     label_column: Annotated[str | None, _points("The same for the classes to colour by.")] = None
+    encoding: Annotated[str | None, _points("That of the text, as shift_jis.", "guessed")] = None
 
     @property
     def style(self) -> dict[str, Any]:
@@ -66,7 +67,9 @@ class Flags:
 
     def read(self, source: Path) -> "rg.plot.Scene":
         """Read INPUT, and say what it was taken for."""
-        columns = {"name_column": self.name_column, "label_column": self.label_column}
+        columns = {
+            name: getattr(self, name) for name in ("name_column", "label_column", "encoding")
+        }
         if holds_model(source, input_space=self.input_space, k=self.k, **columns):
             scene, doubt = rg.plot.Scene.from_model(rg.HierarchyEmbedding.load(source)), ""
         else:
@@ -114,6 +117,7 @@ def plot(
 ) -> None:
     """Draw a model or points in two dimensions."""
     rg.plot.require_picture_path(output)
+    require_output(output, source)
     scene = flags.read(source)
     scene.coloring(flags.color)
     options: dict[str, Any] = {"center": None if center is None else scene.find(center)}
@@ -138,6 +142,7 @@ def compare(
 ) -> None:
     """Draw every method side by side, with scores and times."""
     rg.plot.require_picture_path(output)
+    require_output(output, source)
     whole = flags.read(source)
     whole.coloring(flags.color)
     scene, title = whole.sample(sample, flags.seed), f"{source.name}: {len(whole):,} points"

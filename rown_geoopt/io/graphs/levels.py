@@ -9,6 +9,7 @@ from .cells import (
     id_columns,
     mention_unused,
     recurs,
+    require_width,
     starts_apart,
     titles_of,
     values_in,
@@ -16,6 +17,7 @@ from .cells import (
 from .edges import read_edges
 from .graph import Graph
 from .paths import Path, from_paths
+from .row_filters import status_columns, without_obsolete
 from .word_columns import Given, find_word_columns
 
 # Patterns of a header's words, joined by spaces.
@@ -58,6 +60,8 @@ def _starts_with_ids(rows: list[Row]) -> bool:
 
 
 def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
+    rows = without_obsolete(header, rows)
+    require_width(header, rows)
     width = len(header) or max(len(row.cells) for row in rows)
     words = find_word_columns(header, width, given, _not_words(header))
     if header:
@@ -76,7 +80,7 @@ def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
         ids = ids if len(ids) == 1 else []
         mention_unused(
             header,
-            columns + ids + words.places,
+            columns + ids + words.places + status_columns(header),
             "To use one, head the levels Level 1, Level 2, ...",
         )
     else:
@@ -94,6 +98,8 @@ def read_levels(header: list[str], rows: list[Row], given: Given) -> Graph:
         if first is not None:  # merged cells and outlines leave the upper levels blank
             above = (above + [""] * first)[:first] + cells[first:]
             paths.append(Path(row.cell(ids[0]) if ids else "", [*filter(None, above)], row))
+        else:
+            paths.append(Path("", [], row))
     return from_paths(paths, " > ", words)
 
 
