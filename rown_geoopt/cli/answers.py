@@ -68,7 +68,8 @@ def export(
         Path, Option("--output", "-o", help="A .csv, a .npz, or a .txt for word2vec text.")
     ],
     coordinates: Annotated[
-        str | None, Option(help="ball or hyperboloid.", show_default="ball, unless Euclidean")
+        str | None,
+        Option(help="ball, hyperboloid or tangent.", show_default="ball, unless Euclidean"),
     ] = None,
     scales: Annotated[
         bool, Option("--scales", help="Add the standard deviations, to CSV or npz.")

@@ -32,7 +32,7 @@ def rown(
     """Embed hierarchies as distributions in hyperbolic space, and draw hyperbolic data."""
 
 
-def command_with(flags: type, panel: str) -> Callable[[Callable[..., None]], None]:
+def command_with(flags: type, panel: str | None = None) -> Callable[[Callable[..., None]], None]:
     """A decorator for commands that share the fields of the dataclass ``flags``.
 
     A command's first parameter gets an instance, and those flags follow its own in the help.

@@ -1,8 +1,8 @@
-"""The commands that make, extend and score a model."""
+"""The commands that make, extend, update and score a model."""
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -10,8 +10,9 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_choice
-from . import pictures, reading, steps
-from .app import app
+from ..io.sheets import require_sheet_path, write_sheet
+from . import pictures, placers, reading, reports, steps
+from .app import app, command_with
 from .console import plain_errors, require_output
 from .launch import Device, launched
 from .reading import Model
@@ -22,10 +23,12 @@ Sample = Annotated[
 ]
 Output = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
 _training = partial(Option, rich_help_panel="Training")
+reads_a_file = command_with(reading.Flags)
 
 
-@app.command()
+@reads_a_file
 def embed(
+    flags: reading.Flags,
     output: Output,
     file: reading.File = None,
     root: Annotated[
@@ -36,8 +39,8 @@ def embed(
     objective: Annotated[
         str,
         _training(
-            help="ranking; compact, for many unrelated parents; margin, the RoWN paper's "
-            "Equation 5; or links, for link prediction."
+            help="ranking; compact, a tight start that gives up depth; paper, the RoWN paper's "
+            "recipe; margin, its loss with Riemannian Adam; or links, for link prediction."
         ),
     ] = "ranking",
     epochs: Annotated[
@@ -52,15 +55,6 @@ def embed(
         float, _training(metavar="SECONDS", help="How often to write OUTPUT.checkpoint.")
     ] = 10.0,
     picture: Annotated[bool, Option(help="Also draw the model, as OUTPUT.png.")] = True,
-    file_format: reading.Format = None,
-    child_column: reading.ChildColumn = None,
-    parent_column: reading.ParentColumn = None,
-    label_column: reading.LabelColumn = None,
-    definition_column: reading.DefinitionColumn = None,
-    synonym_column: reading.SynonymColumn = None,
-    tree: reading.Tree = None,
-    encoding: reading.Encoding = None,
-    relations: reading.Relations = None,
     batch_size: Annotated[
         int | None, _training(min=1, help="Nodes in a step.", show_default="a tenth")
     ] = None,
@@ -71,14 +65,10 @@ def embed(
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
     Under torchrun, the processes share the work.
     """
-    with plain_errors(), launched(device) as worker:
+    with launched(device) as worker:
         if worker.writes:
             require_output(output, file)
-        columns = _columns(
-            child_column, parent_column, label_column, definition_column, synonym_column
-        )
-        columns |= {"tree": tree, "encoding": encoding, "relations": relations}
-        hierarchy = reading.read_hierarchy(file, root, format=file_format, **columns)
+        hierarchy = reading.read_hierarchy(file, root, **flags.options)
         model = rg.HierarchyEmbedding(
             dim,
             family,
@@ -110,41 +100,67 @@ def embed(
             pictures.draw_model(model, output.name, Path(f"{output}.png"), seed)
 
 
-@app.command()
+@reads_a_file
 def extend(
+    flags: reading.Flags,
     model: Model,
     file: Annotated[
         Path, Argument(help="The new edges, or the whole new hierarchy.", show_default=False)
     ],
     output: Output,
     sample: Sample = None,
-    file_format: reading.Format = None,
-    child_column: reading.ChildColumn = None,
-    parent_column: reading.ParentColumn = None,
-    label_column: reading.LabelColumn = None,
-    definition_column: reading.DefinitionColumn = None,
-    synonym_column: reading.SynonymColumn = None,
-    tree: reading.Tree = None,
-    encoding: reading.Encoding = None,
-    relations: reading.Relations = None,
     device: Device = "cpu",
 ) -> None:
     """Add nodes to a saved model, without moving the old ones."""
-    with plain_errors(), launched(device) as worker, reading.plain_warnings():
+    with launched(device) as worker:
         if worker.writes:
             require_output(output, file)
         loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
         n_old = len(loaded.names_)
-        columns = _columns(
-            child_column, parent_column, label_column, definition_column, synonym_column
-        )
-        columns |= {"tree": tree, "encoding": encoding, "relations": relations}
-        more = reading.read_hierarchy(file, may_be_part=True, format=file_format, **columns)
+        more = reading.read_hierarchy(file, may_be_part=True, **flags.options)
         steps.train(loaded.extend, more, worker)
         if worker.writes:
             loaded.save(output)
         typer.echo(f"Saved {output}: {n_old:,} nodes and {len(loaded.names_) - n_old:,} new")
         steps.score(loaded, loaded.names_[n_old:], sample, worker)
+
+
+@reads_a_file
+def update(
+    flags: reading.Flags,
+    model: Model,
+    file: Annotated[Path, Argument(help="The whole new release.", show_default=False)],
+    output: Output,
+    root: Annotated[str | None, Option(help="Take only this node and those below it.")] = None,
+    changes: Annotated[
+        Path | None, Option(help="A .csv or .xlsx to write, with every change.")
+    ] = None,
+    sample: Sample = None,
+    device: Device = "cpu",
+) -> None:
+    """Make a saved model follow a new release, and say what changed.
+
+    OUTPUT may be MODEL itself, which is replaced only by a whole new model.
+    """
+    with launched(device) as worker:
+        if worker.writes:
+            require_output(output, file)
+            if changes is not None:
+                require_output(changes, model, file, output, flag="--changes")
+                require_sheet_path(changes)
+        loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
+        old, new = loaded.hierarchy_, reading.read_hierarchy(file, root, **flags.options)
+        found = steps.train(loaded.update, new, worker)
+        rows = reports.change_rows(found, old, new)
+        typer.echo(reports.changes_in_words(rows))
+        if worker.writes:
+            if changes is not None:
+                write_sheet(changes, rows)
+                typer.echo(f"Saved {changes}")
+            placers.hand_on(model, output)
+            loaded.save(output)
+        typer.echo(f"Saved {output}")
+        steps.score(loaded, loaded.names_, sample, worker)
 
 
 @app.command()
@@ -177,8 +193,3 @@ def evaluate(
             steps.predict_links(loaded, 0.1 if given is None else given, worker)
         else:
             steps.score(loaded, loaded.names_, sample, worker)
-
-
-def _columns(*columns: str | None) -> dict[str, Any]:
-    roles = "child", "parent", "label", "definition", "synonym"
-    return {f"{role}_column": column for role, column in zip(roles, columns, strict=True)}

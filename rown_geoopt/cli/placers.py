@@ -13,7 +13,7 @@ from typer import Option
 
 import rown_geoopt as rg
 
-from ..io import require_writable
+from ..io import require_writable, write_atomically
 from .console import progress
 
 _MOST_GROWTH = 1.25
@@ -127,6 +127,13 @@ class Flags:
     def keep(self, placer: "rg.TermPlacer", path: Path) -> None:
         """Store the placer as that of the model at ``path``."""
         placer.save(self._beside(path, "placer"))
+
+
+def hand_on(old: Path, new: Path) -> None:
+    """Give the model ``new`` the placer beside ``old``, so that only changed texts are encoded."""
+    source, target = (Flags()._beside(model, "placer") for model in (old, new))
+    if source.is_file() and not target.exists():
+        write_atomically(target, source.read_bytes())
 
 
 @contextlib.contextmanager

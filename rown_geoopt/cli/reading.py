@@ -3,6 +3,7 @@
 import contextlib
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,6 +55,26 @@ Encoding = Annotated[
 Relations = Annotated[
     str | None, _flag(help="An ontology's links to follow, as is_a,part_of. By default, is_a.")
 ]
+
+
+@dataclass
+class Flags:
+    """Those that say how to read a hierarchy's file."""
+
+    file_format: Format = None
+    child_column: ChildColumn = None
+    parent_column: ParentColumn = None
+    label_column: LabelColumn = None
+    definition_column: DefinitionColumn = None
+    synonym_column: SynonymColumn = None
+    tree: Tree = None
+    encoding: Encoding = None
+    relations: Relations = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The arguments of `Hierarchy.read`."""
+        return {name.removeprefix("file_"): value for name, value in vars(self).items()}
 
 
 def read_hierarchy(

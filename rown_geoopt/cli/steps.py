@@ -17,10 +17,12 @@ def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
     update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
 
 
-def train(method: Callable[..., Any], data: "rg.Hierarchy", worker: Worker, **options: Any) -> None:
-    """Call a model's ``fit`` or ``extend``."""
+def train(method: Callable[..., Any], data: "rg.Hierarchy", worker: Worker, **options: Any) -> Any:
+    """Call a model's ``fit``, ``extend`` or ``update``."""
     with progress("Training", COMPILING) as update:
-        method(data, callback=partial(_report, update), process_group=worker.group, **options)
+        return method(
+            data, callback=partial(_report, update), process_group=worker.group, **options
+        )
 
 
 def describe(model: "rg.HierarchyEmbedding") -> None:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import torch
 
-from .._arguments import require_choice
-from ..hierarchy import Hierarchy
+from .._arrays import Array
+from ..hierarchy import Hierarchy, Name
 from ..io.export import Export, write_export
 from ..nn import DistributionEmbedding
+from .coordinates import require_chart
+from .queries import rows_of
 
 if TYPE_CHECKING:
     import pandas
@@ -21,6 +24,25 @@ class Exports:
 
     hierarchy_: Hierarchy
     table_: DistributionEmbedding
+
+    def vectors(
+        self, names: Name | Iterable[Name] | None = None, coordinates: str | None = None
+    ) -> Array:
+        """The means as a new NumPy array: one vector for a name, or a row for each of several.
+
+        Parameters
+        ----------
+        names
+            All of `names_` by default.
+        coordinates
+            ``"ball"``, the default, for the unit Poincaré ball; ``"hyperboloid"``, with the time
+            first; or ``"tangent"``, at the origin, which suits a model that expects flat space.
+            The Euclidean family takes none.
+        """
+        space, loc = self.table_.members.space, self.table_.loc.data
+        require_chart(space, coordinates)
+        points = loc if names is None else loc[torch.from_numpy(rows_of(self.hierarchy_, names))]
+        return space.to_chart(points, coordinates).detach().numpy().copy()
 
     def export(
         self,
@@ -35,7 +57,7 @@ class Exports:
         Parameters
         ----------
         coordinates
-            ``"ball"``, the default, or ``"hyperboloid"``. The Euclidean family has neither.
+            As for `vectors`.
         format
             ``"word2vec"``, ``"csv"`` or ``"npz"``. By default the ending decides, with ``.txt``
             for word2vec.
@@ -54,15 +76,7 @@ class Exports:
 
     @torch.no_grad()
     def _as_export(self, coordinates: str | None, scales: bool) -> Export:
-        table, space = self.table_, self.table_.members.space
-        if coordinates is not None:
-            if not space.charts:
-                raise ValueError(
-                    f"A Euclidean model has no {coordinates} coordinates. Leave the choice out."
-                )
-            require_choice("coordinates", coordinates, space.charts)
-        points, has_time = space.to_chart(table.loc.data, coordinates), coordinates == "hyperboloid"
+        table, points = self.table_, self.vectors(coordinates=coordinates)
+        has_time = coordinates == "hyperboloid"
         scale = table.scale.numpy() if scales else None
-        return Export(
-            self.hierarchy_.names, self.hierarchy_.labels, points.numpy(), has_time, scale
-        )
+        return Export(self.hierarchy_.names, self.hierarchy_.labels, points, has_time, scale)

@@ -14,9 +14,8 @@ def merge(old: Hierarchy, more: Hierarchy) -> Hierarchy:
     rows = find_old_rows(old, more)
     added, advice = np.flatnonzero(rows < 0), _what_a_release_dropped(old, more, rows)
     if not np.isin(more.edges, added).any():
-        raise ValueError(
-            f"None of these edges has a node that is new, so there is nothing to add. {advice}".strip()
-        )
+        message = "None of these edges has a node that is new, so there is nothing to add."
+        raise ValueError(f"{message} {advice}".strip())
     if advice:
         warn(advice)
     rows[added] = len(old) + np.arange(len(added))

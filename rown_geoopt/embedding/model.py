@@ -22,7 +22,7 @@ from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
 from . import archive, backends, extension, releases, storage
 from .exports import Exports
-from .queries import Queries
+from .queries import Queries, rows_of
 from .releases import Changes
 from .scoring import reconstruction
 from .scoring.divergences import N_SAMPLES, draw_noise
@@ -50,22 +50,24 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
     family
         ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"`` or ``"euclidean"``.
     objective
-        ``"ranking"``; ``"compact"``, the same from a start that suits many unrelated parents;
-        ``"margin"`` for Equation 5 of the RoWN paper with its start and warm-up; or ``"links"``,
-        which learns from the edges without taking their closure.
+        ``"ranking"``; ``"compact"``, the same from a tight start that gives up depth; ``"paper"``,
+        the RoWN paper's recipe as published; ``"margin"``, its Equation 5 with Riemannian Adam; or
+        ``"links"``, which learns from the edges without taking their closure.
     epochs
-        Passes over the nodes (80; ``"links"``: 30), or for ``"margin"`` over the pairs (1,000).
+        Passes over the nodes (80; ``"links"``: 30), or over the pairs (``"margin"``: 1,000;
+        ``"paper"``: 10,000).
     learning_rate
-        The peak rate of the means: 0.06; ``"margin"``: 0.1; ``"links"``: 0.08. The scales' follows.
+        The peak rate of the means: 0.06; ``"margin"``: 0.1; ``"links"``: 0.08; ``"paper"``: 0.6.
+        The scales' rate follows it.
     batch_size
-        Nodes in a step (a tenth by default), or for ``"margin"`` pairs (a tenth, up to 50,000).
+        Nodes in a step (a tenth by default), or pairs (a tenth, up to 50,000).
     engine
         What draws negatives, trains, scores and answers: ``"compiled"``, for the CPU and the five
         families, or ``"torch"``, for any device and any family. ``"auto"`` takes the fastest.
     random_state
         A seed. With one, a fit repeats exactly; a compiled one on any number of threads.
     device
-        Where `fit`, `extend` and `evaluate` compute. The fitted model is kept on the CPU.
+        Where `fit`, `extend`, `update` and `evaluate` compute. The fitted model is kept on the CPU.
 
     Attributes
     ----------
@@ -212,7 +214,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
 
         ``edges`` are ``(child, parent)`` pairs of names, or a `Hierarchy`; they may repeat old
         ones. The new nodes get the last rows, and are trained with the settings of the fit. The
-        other arguments are those of `fit`.
+        other arguments are those of `fit`. To remove, move or rename nodes too, use `update`.
         """
         more = edges if isinstance(edges, Hierarchy) else Hierarchy._from_edges(edges)
         hierarchy = extension.merge(self.hierarchy_, more)
@@ -240,7 +242,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         >>> changes.added, changes.removed, changes.moved
         (['mammal'], ['dodo'], {'whale': (['fish'], ['mammal'])})
         """
-        new = release if isinstance(release, Hierarchy) else Hierarchy.from_edges(release)
+        new = release if isinstance(release, Hierarchy) else Hierarchy._from_edges(release)
         changes, rows = releases.compare(self.hierarchy_, new)
         releases.require_overlap(self.hierarchy_, new, rows)
         is_calm = releases.same_ancestors(self.hierarchy_, new, rows)
@@ -292,7 +294,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
     @torch.no_grad()
     def distribution(self, name: Name | Iterable[Name]) -> Distribution:
         """The distribution of a node, or a batch of them for several names."""
-        found = self._members[torch.from_numpy(self._rows(name))]
+        found = self._members[torch.from_numpy(rows_of(self.hierarchy_, name))]
         return dataclasses.replace(found, loc=found.loc.clone()).build(validate=None)
 
     def evaluate(

@@ -1,10 +1,12 @@
 """What a fitted model answers. The hierarchy serves to look up names, and for nothing else."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, overload
+from typing import Any, cast, overload
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
+from torch import Tensor
 
 from .._arguments import require_integer
 from .._arrays import Array, Indices
@@ -12,6 +14,7 @@ from ..distributions.members import Members
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
 from . import backends
+from .coordinates import as_point
 from .scoring import divergences
 
 Ranked = list[tuple[Name, float]]
@@ -53,16 +56,28 @@ class Queries:
         gains = self._members[rows].log_widths() - self._members[node].log_widths()
         if gains[0] < 0:
             return None
-        evidence = _evidence_of_parent(scores, gains, self._distances(node, rows))
+        evidence = _evidence_of_parent(
+            scores, gains, self._distances(self._members.loc[node], rows)
+        )
         return self.hierarchy_.names[rows[evidence.argmax()]]
 
-    def neighbors(self, name: Name, top: int = 5) -> Ranked:
-        """The nodes whose means are nearest, with their geodesic distances."""
+    def neighbors(
+        self, name: Name | ArrayLike | Tensor, top: int = 5, *, coordinates: str | None = None
+    ) -> Ranked:
+        """The nodes whose means are nearest to a node or to a point, with their geodesic distances.
+
+        A point has ``coordinates`` as in `vectors`. By default it lies in the ball, or on the
+        hyperboloid if it has ``dim + 1`` numbers. A node is not its own neighbour.
+        """
         require_integer("top", top)
-        node = self.hierarchy_.index(name)
-        rows = _contenders(self._members, node, top)
+        if _is_many(name):
+            node, point = -1, as_point(self._members, name, coordinates)
+        else:
+            node = self.hierarchy_.index(cast(Name, name))
+            point = self._members.loc[node]
+        rows = _contenders(self._members, point, top)
         rows = rows[rows != node]
-        distances = self._distances(node, rows)
+        distances = self._distances(point, rows)
         best = _smallest(distances, top)
         return self._named(rows[best], distances[best])
 
@@ -83,7 +98,9 @@ class Queries:
         Several names give an array.
         """
         widths = self._members.log_widths()
-        return np.searchsorted(np.sort(widths), widths[self._rows(name)]) / (len(widths) - 1)
+        return np.searchsorted(np.sort(widths), widths[rows_of(self.hierarchy_, name)]) / (
+            len(widths) - 1
+        )
 
     @overload
     def spread(self, name: Name) -> float: ...  # type: ignore[overload-overlap]
@@ -94,7 +111,7 @@ class Queries:
 
         Several names give an array.
         """
-        rows = self._rows(name)
+        rows = rows_of(self.hierarchy_, name)
         return self._members[rows.ravel()].spreads().numpy().reshape(rows.shape)[()]
 
     @property
@@ -109,23 +126,23 @@ class Queries:
     def _is_a(self, pairs: Indices) -> Array:
         return divergences.of_pairs(self._backend(), self._members, pairs)
 
-    def _rows(self, name: Any) -> Indices:
-        """An array without axes for one name, and with one axis for several."""
-        index = self.hierarchy_.index
-        return np.array(list(map(index, name)) if _is_many(name) else index(name), dtype=np.int64)
-
     def _best_above(self, node: int, top: int) -> tuple[Indices, Array]:
         require_integer("top", top)
         members, others = self._members, np.delete(np.arange(len(self.hierarchy_)), node)
         return divergences.best_pairs(self._backend(), members[[node]], members, others, top)
 
-    def _distances(self, node: int, rows: Indices) -> Array:
-        means = self.table_.loc.data
-        return self.table_.manifold.dist(means[node], means[rows]).numpy()
+    def _distances(self, point: Tensor, rows: Indices) -> Array:
+        return self.table_.manifold.dist(point, self.table_.loc.data[rows]).numpy()
 
     def _named(self, rows: Indices, values: Array) -> Ranked:
         names = self.hierarchy_.names
         return [(names[row], value) for row, value in zip(rows, values.tolist(), strict=True)]
+
+
+def rows_of(hierarchy: Hierarchy, name: Any) -> Indices:
+    """An array without axes for one name, and with one axis for several."""
+    index = hierarchy.index
+    return np.array(list(map(index, name)) if _is_many(name) else index(name), dtype=np.int64)
 
 
 def rows_of_pairs(
@@ -167,10 +184,10 @@ def _smallest(values: Array, top: int) -> Indices:
     return places[np.argsort(values[places], kind="stable")[:top]]
 
 
-def _contenders(members: Members, node: int, top: int) -> Indices:
+def _contenders(members: Members, point: Tensor, top: int) -> Indices:
     """The rows that may be nearest by `Space.joint_height`, which is quick but loses digits."""
-    heights, means = members.space.height(members.means).numpy(), members.means.numpy()
-    leads = members.space.joint_height(heights, heights[node])
-    rough, error = leads - means @ means[node], 1e-12 * leads
+    space, x = members.space, members.space.spatial(point)
+    leads = space.joint_height(space.height(members.means).numpy(), space.height(x).item())
+    rough, error = leads - members.means.numpy() @ x.numpy(), 1e-12 * leads
     worst = _smallest(rough + error, top + 1)[-1]
     return np.flatnonzero(rough - error <= rough[worst] + error[worst])

@@ -94,7 +94,7 @@ class Space:
 
 
 class HyperbolicSpace(Space):
-    name, n_times, charts = "lorentz", 1, ("ball", "hyperboloid")
+    name, n_times, charts = "lorentz", 1, ("ball", "hyperboloid", "tangent")
 
     def __init__(self, manifold: geoopt.Lorentz | None = None) -> None:
         if manifold is not None and not isinstance(manifold, geoopt.Lorentz):
@@ -132,6 +132,8 @@ class HyperbolicSpace(Space):
         return np.sinh(root * radius) / root  # the last digit of torch's depends on the threads
 
     def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
+        if chart == "tangent":
+            return self.to_tangent(points)
         return points if chart == "hyperboloid" else self.manifold.to_poincare(points)
 
     def adam_stride(self, dim: int) -> float:

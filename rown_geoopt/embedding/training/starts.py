@@ -49,11 +49,11 @@ def start_from_all_parents(
     """
     size, (child, parent), below = len(hierarchy), hierarchy.edges.T, hierarchy.n_descendants
     # The more of the closure one tree holds, the farther its branches may lie apart.
-    spread = (hierarchy.depth.sum() / hierarchy.n_ancestors.sum()) ** 4
+    spread = (hierarchy.depth.sum() / hierarchy.n_ancestors.sum()) ** 12
     extent = ((1 + below) / size) ** _SIZE_EXPONENT
-    radii = (0.48 + 0.82 * spread) * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
+    radii = (0.5 + 0.75 * spread) * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
     of_parents = _averages(child, parent, np.ones(len(child)), size)
-    lengths = (0.35 + 0.65 * spread) * np.where(hierarchy.depth > 0, of_parents @ extent, 1)
+    lengths = (0.4 + 0.9 * spread) * np.where(hierarchy.depth > 0, of_parents @ extent, 1)
     points = lengths[:, None] * _unit(random.standard_normal((size, table.dim)))
     for nodes in levels(hierarchy.depth).rows():
         points[nodes] = radii[nodes, None] * _unit(of_parents[nodes] @ points + points[nodes])

@@ -1,7 +1,6 @@
 """Training that starts from a fitted table. ``rows`` has the old row of each node, or -1."""
 
 import math
-from functools import partial
 
 import numpy as np
 import torch
@@ -9,15 +8,13 @@ import torch
 from ..._arrays import Array, Indices
 from ...hierarchy import Hierarchy
 from ...nn import DistributionEmbedding
-from ...nn.losses import Loss
 from . import wedges
 from .loop import Plan, Training
-from .recipes import WEDGES, Recipe
+from .recipes import WEDGES
 
-_SHARE = 0.35
+_SHARE = 0.3
 """Of a fit's epochs, which an update takes."""
-_LATE = 0.5
-_CALM = 0.2
+_CALM = 0.1
 """What multiplies the rate of a mean whose ancestors stay the same."""
 
 
@@ -50,14 +47,14 @@ def update(
     is_calm: Array,
 ) -> Training:
     """All rows are trained, briefly, but the means that ``is_calm`` marks take small steps."""
-    recipe = plan.recipe._replace(loss=partial(_late_loss, plan.recipe))
-    if plan.recipe is WEDGES:  # a wedge has no room to spare, so all shift a little
+    recipe = plan.recipe
+    if recipe is WEDGES:  # a wedge has no room to spare, so all shift a little
         like = np.where(rows < 0, np.nan, wedges.angles_of(old)[rows])
         wedges.start_in_wedges(table, hierarchy, like=like)
     else:
         copy_rows(table, old, rows)
         recipe.start_added(table, hierarchy, rows < 0, random)
-    plan = plan._replace(recipe=recipe, epochs=math.ceil(_SHARE * plan.epochs))
+    plan = plan._replace(epochs=math.ceil(_SHARE * plan.epochs))
     training = Training(table, recipe.pairs(hierarchy, table), plan, random)
     training.slow("loc", np.where(is_calm, _CALM, 1.0))
     if recipe.pins_root:
@@ -70,10 +67,6 @@ def copy_rows(table: DistributionEmbedding, old: DistributionEmbedding, rows: In
     kept = np.flatnonzero(rows >= 0)
     for parameter, values in zip(table.parameters(), old.parameters(), strict=True):
         parameter[kept] = values[rows[kept]]
-
-
-def _late_loss(recipe: Recipe, progress: float, pairs_per_node: float) -> Loss:
-    return recipe.loss(_LATE + (1 - _LATE) * progress, pairs_per_node)
 
 
 def _with_relatives(hierarchy: Hierarchy, is_new: Array) -> Indices:
