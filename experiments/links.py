@@ -7,9 +7,8 @@ from pathlib import Path
 
 import rown_geoopt as rg
 
+from .tools.reconstruction import UNTRAINED
 from .tools.records import Record, print_table, run_all
-
-UNTRAINED = {"epochs": 1, "learning_rate": 1e-12}  # so that the start is what is scored
 
 
 def run(root: str | None, family: str, dim: int, given: float, trained: bool, seed: int) -> Record:

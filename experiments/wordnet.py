@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("--families", nargs="+", default=list(rg.distributions.FAMILIES))
     parser.add_argument("--dims", nargs="+", type=int, default=[2, 5, 10, 20])
     parser.add_argument("--seeds", type=int, default=1, help="how many, from 0")
-    parser.add_argument("--objective", default="ranking", help="margin is the paper's Equation 5")
+    parser.add_argument("--objective", default="ranking", help="paper is the paper's own recipe")
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--learning-rate", type=float)
     parser.add_argument("--root", help="embed only this subtree")

@@ -56,7 +56,7 @@ def _threshold(progress: float, pairs_per_node: float) -> Loss:
 
 def _ranking_adam(table: DistributionEmbedding, rate: float) -> torch.optim.Optimizer:
     """The more scales a node has, the sooner one of them runs wild at a high rate."""
-    return riemannian_adam(table, rate, scale_factor=28 / max(table.dim, 10))
+    return riemannian_adam(table, rate, scale_factor=24 / max(table.dim, 10), betas=(0.5, 0.99))
 
 
 class Recipe(NamedTuple):

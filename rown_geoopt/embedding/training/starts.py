@@ -51,9 +51,10 @@ def start_from_all_parents(
     # The more of the closure one tree holds, the farther its branches may lie apart.
     spread = (hierarchy.depth.sum() / hierarchy.n_ancestors.sum()) ** 12
     extent = ((1 + below) / size) ** _SIZE_EXPONENT
-    radii = (0.5 + 0.75 * spread) * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
+    radii = (0.53 + 0.77 * spread) * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
     of_parents = _averages(child, parent, np.ones(len(child)), size)
-    lengths = (0.4 + 0.9 * spread) * np.where(hierarchy.depth > 0, of_parents @ extent, 1)
+    step = min(0.4 + 0.9 * spread, 7 / hierarchy.depth.mean())  # steps add up along a path
+    lengths = step * np.where(hierarchy.depth > 0, of_parents @ extent, 1)
     points = lengths[:, None] * _unit(random.standard_normal((size, table.dim)))
     for nodes in levels(hierarchy.depth).rows():
         points[nodes] = radii[nodes, None] * _unit(of_parents[nodes] @ points + points[nodes])
@@ -62,7 +63,7 @@ def start_from_all_parents(
     first = ways = _unit(points)
     for _ in range(30):
         ways = _unit(0.95 * (of_neighbours @ ways) + 0.05 * first)
-    ways = _unit(ways + 0.05 * _unit(random.standard_normal(ways.shape)))
+    ways = _unit(ways + 0.07 * _unit(random.standard_normal(ways.shape)))
     means = ways * table.members.space.norm_at(radii)[:, None]
     narrowing = np.where(below > 0, 0.55, 0.12)  # a leaf is no node's ancestor
     _set_rows(table, torch.from_numpy(means), torch.from_numpy(narrowing * extent))
