@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from sklearn.base import clone
 
 import rown_geoopt as rg
 
@@ -31,12 +32,13 @@ def accuracy(model: rg.HierarchyEmbedding, n_nodes: int, random: np.random.Gener
     }
 
 
-def added_leaves(h: rg.Hierarchy, family: str, seed: int, random: np.random.Generator) -> Record:
+def added_leaves(
+    h: rg.Hierarchy, model: rg.HierarchyEmbedding, random: np.random.Generator
+) -> Record:
     """Fit without one leaf in twenty, and add those."""
     leaves = [h.names[i] for i in random.permutation(np.flatnonzero(h.n_descendants == 0))[::20]]
     graph = h.to_networkx()
     graph.remove_nodes_from(leaves)
-    model = rg.HierarchyEmbedding(family=family, random_state=seed)
     before = model.fit(rg.Hierarchy.from_networkx(graph)).evaluate().mean_average_precision
     model.extend(h)
     return {
@@ -46,11 +48,11 @@ def added_leaves(h: rg.Hierarchy, family: str, seed: int, random: np.random.Gene
     }
 
 
-def run(file: str | None, root: str | None, family: str, nodes: int, seed: int) -> Record:
+def run(file: str | None, root: str | None, family: str, dim: int, nodes: int, seed: int) -> Record:
     h = rg.Hierarchy.read(file) if file else rg.datasets.wordnet(root)
-    model = rg.HierarchyEmbedding(family=family, random_state=seed).fit(h)
+    model = rg.HierarchyEmbedding(dim, family, random_state=seed).fit(h)
     random = np.random.default_rng(seed)
-    return accuracy(model, nodes, random) | added_leaves(h, family, seed, random)
+    return accuracy(model, nodes, random) | added_leaves(h, clone(model), random)
 
 
 def print_times(model: rg.HierarchyEmbedding, n_nodes: int) -> None:
@@ -71,15 +73,16 @@ def main() -> None:
     parser.add_argument("files", nargs="*", default=[None], help="by default, WordNet's nouns")
     parser.add_argument("--root", help="use only this subtree of the nouns")
     parser.add_argument("--family", default="rown")
+    parser.add_argument("--dim", type=int, default=10)
     parser.add_argument("--nodes", type=int, default=500, help="how many to ask about")
-    parser.add_argument("--seed", type=int, default=1, help="0 served to choose parent's weights")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--time", metavar="MODEL", help="only time the answers of this model file")
     parser.add_argument("--out", type=Path, default=Path("results/queries.json"))
     args = parser.parse_args()
     if args.time:
         print_times(rg.HierarchyEmbedding.load(args.time), args.nodes)
         return
-    shared = {key: getattr(args, key) for key in ("root", "family", "nodes", "seed")}
+    shared = {key: getattr(args, key) for key in ("root", "family", "dim", "nodes", "seed")}
     records = run_all(({"file": file, **shared} for file in args.files), run, args.out)
     columns = "parent descendants generality added_map old_map_before old_map_after".split()  # noqa: SIM905
     print_table(records, ["file"], columns)

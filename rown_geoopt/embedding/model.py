@@ -255,6 +255,10 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
             self._train_on(new, prepare, callback, process_group)
         return changes
 
+    def _recipe(self) -> recipes.Recipe:
+        objective, table = self._fitted_with["objective"], self.table_
+        return recipes.choose(objective, table.family, table.dim, self._edition)
+
     def _as_fitted(self) -> "HierarchyEmbedding":
         return HierarchyEmbedding(**self._fitted_with, device=self.device)
 

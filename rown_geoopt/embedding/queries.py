@@ -13,13 +13,13 @@ from .._arrays import Array, Indices
 from ..distributions.members import Members
 from ..hierarchy import Hierarchy, Name
 from ..nn import DistributionEmbedding
-from . import backends
+from . import backends, parents
 from .coordinates import as_point
 from .scoring import divergences
+from .training.recipes import Recipe
 
 Ranked = list[tuple[Name, float]]
 
-_PARENT_CANDIDATES = 48
 _CPU = torch.device("cpu")
 
 
@@ -51,15 +51,10 @@ class Queries:
 
     def parent(self, name: Name) -> Name | None:
         """The likeliest direct parent among the `ancestors`, or None if the node seems a root."""
-        node = self.hierarchy_.index(name)
-        rows, scores = self._best_above(node, _PARENT_CANDIDATES)
-        gains = self._members[rows].log_widths() - self._members[node].log_widths()
+        rows, gains, clues = self._parent_candidates(self.hierarchy_.index(name))
         if gains[0] < 0:
             return None
-        evidence = _evidence_of_parent(
-            scores, gains, self._distances(self._members.loc[node], rows)
-        )
-        return self.hierarchy_.names[rows[evidence.argmax()]]
+        return self.hierarchy_.names[rows[(clues @ parents.weights(self._recipe())).argmax()]]
 
     def neighbors(
         self, name: Name | ArrayLike | Tensor, top: int = 5, *, coordinates: str | None = None
@@ -118,6 +113,10 @@ class Queries:
     def _members(self) -> Members:
         return self.table_.members.detached()
 
+    def _recipe(self) -> Recipe:
+        """That of the fit."""
+        raise NotImplementedError
+
     def _backend(self, device: torch.device = _CPU) -> backends.Backend:
         """Once fitted, a model may move to where its kernels cannot follow."""
         engine = "torch" if self.engine == "torch" else "auto"
@@ -130,6 +129,12 @@ class Queries:
         require_integer("top", top)
         members, others = self._members, np.delete(np.arange(len(self.hierarchy_)), node)
         return divergences.best_pairs(self._backend(), members[[node]], members, others, top)
+
+    def _parent_candidates(self, node: int) -> tuple[Indices, Array, Array]:
+        """Their rows, their log widths less the node's, and their `parents.clues`."""
+        members, (rows, scores) = self._members, self._best_above(node, parents.N_CANDIDATES)
+        gains = members[rows].log_widths() - members[node].log_widths()
+        return rows, gains, parents.clues(scores, gains, self._distances(members.loc[node], rows))
 
     def _distances(self, point: Tensor, rows: Indices) -> Array:
         return self.table_.manifold.dist(point, self.table_.loc.data[rows]).numpy()
@@ -162,19 +167,6 @@ def rows_of_pairs(
 
 def _is_many(name: object) -> bool:
     return isinstance(name, Iterable) and not isinstance(name, str)
-
-
-def _evidence_of_parent(scores: Array, gains: Array, distances: Array) -> Array:
-    """Log-odds for a node's best-scoring candidates; ``gains`` are their log widths less its own.
-
-    A parent is near, is clearly wider, and is the narrowest ancestor. Scores tend to drop where the
-    ancestors end, so each drop votes for the narrowest candidate before it, and counts for little
-    once one has been narrower than the node. docs/queries.md says where the weights come from.
-    """
-    drops = np.diff(scores, append=scores[-1]) ** 2 * 0.1 ** np.cumsum(gains < 0)
-    narrowest = [gains[: cut + 1].argmin() for cut in range(len(gains))]
-    votes = np.bincount(narrowest, drops, len(gains)) / (drops.sum() or 1)
-    return 0.5 * np.log(votes + 1e-3) - 7 * distances - 4 * np.maximum(1 - gains, 0)
 
 
 def _smallest(values: Array, top: int) -> Indices:

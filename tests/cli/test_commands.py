@@ -93,3 +93,23 @@ def test_a_mistake_gets_one_plain_line_before_any_training(rown, tmp_path, line,
     assert result.stderr.startswith("Error: ")
     assert message in result.stderr.splitlines()[0]
     assert [path.name for path in tmp_path.iterdir()] == ["cut"]
+
+
+def test_update_follows_a_release_and_lists_the_changes(rown, tmp_path):
+    (tmp_path / "old.csv").write_text("whale,fish\nfish,animal\ndodo,animal\ncod,fish\n")
+    (tmp_path / "new.csv").write_text("whale,mammal\nfish,animal\nmammal,animal\ncod,fish\n")
+    rown("embed old.csv -o model --no-picture")
+    (tmp_path / "model.placer").write_bytes(b"its placer")
+    assert "use update" in rown("extend model new.csv -o other").stderr
+    assert rown("update model new.csv -o next --changes new.csv").exit_code == 1
+    result = rown("update model new.csv -o next --changes changes.csv")
+    assert "Moved          1  'whale' from fish to mammal" in result.stdout
+    assert (tmp_path / "changes.csv").read_text("utf-8-sig").splitlines()[1:] == [
+        "added,mammal,mammal,,",
+        "removed,dodo,dodo,,",
+        "moved,whale,whale,fish,mammal",
+    ]
+    h = rg.HierarchyEmbedding.load(tmp_path / "next").hierarchy_
+    assert (h.ancestors("whale"), "dodo" in h) == (["mammal", "animal"], False)
+    assert (tmp_path / "next.placer").read_bytes() == b"its placer"
+    assert "No node, link or label has changed" in rown("update next new.csv -o next").stdout

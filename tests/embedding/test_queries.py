@@ -132,3 +132,43 @@ def test_a_bad_question_is_named(model):
     for question in "parent", "generality", "spread":
         with pytest.raises(ValueError, match="not fitted"):
             getattr(rg.HierarchyEmbedding(), question)("dog.n.01")
+
+
+def test_vectors_are_plain_copies_in_each_chart(model):
+    time, spatial = np.split(model.loc_.detach().numpy(), [1], axis=1)
+    norms = np.linalg.norm(spatial, axis=1, keepdims=True)
+    tangent = spatial * np.arcsinh(norms) / np.where(norms > 0, norms, 1)
+    assert np.allclose(model.vectors(), spatial / (1 + time))
+    assert np.allclose(model.vectors(coordinates="tangent"), tangent)
+    row, pair = model.hierarchy_.index("dog.n.01"), model.vectors(["dog.n.01", "cat.n.01"])
+    assert np.array_equal(pair[0], model.vectors("dog.n.01"))
+    assert np.array_equal(pair[0], model.vectors()[row])
+    model.vectors(coordinates="hyperboloid")[:] = 0
+    assert model.loc_[:, 0].min() >= 1
+
+
+@pytest.mark.parametrize("coordinates", [None, "ball", "hyperboloid", "tangent"])
+def test_a_point_has_the_neighbours_that_brute_force_finds(model, coordinates):
+    v = torch.from_numpy(model.vectors(["dog.n.01", "cat.n.01"], "tangent").mean(0))
+    x = torch.cat([v.norm().cosh()[None], v * v.norm().sinh() / v.norm()])
+    point = {"hyperboloid": x, "tangent": v.tolist()}.get(coordinates, (x[1:] / (1 + x[0])).numpy())
+    distances = torch.acosh(x[0] * model.loc_[:, 0] - model.loc_[:, 1:] @ x[1:]).detach()
+    names, found = zip(*model.neighbors(point, top=7, coordinates=coordinates), strict=True)
+    assert list(names) == [model.names_[i] for i in distances.argsort()[:7]]
+    assert found == pytest.approx(distances.sort().values[:7].tolist())
+    assert model.neighbors(model.loc_[5], top=1) == [(model.names_[5], pytest.approx(0, abs=1e-7))]
+
+
+@pytest.mark.parametrize(
+    ("point", "message"),
+    [
+        (np.ones(10), "rim of the Poincaré ball.*coordinates="),
+        (np.ones(11), "off the hyperboloid"),
+        (np.zeros(3), "one point of 10 numbers"),
+        (["dog.n.01", "cat.n.01"], "Give one name"),
+        (np.full(10, np.nan), "NaN"),
+    ],
+)
+def test_a_bad_point_is_named(model, point, message):
+    with pytest.raises(ValueError, match=message):
+        model.neighbors(point)

@@ -94,3 +94,18 @@ def test_autograd_notices_the_step():
     FusedRiemannianAdam([x]).step()
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+@pytest.mark.parametrize("case", ["far", "euclidean"])
+def test_each_row_may_have_its_own_rate(case):
+    start, results = CASES[case](), []
+    for optimizer_class in FusedRiemannianAdam, geoopt.optim.RiemannianAdam:
+        parameter, rates = copy.deepcopy(start), torch.linspace(0, 0.2, 30).double()[:, None]
+        optimizer = optimizer_class([{"params": [parameter], "lr": rates}])
+        for _ in range(3):
+            parameter.grad = start.data.cos()
+            optimizer.step()
+        results.append(parameter.data)
+    assert_close(*results)
+    assert_close(results[0][0], start.data[0])
+    assert not torch.allclose(results[0][1], start.data[1])

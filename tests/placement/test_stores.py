@@ -167,3 +167,20 @@ def test_the_default_encoder_places_real_terms():
     dog, lost = rg.TermPlacer(random_state=0).fit(model).place(terms)
     assert dog.parents[0][0] in ("terrier.n.01", "fox_terrier.n.01")
     assert lost.parents[0][1] < 0.25 < dog.parents[0][1]
+
+
+def test_after_an_update_only_the_changed_texts_are_encoded(placer, monkeypatch):
+    placer, encoded = copy.copy(placer), []
+    placer.model_ = model = copy.deepcopy(placer.model_)
+    graph = model.hierarchy_.to_networkx()
+    gone, changed, *_ = (name for name in graph if graph.in_degree(name) == 0)
+    graph.remove_node(gone)
+    graph.nodes[changed]["definition"] = "a word that is new"
+    model.update(rg.Hierarchy.from_networkx(graph))
+    embed = encoding.embed
+    monkeypatch.setattr(
+        encoding, "embed", lambda n, texts: encoded.extend(texts) or embed(n, texts)
+    )
+    [found] = placer.place(["zebra"], top=24)
+    assert [text[-18:] for text in encoded] == ["a word that is new", "zebra"]
+    assert gone not in dict(found.parents)

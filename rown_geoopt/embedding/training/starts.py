@@ -48,12 +48,13 @@ def start_from_all_parents(
     node's scale both shrink with the share of all nodes that lie below.
     """
     size, (child, parent), below = len(hierarchy), hierarchy.edges.T, hierarchy.n_descendants
-    # The more of the closure one tree holds, the farther its branches may lie apart.
+    # Branches lie farther apart the more of the closure one tree holds, but less if that is deep.
     spread = (hierarchy.depth.sum() / hierarchy.n_ancestors.sum()) ** 12
+    step = np.clip(7 / hierarchy.depth.mean(), 0.4, 0.4 + 0.9 * spread)
+    spacing = np.clip(17 / hierarchy.depth.mean(), 0.53, 0.53 + 0.77 * spread)
     extent = ((1 + below) / size) ** _SIZE_EXPONENT
-    radii = (0.53 + 0.77 * spread) * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
+    radii = spacing * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
     of_parents = _averages(child, parent, np.ones(len(child)), size)
-    step = min(0.4 + 0.9 * spread, 7 / hierarchy.depth.mean())  # steps add up along a path
     lengths = step * np.where(hierarchy.depth > 0, of_parents @ extent, 1)
     points = lengths[:, None] * _unit(random.standard_normal((size, table.dim)))
     for nodes in levels(hierarchy.depth).rows():

@@ -47,6 +47,21 @@ def test_fitted_models_score_as_by_brute_force(mammals, family, epochs):
     assert_exact(model, model.names_[::25])
 
 
+@pytest.mark.parametrize("epochs", [1, 30])
+def test_wedges_score_as_by_brute_force(dag, mammals, epochs):
+    for h, every in (dag, 1), (mammals, 15):
+        model = rg.HierarchyEmbedding(2, epochs=epochs, random_state=0).fit(h)
+        assert_exact(model, model.names_[::every])
+
+
+@pytest.mark.parametrize("radius", [0.3, 4])
+def test_random_needles_score_as_by_brute_force(mammals, radius):
+    model = rg.HierarchyEmbedding(3, epochs=1).fit(mammals)
+    model.table_.log_scale.data[:] = torch.tensor([0.0, -4.0, -5.0]) + torch.randn(len(mammals), 3)
+    model.table_.loc.data[1:] = rg.Lorentz().projx(model.loc_.data[1:] * radius)
+    assert_exact(model, model.names_[::30])
+
+
 @pytest.mark.parametrize(("radius", "log_scale"), [(0.1, -0.5), (2, -2), (9, -4)])
 @pytest.mark.parametrize("n_samples", [1, 33])
 def test_random_tables_score_as_by_brute_force(dag, family, radius, log_scale, n_samples):

@@ -25,7 +25,7 @@ def resume(model, hierarchy, path):
     return [epoch.number for epoch in epochs]
 
 
-@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
+@pytest.mark.parametrize("objective", ["ranking", "paper", "links"])
 def test_a_twice_broken_fit_ends_where_an_unbroken_one_does(dag, tmp_path, family, objective):
     options = {"objective": objective, "epochs": 5, "random_state": 0}
     unbroken, model = (rg.HierarchyEmbedding(3, family, **options) for _ in range(2))
@@ -70,6 +70,18 @@ def test_any_other_file_is_refused_and_left_as_it_is(dag, tmp_path):
 
 def test_format_1_still_resumes(tmp_path):
     h = rg.Hierarchy.from_edges([("cat", "mammal"), ("mammal", "animal"), ("bird", "animal")])
-    model, unbroken = (rg.HierarchyEmbedding(2, epochs=4, random_state=0) for _ in range(2))
+    model = rg.HierarchyEmbedding(2, epochs=4, random_state=0)
     assert resume(model, h, shutil.copy(SAVED / "format-1.checkpoint", tmp_path)) == [3, 4]
-    assert_close(model.table_.state_dict(), unbroken.fit(h).table_.state_dict())
+    ended = rg.HierarchyEmbedding.load(SAVED / "format-1-resumed.rown")  # by the release itself
+    assert_close(model.table_.state_dict(), ended.table_.state_dict())
+
+
+def test_format_2_still_resumes(tmp_path):
+    h = rg.Hierarchy.from_edges([("cat", "mammal"), ("mammal", "animal"), ("bird", "animal")])
+    model = rg.HierarchyEmbedding(2, epochs=4, random_state=0)
+    assert resume(model, h, shutil.copy(SAVED / "format-2.checkpoint", tmp_path)) == [3, 4]
+    ended = rg.HierarchyEmbedding.load(SAVED / "format-4-rown.rown")
+    assert_close(model.table_.state_dict(), ended.table_.state_dict())
+    for one in model, ended:  # the file remembers that it lies in wedges
+        one.extend([("kitten", "cat")])
+    assert_close(model.table_.state_dict(), ended.table_.state_dict())

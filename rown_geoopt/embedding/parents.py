@@ -1,0 +1,32 @@
+"""Which of a node's likeliest ancestors is its parent: a logistic rule over a few clues."""
+
+import numpy as np
+
+from .._arrays import Array
+from .training.recipes import RECIPES, WEDGES, Recipe
+
+N_CANDIDATES = 48
+
+
+def weights(recipe: Recipe) -> tuple[float, ...]:
+    """Those of `clues`. ``python -m experiments.embedding.parents`` fits the first two."""
+    if recipe is RECIPES["ranking"]:
+        return 0.59, -6.58, -0.2, -1.81, 1.01, -1.58, -0.39
+    if recipe is WEDGES:
+        return 0.5, -7.0, 0.0, -4.0, 0.0, 0.0, 0.1
+    return 0.5, -7.0, 0.0, -4.0, 0.0, 0.0, 0.0  # so that older models keep their answers
+
+
+def clues(scores: Array, gains: Array, distances: Array) -> Array:
+    """A row for each of the best-scoring candidates. ``gains`` are their log widths less the node's.
+
+    A parent is near, is clearly wider, and is the narrowest ancestor. Scores tend to drop where the
+    ancestors end, so each drop votes for the narrowest candidate before it, and counts for little
+    once one has been narrower than the node.
+    """
+    drops = np.diff(scores, append=scores[-1]) ** 2 * 0.1 ** np.cumsum(gains < 0)
+    narrowest = [gains[: cut + 1].argmin() for cut in range(len(gains))]
+    votes = np.bincount(narrowest, drops, len(gains)) / (drops.sum() or 1)
+    places = np.arange(len(gains))
+    columns = np.log(votes + 1e-3), distances, np.log(distances + 1e-6), np.maximum(1 - gains, 0)
+    return np.column_stack([*columns, gains, narrowest == places, np.log1p(places)])
