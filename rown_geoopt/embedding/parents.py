@@ -11,9 +11,9 @@ N_CANDIDATES = 48
 def weights(recipe: Recipe) -> tuple[float, ...]:
     """Those of `clues`. ``python -m experiments.embedding.parents`` fits the first two."""
     if recipe is RECIPES["ranking"]:
-        return 0.59, -6.58, -0.2, -1.81, 1.01, -1.58, -0.39
+        return 0.59, -7.51, -0.02, -1.97, 1.11, -1.66, -0.42
     if recipe is WEDGES:
-        return 0.5, -7.0, 0.0, -4.0, 0.0, 0.0, 0.1
+        return 0.8, -16.09, 0.8, -2.49, -0.74, 1.86, -1.86
     return 0.5, -7.0, 0.0, -4.0, 0.0, 0.0, 0.0  # so that older models keep their answers
 
 

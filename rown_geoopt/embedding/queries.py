@@ -51,8 +51,9 @@ class Queries:
 
     def parent(self, name: Name) -> Name | None:
         """The likeliest direct parent among the `ancestors`, or None if the node seems a root."""
-        rows, gains, clues = self._parent_candidates(self.hierarchy_.index(name))
-        if gains[0] < 0:
+        node = self.hierarchy_.index(name)
+        rows, gains, clues = self._parent_candidates(node)
+        if gains[0] < 0 or not self._members.means[node].any():  # a sole root is at the origin
             return None
         return self.hierarchy_.names[rows[(clues @ parents.weights(self._recipe())).argmax()]]
 

@@ -71,7 +71,7 @@ def test_it_is_as_good_as_a_fresh_fit_and_moves_far_less(mammals, dim):
     before, after, anew = (one.distribution(kept).loc for one in (old, model, fresh))
     edge = distance(*old.loc_.data[mammals.edges.T]).median()
     assert distance(before, after).median() < (0.25 if dim == 10 else 1) * edge
-    assert distance(before, anew).median() > edge
+    assert dim == 2 or distance(before, anew).median() > edge  # wedges are not random
 
 
 @pytest.mark.parametrize("objective", ["ranking", "compact", "margin", "paper", "links"])

@@ -20,13 +20,19 @@ class Sampler(ABC):
 
     A node's ``partners`` are never its negatives. ``parent`` is a forest over the nodes, with -1
     for a root, along which hard negatives are sought. A row of ``hard`` holds a node's hardest
-    negatives, or -1.
+    negatives, or -1. ``favour`` is as in `proposals.as_neighbourhood`.
     """
 
     def __init__(
-        self, partners: Ragged, parent: Indices, random: np.random.Generator, device: torch.device
+        self,
+        partners: Ragged,
+        parent: Indices,
+        random: np.random.Generator,
+        device: torch.device,
+        favour: int = 1,
     ) -> None:
         self._partners, self._parent, self._random, self._device = partners, parent, random, device
+        self._favour = favour
 
     def normal(self, *shape: int) -> Tensor:
         return torch.from_numpy(self._random.standard_normal(shape))

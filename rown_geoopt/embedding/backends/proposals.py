@@ -40,10 +40,12 @@ class Neighbourhood(NamedTuple):
     """Nodes, each repeated in proportion to the root of the number that have it as a partner."""
 
 
-def as_neighbourhood(partners: Ragged, parent: Indices) -> Neighbourhood:
+def as_neighbourhood(partners: Ragged, parent: Indices, favour: int = 1) -> Neighbourhood:
+    """A child that is some node's partner is proposed ``favour`` times as often as another."""
     size, nodes = len(parent), np.arange(len(parent))
     parent = np.where(parent < 0, size, parent)
-    children = Ragged.from_pairs(parent, nodes, size + 1)
     repeats = np.rint(np.sqrt(np.bincount(partners.values, minlength=size))).astype(np.int64)
+    listed = nodes.repeat(np.where(repeats > 0, favour, 1))
+    children = Ragged.from_pairs(parent[listed], listed, size + 1)
     small = (array.astype(np.int32) for array in (parent, *children, nodes.repeat(repeats)))
     return Neighbourhood(*partners, *small)  # the cache holds more of 32 bits

@@ -50,7 +50,7 @@ class Feed:
         team: Team = ALONE,
     ) -> None:
         self._batch_size, self._random, self._device, self._team = batch_size, random, device, team
-        self._sampler = backend.sampler(pairs.partners, pairs.parent, random, device)
+        self._sampler = backend.sampler(pairs.partners, pairs.parent, random, device, pairs.favour)
         self._entry_nodes, offsets, self._dealt = self._entries(pairs.partners)
         self._lengths = np.diff(offsets)
         arrays = self._entry_nodes, offsets, pairs.partners.values

@@ -14,10 +14,12 @@ class WeightedPairs(NamedTuple):
     """A forest over the nodes, with -1 for a root. Hard negatives are sought along it."""
     weights: Array | None = None
     """What multiplies the loss of each of ``partners.values``; None for 1 throughout."""
+    favour: int = 1
+    """How much likelier an inner node is tried as a hard negative than a leaf."""
 
 
-def closure_of(hierarchy: Hierarchy, *unused: object) -> WeightedPairs:
-    return WeightedPairs(hierarchy.closure, hierarchy.deepest_parent)
+def closure_of(hierarchy: Hierarchy, *unused: object, favour: int = 1) -> WeightedPairs:
+    return WeightedPairs(hierarchy.closure, hierarchy.deepest_parent, favour=favour)
 
 
 def edges_of(hierarchy: Hierarchy, *unused: object) -> WeightedPairs:

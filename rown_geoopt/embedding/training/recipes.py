@@ -56,13 +56,15 @@ def _threshold(progress: float, pairs_per_node: float) -> Loss:
 
 def _ranking_adam(table: DistributionEmbedding, rate: float) -> torch.optim.Optimizer:
     """The more scales a node has, the sooner one of them runs wild at a high rate."""
-    return riemannian_adam(table, rate, scale_factor=24 / max(table.dim, 10), betas=(0.5, 0.99))
+    return riemannian_adam(table, rate, scale_factor=26 / max(table.dim, 10), betas=(0.5, 0.99))
 
 
 class Recipe(NamedTuple):
     """By default: a start from the graph, hard negatives, and a ranking loss that cools."""
 
-    pairs: Callable[[Hierarchy, DistributionEmbedding], WeightedPairs] = closure_of
+    pairs: Callable[[Hierarchy, DistributionEmbedding], WeightedPairs] = partial(
+        closure_of, favour=12
+    )
     """Takes the table as it starts."""
     start: Callable[[DistributionEmbedding, Hierarchy, np.random.Generator], None] = (
         start_from_all_parents
@@ -101,6 +103,7 @@ RECIPES = {
     "ranking": Recipe(),
     # For many unrelated parents.
     "compact": Recipe(
+        pairs=closure_of,
         start=start_from_one_parent,
         loss=partial(_cooling, first=300.0, fall=30.0),
         optimizer=riemannian_adam,

@@ -51,7 +51,8 @@ def start_from_all_parents(
     # Branches lie farther apart the more of the closure one tree holds, but less if that is deep.
     spread = (hierarchy.depth.sum() / hierarchy.n_ancestors.sum()) ** 12
     step = np.clip(7 / hierarchy.depth.mean(), 0.4, 0.4 + 0.9 * spread)
-    spacing = np.clip(17 / hierarchy.depth.mean(), 0.53, 0.53 + 0.77 * spread)
+    least = np.clip(0.53 * (20_000 / size) ** 0.25, 0.53, 1.3)  # a small graph has room to spare
+    spacing = np.clip(17 / hierarchy.depth.mean(), 0.53, least + (1.3 - least) * spread)
     extent = ((1 + below) / size) ** _SIZE_EXPONENT
     radii = spacing * np.log1p(hierarchy.n_ancestors + (len(hierarchy.roots) > 1))
     of_parents = _averages(child, parent, np.ones(len(child)), size)

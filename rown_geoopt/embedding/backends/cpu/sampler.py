@@ -19,7 +19,7 @@ _NODES_PER_THREAD = 500
 class CompiledSampler(Sampler):
     @cached_property
     def _near(self) -> Neighbourhood:
-        return as_neighbourhood(self._partners, self._parent)
+        return as_neighbourhood(self._partners, self._parent, self._favour)
 
     def take(self, offsets: Tensor, values: Tensor, rows: Tensor, size: int) -> tuple[Tensor, ...]:
         ragged, wanted = Ragged(offsets.numpy(), values.numpy()), rows.numpy()

@@ -20,7 +20,8 @@ from ..proposals import ATTEMPTS, MIX, N_HARD, N_NEGATIVES, Neighbourhood
 class TorchSampler(Sampler):
     @cached_property
     def _near(self) -> Neighbourhood:
-        arrays = map(torch.from_numpy, rules.as_neighbourhood(self._partners, self._parent))
+        near = rules.as_neighbourhood(self._partners, self._parent, self._favour)
+        arrays = map(torch.from_numpy, near)
         return Neighbourhood(*(array.to(self._device, torch.int64) for array in arrays))  # type: ignore[arg-type]
 
     @cached_property
