@@ -18,7 +18,7 @@ def weights(recipe: Recipe) -> tuple[float, ...]:
 
 
 def clues(scores: Array, gains: Array, distances: Array) -> Array:
-    """A row for each of the best-scoring candidates. ``gains`` are their log widths less the node's.
+    """A row for each candidate, from the best score down. ``gains`` are log widths less the node's.
 
     A parent is near, is clearly wider, and is the narrowest ancestor. Scores tend to drop where the
     ancestors end, so each drop votes for the narrowest candidate before it, and counts for little

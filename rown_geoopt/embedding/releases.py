@@ -57,11 +57,11 @@ def find_old_rows(old: Hierarchy, new: Hierarchy) -> Indices:
     by_name |= {str(name): i for i, name in enumerate(old)}  # as a file spells it
     by_name |= {name: i for i, name in enumerate(old)}
     rows, parents = np.array([by_name.get(name, -1) for name in new]), new.deepest_parent
-    unknown = [node for node in np.flatnonzero(rows < 0) if _lacks_id(new, node)]
+    unknown = [node for node in np.flatnonzero(rows < 0).tolist() if _lacks_id(new, node)]
     if unknown:
         places = [(None, i) for i in range(len(old))] + [(p, c) for c, p in old.edges.tolist()]
         by_label = _unique(((parent, old.labels[child]), child) for parent, child in places)
-        for node in sorted(unknown, key=new.depth.__getitem__):
+        for node in sorted(unknown, key=new.depth.tolist().__getitem__):
             parent = None if parents[node] < 0 else rows[parents[node]]
             rows[node] = by_label.get((parent, new.labels[node]), -1)
     return rows
@@ -128,9 +128,9 @@ def _one_to_one(old: Hierarchy, new: Hierarchy, rows: Indices) -> Indices:
     is_exact = [row >= 0 and old.names[row] == name for row, name in zip(rows, new, strict=True)]
     is_shared = np.bincount(rows + 1)[rows + 1] > 1
     rows = np.where(is_shared & ~np.array(is_exact), -1, rows)
-    left = np.setdiff1d(np.arange(len(old)), rows)
+    left, unknown = np.setdiff1d(np.arange(len(old)), rows), np.flatnonzero(rows < 0).tolist()
     lost = _unique((old.labels[row], row) for row in left if _lacks_id(old, row))
-    found = _unique((new.labels[i], i) for i in np.flatnonzero(rows < 0) if _lacks_id(new, i))
+    found = _unique((new.labels[i], i) for i in unknown if _lacks_id(new, i))
     for label in lost.keys() & found.keys():
         rows[found[label]] = lost[label]
     return rows

@@ -98,8 +98,8 @@ def edition_of(path: str | os.PathLike[str] | None, team: Team) -> int:
     """Of the recipes with which a fit began. Only the first process looks for its checkpoint."""
     edition = EDITION
     with team.together():
-        if path is not None and team.number == 0 and (path := Path(path).expanduser()).is_file():
-            edition = archive.decode(archive.read(path, CHECKPOINT)["fit"]).get("recipes", 1)
+        if path is not None and team.number == 0 and (file := Path(path).expanduser()).is_file():
+            edition = archive.decode(archive.read(file, CHECKPOINT)["fit"]).get("recipes", 1)
     return int(team.total(edition * (team.number == 0))[0])
 
 
