@@ -102,15 +102,19 @@ def _lay_out(hierarchy: Hierarchy, keys: Array, room: float) -> tuple[Array, Arr
 
     A wedge would best lie evenly about its node, but that could double it at each level. So it is
     at most ``1 + room·_GROWTH`` times as wide as its children's, before a margin is added.
+    Large branches get less room, which would leave the disk empty; training parts them instead.
     """
-    size, parent, margin = len(hierarchy), hierarchy.deepest_parent, 1 + room * _MARGIN
+    size, parent = len(hierarchy), hierarchy.deepest_parent
+    rooms = room * np.minimum(1, np.sqrt(40 / (1 + hierarchy.n_descendants)))
     levels = [nodes[np.lexsort([keys[nodes], parent[nodes]])] for nodes in _levels(hierarchy)]
     # The spare last row, which the parent -1 selects, stands for the origin.
     totals, lefts, widths, offsets = np.zeros((4, size + 1))
     for nodes in reversed(levels):
         above, left, right = parent[nodes], lefts[nodes], totals[nodes] - lefts[nodes]
-        inner = np.minimum(2 * np.maximum(left, right), (1 + room * _GROWTH) * totals[nodes])
-        widths[nodes] = own = np.maximum(margin * inner, 1)
+        inner = np.minimum(
+            2 * np.maximum(left, right), (1 + rooms[nodes] * _GROWTH) * totals[nodes]
+        )
+        widths[nodes] = own = np.maximum((1 + rooms[nodes] * _MARGIN) * inner, 1)
         starts = np.cumsum(own) - own
         middles = starts - starts[np.searchsorted(above, above)] + own / 2
         np.add.at(totals, above, own)
