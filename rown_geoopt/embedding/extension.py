@@ -25,10 +25,12 @@ def merge(old: Hierarchy, more: Hierarchy) -> Hierarchy:
 
 
 def _what_a_release_dropped(old: Hierarchy, more: Hierarchy, rows: Indices) -> str:
-    """``more`` is taken for a whole release if it repeats at least half of the old edges."""
+    """A whole release repeats half of the old edges or more, and not just paths to new nodes."""
     edges, keys = rows[more.edges], [len(old), 1]
     n_kept = np.isin(old.edges @ keys, edges[(edges >= 0).all(1)] @ keys).sum()
-    if 2 * n_kept < len(old.edges):
+    added = np.flatnonzero(rows < 0)
+    on_paths = np.union1d(more.closure.take(added).values, added)
+    if 2 * n_kept < len(old.edges) or len(on_paths) == len(more):
         return ""
     changes, _ = compare(old, more)
     counts = {

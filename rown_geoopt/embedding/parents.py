@@ -11,10 +11,10 @@ N_CANDIDATES = 48
 def weights(recipe: Recipe) -> tuple[float, ...]:
     """Those of `clues`. ``python -m experiments.embedding.parents`` fits the first two."""
     if recipe is RECIPES["ranking"]:
-        return 0.59, -7.51, -0.02, -1.97, 1.11, -1.66, -0.42
+        return 0.4, -7.12, 0.93, -2.4, -0.89
     if recipe is WEDGES:
-        return 0.8, -16.09, 0.8, -2.49, -0.74, 1.86, -1.86
-    return 0.5, -7.0, 0.0, -4.0, 0.0, 0.0, 0.0  # so that older models keep their answers
+        return 0.97, -13.75, 0.77, -0.89, -1.62
+    return 0.5, -7.0, 0.0, -4.0, 0.0  # so that older models keep their answers
 
 
 def clues(scores: Array, gains: Array, distances: Array) -> Array:
@@ -27,6 +27,5 @@ def clues(scores: Array, gains: Array, distances: Array) -> Array:
     drops = np.diff(scores, append=scores[-1]) ** 2 * 0.1 ** np.cumsum(gains < 0)
     narrowest = [gains[: cut + 1].argmin() for cut in range(len(gains))]
     votes = np.bincount(narrowest, drops, len(gains)) / (drops.sum() or 1)
-    places = np.arange(len(gains))
     columns = np.log(votes + 1e-3), distances, np.log(distances + 1e-6), np.maximum(1 - gains, 0)
-    return np.column_stack([*columns, gains, narrowest == places, np.log1p(places)])
+    return np.column_stack([*columns, np.log1p(np.arange(len(gains)))])

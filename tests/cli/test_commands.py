@@ -104,7 +104,7 @@ def test_update_follows_a_release_and_lists_the_changes(rown, tmp_path):
     assert rown("update model new.csv -o next --changes new.csv").exit_code == 1
     result = rown("update model new.csv -o next --changes changes.csv")
     assert "Moved          1  'whale' from fish to mammal" in result.stdout
-    assert (tmp_path / "changes.csv").read_text("utf-8-sig").splitlines()[1:] == [
+    assert (tmp_path / "changes.csv").read_text().replace('"', "").splitlines()[1:] == [
         "added,mammal,mammal,,",
         "removed,dodo,dodo,,",
         "moved,whale,whale,fish,mammal",

@@ -21,7 +21,7 @@ def random_tree(random, size, reach):
     return rg.Hierarchy.from_edges(edges)
 
 
-def test_the_default_fits_many_parents_and_keeps_depth():
+def test_the_default_fits_many_parents_and_keeps_depth(dag):
     kinds = [(a, b) for a in range(1, 40) for b in range(1, 40) if (7 * a + 3 * b) % 4 == 0]
     edges = [(f"{axis}{i}", f"{axis}{(i - 1) // 3}") for axis in "ab" for i in range(1, 40)]
     edges += [("a0", "top"), ("b0", "top")]
@@ -29,7 +29,8 @@ def test_the_default_fits_many_parents_and_keeps_depth():
     h = rg.Hierarchy.from_edges(edges)
     model = rg.HierarchyEmbedding(random_state=0).fit(h)
     assert model.evaluate().mean_average_precision > 0.995
-    assert spearmanr(model.loc_.detach()[:, 0], h.n_ancestors).statistic > 0.6
+    assert model.fit(dag).evaluate().mean_average_precision > 0.995
+    assert spearmanr(model.loc_.detach()[:, 0], dag.n_ancestors).statistic > 0.8
 
 
 @pytest.mark.parametrize(("seed", "reach"), [(0, 1000), (1, 40), (2, 4)])
