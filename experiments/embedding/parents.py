@@ -1,14 +1,13 @@
 """Fit the weights of `HierarchyEmbedding.parent`; `experiments.queries` scores them on others.
 
 They are a softmax regression over each node's candidates, in default models of parts of WordNet's
-nouns and of a random binary tree, which stands for phylogenies.
+nouns and of random binary trees, which stand for phylogenies and for toy examples.
 """
 
 import argparse
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 import rown_geoopt as rg
 
@@ -35,12 +34,14 @@ def examples(h: rg.Hierarchy, dim: int, n_nodes: int, random: np.random.Generato
     return found
 
 
-def fit_weights(clues: np.ndarray, is_parent: np.ndarray) -> np.ndarray:
+def fit_weights(found: list[tuple]) -> np.ndarray:
+    clues, is_parent = map(np.concatenate, zip(*found, strict=True))
+    owners = np.repeat(np.arange(len(found)), [len(flags) for _, flags in found])
+
     def loss(weights: np.ndarray) -> float:
-        odds = clues @ weights
-        return (
-            np.mean(logsumexp(odds, 1) - logsumexp(odds, 1, is_parent)) + 1e-4 * weights @ weights
-        )
+        odds = np.exp(clues @ weights)
+        shares = np.bincount(owners, odds * is_parent) / np.bincount(owners, odds)
+        return 1e-4 * weights @ weights - np.log(shares).mean()
 
     return minimize(loss, np.zeros(clues.shape[-1])).x
 
@@ -52,11 +53,11 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, default=1000, help="how many of each hierarchy")
     args, random = parser.parse_args(), np.random.default_rng(0)
     hierarchies = [*map(rg.datasets.wordnet, args.roots), binary_tree(2 * args.nodes, random)]
+    hierarchies += [binary_tree(n_leaves, random) for n_leaves in [3, 5, 8, 12, 20] * 3]
     found = [one for h in hierarchies for one in examples(h, args.dim, args.nodes, random)]
-    clues, is_parent = map(np.array, zip(*found, strict=True))
-    weights = fit_weights(clues, is_parent).round(2)
-    right = is_parent[np.arange(len(clues)), (clues @ weights).argmax(1)].mean()
-    print(f"Weights {tuple(weights.tolist())} are right for {right:.3f} of these {len(clues):,}.")
+    weights = fit_weights(found).round(2)
+    right = np.mean([is_parent[(clues @ weights).argmax()] for clues, is_parent in found])
+    print(f"Weights {tuple(weights.tolist())} are right for {right:.3f} of these {len(found):,}.")
 
 
 if __name__ == "__main__":

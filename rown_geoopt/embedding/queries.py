@@ -134,8 +134,9 @@ class Queries:
     def _parent_candidates(self, node: int) -> tuple[Indices, Array, Array]:
         """Their rows, their log widths less the node's, and their `parents.clues`."""
         members, (rows, scores) = self._members, self._best_above(node, parents.N_CANDIDATES)
-        gains = members[rows].log_widths() - members[node].log_widths()
-        return rows, gains, parents.clues(scores, gains, self._distances(members.loc[node], rows))
+        widths, distances = members.log_widths(), self._distances(members.loc[node], rows)
+        gains, over_leaves = widths[rows] - widths[node], widths[rows] - np.quantile(widths, 0.25)
+        return rows, gains, parents.clues(scores, gains, distances, over_leaves)
 
     def _distances(self, point: Tensor, rows: Indices) -> Array:
         return self.table_.manifold.dist(point, self.table_.loc.data[rows]).numpy()
