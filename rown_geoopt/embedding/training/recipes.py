@@ -99,15 +99,18 @@ WEDGES = Recipe(
 )
 """What ``"ranking"`` is for a rotated family in the plane."""
 
+_ONE_PARENT = Recipe(
+    pairs=closure_of,
+    start=start_from_one_parent,
+    loss=partial(_cooling, first=300.0, fall=30.0),
+    optimizer=riemannian_adam,
+)
+"""What it is for the other families there, where smoothing tangles branches; and in edition 1."""
+
 RECIPES = {
     "ranking": Recipe(),
     # For many unrelated parents.
-    "compact": Recipe(
-        pairs=closure_of,
-        start=start_from_one_parent,
-        loss=partial(_cooling, first=300.0, fall=30.0),
-        optimizer=riemannian_adam,
-    ),
+    "compact": _ONE_PARENT._replace(start=partial(start_from_one_parent, spacing=0.2, step=0.4)),
     # The paper's Equation 5.
     "margin": Recipe(
         start=start_at_origin,
@@ -152,6 +155,6 @@ EDITION = 2
 def choose(objective: str, family: Family, dim: int, edition: int) -> Recipe:
     if objective != "ranking":
         return RECIPES[objective]
-    if edition == 1:  # but for its start, which is past
-        return RECIPES["compact"]
-    return WEDGES if dim == 2 and family.rotated else RECIPES["ranking"]
+    if edition == 1 or (dim == 2 and not family.rotated):
+        return _ONE_PARENT
+    return WEDGES if dim == 2 else RECIPES["ranking"]

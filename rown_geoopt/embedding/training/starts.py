@@ -73,9 +73,13 @@ def start_from_all_parents(
 
 @torch.no_grad()
 def start_from_one_parent(
-    table: DistributionEmbedding, hierarchy: Hierarchy, random: np.random.Generator
+    table: DistributionEmbedding,
+    hierarchy: Hierarchy,
+    random: np.random.Generator,
+    spacing: float = 1.4,
+    step: float = _STEP,
 ) -> None:
-    """Lay the hierarchy out as nested clusters on shells that lie close together.
+    """Lay the hierarchy out as nested clusters on concentric shells.
 
     A node's direction is that of a random sideways step from its deepest parent. The roots of a
     forest get a common parent at the origin.
@@ -84,11 +88,11 @@ def start_from_one_parent(
     # The spare last row, which the parent -1 selects, is that common parent.
     extent = torch.from_numpy(np.append((1 + hierarchy.n_descendants) / size, 1) ** _SIZE_EXPONENT)
     means = torch.zeros(size + 1, table.dim, dtype=torch.float64)
-    radius = 0.2 * np.log1p(hierarchy.n_ancestors + is_forest)
+    radius = spacing * np.log1p(hierarchy.n_ancestors + is_forest)
     norm = torch.from_numpy(space.norm_at(radius))
     directions = torch.from_numpy(random.standard_normal((size, table.dim)))
     for nodes, parents in _levels(hierarchy):
-        origin, length = means[parents], 0.4 * extent[parents, None]
+        origin, length = means[parents], step * extent[parents, None]
         reached = space.exp(origin, length * _sideways(directions[nodes], origin))
         means[nodes] = normalize(reached, dim=-1) * norm[nodes, None]
     _set_rows(table, means[:-1], extent[:-1])
