@@ -5,12 +5,15 @@ import contextlib
 import functools
 import hashlib
 import inspect
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,7 +24,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wra
 
 def inline(function: F) -> F:
     """Compile a piece of a formula into the kernels that call it. Python cannot call it."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    options = {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": _PieceCompiler}
+    return cast(F, numba.njit(**options, **_OPTIONS)(function))
 
 
 def kernel(function: F) -> F:
@@ -29,10 +33,40 @@ def kernel(function: F) -> F:
     # Numba notices changes to a kernel's own file only. Its cache is filed under the function's
     # name, so the name carries a digest of every file that a formula or a constant may come from.
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)))
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
         compiled._cache = _Cache(function)  # as enable_caching does, with Numba's own class
     return cast(F, compiled)
+
+
+class _Piece(JITCodeLibrary):
+    """Code that is only linked into others. Numba would optimise and assemble it alone as well."""
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # which keeps a copy
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # for which no machine code is made
+
+
+class _PieceCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Piece(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _KernelCompiler(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        _say_once()
+        return super().compile_extra(function)
+
+
+@functools.cache
+def _say_once() -> None:
+    logging.getLogger("rown_geoopt").warning(
+        "Compiling for this processor, which takes some seconds. Later runs reuse the result."
+    )
 
 
 class _Cache(FunctionCache):

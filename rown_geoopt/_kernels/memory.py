@@ -120,6 +120,26 @@ def store(builder: Any, array: Any, start: Any, values: Any) -> None:
     builder.store(values, builder.bitcast(address, FLOATS.as_pointer()), align=8)
 
 
+@primitive(LANES_TYPE)
+def load(builder: Any, array: Any, start: Any) -> Any:
+    """The reverse of `store`."""
+    address = builder.gep(array.data, [start])
+    return builder.load(builder.bitcast(address, FLOATS.as_pointer()), align=8)
+
+
+@primitive(types.float64)
+def lane(builder: Any, tile: Any, index: Any, j: Any) -> Any:
+    """``tile[index][j]``, without loading the other lanes."""
+    numbers = builder.bitcast(element(builder, tile, index), FLOATS.element.as_pointer())
+    return builder.load(builder.gep(numbers, [j]))
+
+
+@primitive(types.int64)
+def claim(builder: Any, counters: Any, index: Any, amount: Any) -> Any:
+    """Add to an int64 counter that threads share, and return what it was."""
+    return builder.atomic_rmw("add", builder.gep(counters.data, [index]), amount, "monotonic")
+
+
 def request(builder: Any, pointer: Any, locality: int) -> None:
     """Ask the processor to start loading. A locality of 3 means its nearest cache."""
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])

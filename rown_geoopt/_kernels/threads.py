@@ -32,6 +32,11 @@ def in_parallel(work: Callable[[int, int], T], size: int, grain: int) -> list[T]
     return [result, *(future.result() for future in futures)]
 
 
+def on_threads(work: Callable[[int], object], most: int) -> None:
+    """Call ``work(thread)`` on up to ``most`` threads, for work that they divide themselves."""
+    in_parallel(lambda thread, _: work(thread), max(1, min(most, torch.get_num_threads())), 1)
+
+
 @functools.cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool a process, because a forked child inherits no threads."""

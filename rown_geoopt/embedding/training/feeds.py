@@ -149,10 +149,10 @@ class PairFeed(Feed):
         return self._sampler.uniform(nodes[part], part.start)
 
 
-class PooledPairFeed(PairFeed):
-    """For thousands of epochs, in which drawing fresh noise would take half the time.
+class Pooled(Feed):
+    """A batch's noise is a window, at a random place, on one long row of standard normal numbers.
 
-    A batch's noise is a window, at a random place, on one long row of standard normal numbers.
+    Fresh noise would be drawn by one thread, while the others wait.
     """
 
     _pool = torch.empty(0)
@@ -163,6 +163,14 @@ class PooledPairFeed(PairFeed):
             self._pool = self._put(np.random.default_rng(0).standard_normal(_WINDOWS + size))
         start = int(self._random.integers(_WINDOWS))
         return self._pool[start : start + size].view(-1, dim)[share.part]
+
+
+class PooledNodeFeed(Pooled, NodeFeed):
+    pass
+
+
+class PooledPairFeed(Pooled, PairFeed):
+    pass
 
 
 class LinkFeed(Feed):

@@ -14,7 +14,7 @@ from ...hierarchy import Hierarchy
 from ...nn import DistributionEmbedding
 from ...nn.losses import Loss, MarginLoss, RankingLoss, ThresholdLoss
 from . import wedges
-from .feeds import Feed, LinkFeed, NodeFeed, PairFeed, PooledPairFeed
+from .feeds import Feed, LinkFeed, NodeFeed, PairFeed, PooledNodeFeed, PooledPairFeed
 from .optimizers import TangentAdagrad, riemannian_adam
 from .pairs import WeightedPairs, closure_of, edges_of
 from .starts import (
@@ -73,7 +73,7 @@ class Recipe(NamedTuple):
         start_beside_parents
     )
     """Takes a mask of the new rows, and leaves the others as they are."""
-    feed: type[Feed] = NodeFeed
+    feed: type[Feed] = PooledNodeFeed
     loss: Callable[[float, float], Loss] = _cooling
     """Takes the share of the steps that is done, and the batch's pairs for each node."""
     rate_factor: Callable[[float], float] = _cosine
@@ -93,6 +93,7 @@ WEDGES = Recipe(
     pairs=wedges.pairs_in_reach,
     start=wedges.start_in_wedges,
     start_added=wedges.start_in_gaps,
+    feed=NodeFeed,
     loss=partial(_cooling, first=300.0, fall=30.0),
     optimizer=partial(riemannian_adam, bounds=wedges.LOG_SCALE_BOUNDS),
     pace=wedges.pace,
@@ -102,6 +103,7 @@ WEDGES = Recipe(
 _ONE_PARENT = Recipe(
     pairs=closure_of,
     start=start_from_one_parent,
+    feed=NodeFeed,
     loss=partial(_cooling, first=300.0, fall=30.0),
     optimizer=riemannian_adam,
 )

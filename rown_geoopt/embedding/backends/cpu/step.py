@@ -1,21 +1,22 @@
-"""The compiled `Stepper`: the backward pass, over the pairs whose scores have a slope."""
+"""The compiled `Stepper`: the memory and the threads around the kernels of `shares`."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ...._arrays import Array
-from ...._kernels.lanes import new_tiles
-from ...._kernels.threads import in_parallel
+from ...._kernels.threads import in_parallel, on_threads
 from ...._team import Team
 from ....nn import Batch, DistributionEmbedding, Scores
 from ....nn.losses import Loss
-from .forward import Forward
-from .kernels import packed, passes
-from .kernels.nodes import Parameters, as_parameters, new_scratch
-from .kernels.pairs import Active, Grouped, group_by_target
+from .kernels import packed, shares
+from .kernels.losses import Settings, as_settings
+from .kernels.nodes import Parameters, Scratch, as_parameters, new_scratch
+from .kernels.passes import Pairs
+from .kernels.shares import CHUNK, Records, Work
 
-_GRAIN = 1500  # nodes or pairs that are worth a thread
+_ROWS_PER_THREAD = 1000
+_PAIRS_PER_THREAD = 5000
 
 
 class CompiledStepper:
@@ -24,104 +25,99 @@ class CompiledStepper:
     def __init__(self, embedding: DistributionEmbedding, team: Team, coasts: bool = True) -> None:
         self._embedding, self._team, self._table = embedding, team, as_parameters(embedding.members)
         self._packed, self._stale = packed.new_rows(self._table), np.arange(len(embedding.loc))
-        self._coasts = coasts
+        self._coasts, self._slots = coasts, np.empty_like(self._stale)
+        self._memories: dict[int, tuple[int, Pairs, Array, Scratch]] = {}
+        self._make_room(0)
 
     def backward(
         self, batch: Batch, weights: Tensor, noise: Tensor, loss: Loss
     ) -> tuple[Tensor, Scores]:
-        table = self._table
         self._pack(self._stale)
-        forward = Forward(table, self._packed, batch, weights.numpy(), noise.numpy(), loss)
-        places, active = _active_owners(forward.active, len(noise))
-        nodes, draws = batch.nodes.numpy()[places], noise.numpy().take(places, axis=0)
-        touched = np.zeros(len(table.loc), dtype=bool)
-        touched[batch.nodes.numpy() if self._coasts else nodes] = touched[active.targets] = True
-        self._team.add(torch.from_numpy(touched))
-        rows = self._stale = np.flatnonzero(touched)
-
-        pairs, slots = group_by_target(active, rows, len(touched))
-        memory, gradient = _new_gradient(table, len(rows))
-        d_pairs = _score_backward(table, pairs, forward.points.take(places, axis=0), gradient)
-
-        def draw_backward(start: int, stop: int) -> None:
-            part = _whole_runs(nodes, start, stop)  # they ascend, so no two threads share a slot
-            own = slots[nodes[part]].astype(np.int64)
-            d_points, scratch = np.zeros_like(draws[part]), new_scratch(table)
-            passes.sum_by_owner(pairs.owners, d_pairs, part.start, d_points)
-            passes.draw_backward(table, nodes[part], own, draws[part], d_points, gradient, scratch)
-
-        in_parallel(draw_backward, len(nodes), _GRAIN)
-        self._team.add(torch.from_numpy(memory))
-
+        work = _as_work(batch, weights, noise)
+        records = self._record(work, as_settings(loss))
+        if self._coasts:
+            records.touched[work.nodes] = True
+        self._team.add(torch.from_numpy(records.touched))
+        self._stale = np.flatnonzero(records.touched)
+        gradient = self._sum(records, self._stale)
         for name, parameter in self._embedding.named_parameters():
             if parameter.numel():
-                _set_row_gradients(parameter, rows, getattr(gradient, name))
-        positive, negative = map(torch.from_numpy, (forward.positive, forward.negative))
-        return torch.tensor(forward.losses.sum()), Scores(positive, batch.owners, negative)
+                _set_row_gradients(parameter, self._stale, getattr(gradient, name))
+        positive, negative = map(torch.from_numpy, (work.positive, work.negative))
+        return torch.tensor(work.losses.sum()), Scores(positive, batch.owners, negative)
 
     def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
         for name, mask in held.items():
             parameter = self._embedding.get_parameter(name)
-            if parameter.grad is not None:
-                kept = np.flatnonzero(~mask.numpy()[self._stale])
+            kept = np.flatnonzero(~mask.numpy()[self._stale])
+            if parameter.grad is not None and len(kept) < len(self._stale):
                 values = parameter.grad.values().numpy().take(kept, axis=0)
                 _set_row_gradients(parameter, self._stale[kept], values)
         optimizer.step()
 
     def _pack(self, rows: Array) -> None:
-        def work(start: int, stop: int) -> None:
-            scratch = new_tiles(self._packed.shape[1]), new_scratch(self._table)
-            packed.pack(self._table, rows[start:stop], self._packed, *scratch)
+        def pack(start: int, stop: int) -> None:
+            packed.pack(self._table, rows[start:stop], self._packed, new_scratch(self._table))
 
-        in_parallel(work, len(rows), _GRAIN)
+        in_parallel(pack, len(rows), _ROWS_PER_THREAD)
+
+    def _record(self, work: Work, loss: Settings) -> Records:
+        spans, touched = np.empty((len(work.starts) - 1, 2), int), np.zeros(len(self._slots), bool)
+        records = Records(*self._room, spans, np.zeros(2, np.int64), touched)
+        size = CHUNK * work.negatives.shape[1] + np.diff(work.starts).max(initial=0)
+
+        def take_share(thread: int) -> None:
+            memory = self._memory(thread, size)
+            shares.take_share(self._table, self._packed, work, loss, records, *memory)
+
+        on_threads(take_share, (len(work.owners) + work.negatives.size) // _PAIRS_PER_THREAD)
+        if records.claimed[1] <= len(records.rows):
+            return records
+        self._make_room(2 * records.claimed[1])
+        return self._record(work, loss)
+
+    def _make_room(self, n_records: int) -> None:
+        width = 2 * self._table.dim + self._table.shear.shape[1]
+        self._room = np.empty(n_records, np.int64), np.empty((n_records, width))
+
+    def _memory(self, thread: int, size: int) -> tuple[Pairs, Array, Scratch]:
+        """A thread's own, for chunks of up to ``size`` pairs."""
+        if thread not in self._memories or self._memories[thread][0] < size:
+            pairs, owners = shares.new_pairs(2 * size, self._table.dim), np.empty(CHUNK, np.int64)
+            self._memories[thread] = 2 * size, pairs, owners, new_scratch(self._table)
+        return self._memories[thread][1:]
+
+    def _sum(self, records: Records, rows: Array) -> Parameters:
+        """The gradient of ``rows``, in one piece of memory, so that one message carries it."""
+        widths = [array.shape[1] for array in self._table[3:]]
+        memory = np.empty(len(rows) * sum(widths))
+        pieces = zip(np.split(memory, len(rows) * np.cumsum(widths[:-1])), widths, strict=True)
+        arrays = [piece.reshape(len(rows), width) for piece, width in pieces]
+
+        def add_up(start: int, stop: int) -> None:
+            part = Parameters(*self._table[:3], *(array[start:stop] for array in arrays))
+            shares.sum_records(records, rows[start:stop], self._slots, part)
+
+        in_parallel(add_up, len(rows), 2 * _ROWS_PER_THREAD)
+        self._team.add(torch.from_numpy(memory))
+        return Parameters(*self._table[:3], *arrays)
 
 
-def _active_owners(active: Active, n_owners: int) -> tuple[Array, Active]:
-    """The places of the samples that need a backward pass, and the pairs, which now count those."""
-    is_active, numbers = np.zeros(n_owners, dtype=bool), np.empty(n_owners, dtype=np.int64)
-    is_active[active.owners] = True
-    places = np.flatnonzero(is_active)
-    numbers[places] = np.arange(len(places))
-    return places, active._replace(owners=numbers.take(active.owners))
-
-
-def _new_gradient(table: Parameters, n_rows: int) -> tuple[Array, Parameters]:
-    """Zeros in one piece of memory, so that one message carries them."""
-    widths = [array.shape[1] for array in table[3:]]
-    memory = np.zeros(n_rows * sum(widths))
-    pieces = zip(np.split(memory, n_rows * np.cumsum(widths[:-1])), widths, strict=True)
-    return memory, Parameters(
-        *table[:3], *(piece.reshape(n_rows, width) for piece, width in pieces)
-    )
+def _as_work(batch: Batch, weights: Tensor, noise: Tensor) -> Work:
+    nodes, ancestors, owners, negatives = (tensor.numpy() for tensor in batch)
+    starts = owners.searchsorted(np.arange(0, len(nodes) + CHUNK, CHUNK))
+    given = starts, np.ascontiguousarray(weights.numpy()), noise.numpy()
+    results = np.empty(len(owners)), np.empty(negatives.shape), np.empty(len(nodes))
+    return Work(nodes, ancestors, owners, negatives, *given, *results)
 
 
 def _set_row_gradients(parameter: Tensor, rows: Array, values: Array) -> None:
     """Give ``parameter`` a gradient in the given rows alone, which ascend."""
-    parameter.grad = torch.sparse_coo_tensor(
-        torch.from_numpy(rows[None]),
-        torch.from_numpy(values),
-        parameter.shape,
+    # In torch 2.11 and 2.12, sparse_coo_tensor warns of unchecked rows, whatever it is told.
+    parameter.grad = torch.ops.aten._sparse_coo_tensor_with_dims_and_tensors(
+        *(1, 1, parameter.shape, torch.from_numpy(rows[None]), torch.from_numpy(values)),
+        dtype=parameter.dtype,
+        layout=torch.sparse_coo,
+        device=parameter.device,
         is_coalesced=True,
-        check_invariants=False,
     )
-
-
-def _whole_runs(values: Array, start: int, stop: int) -> slice:
-    """Shift a part of an ascending array so that equal values stay in one part."""
-    ends = (np.searchsorted(values, values[i]) if i < len(values) else i for i in (start, stop))
-    return slice(*ends)
-
-
-def _score_backward(
-    table: Parameters, pairs: Grouped, points: Array, gradient: Parameters
-) -> Array:
-    d_pairs = np.empty((len(pairs.targets), points.shape[1]))
-
-    def work(start: int, stop: int) -> None:
-        part = _whole_runs(pairs.slots, start, stop)
-        d_pairs[part] = 0
-        some = Grouped(*(array[part] for array in pairs))
-        passes.score_backward(table, some, points, gradient, d_pairs[part], new_scratch(table))
-
-    in_parallel(work, len(d_pairs), _GRAIN)
-    return d_pairs

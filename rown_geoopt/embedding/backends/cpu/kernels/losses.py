@@ -1,57 +1,61 @@
-"""The twins of the torch losses, with the derivative of the loss by each score.
+"""The twins of the torch losses, for one node, with the derivative of the loss by each score."""
 
-Node b has the scores ``positive[offsets[b]:offsets[b + 1]]`` and ``negative[b]``. Derivatives
-under ``least`` are set to zero.
-"""
-
+import dataclasses
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ....._arrays import Array
 from ....._kernels.elementary import exp, maximum
-from ....._kernels.jit import inline, kernel
-from ....._kernels.lanes import LANES, as_tile, where
-from .....nn.losses import MarginLoss, RankingLoss, ThresholdLoss
+from ....._kernels.jit import inline
+from ....._kernels.lanes import LANES, as_tile, fill, total, where
+from ....._kernels.memory import load
+from .....nn.losses import Loss, MarginLoss, RankingLoss, ThresholdLoss
 
 _NEGLIGIBLE = -36.0  # exp of it vanishes beside 1
+_KINDS = RankingLoss, MarginLoss, ThresholdLoss
+
+
+class Settings(NamedTuple):
+    """The fields of all losses, of which ``kind`` picks one."""
+
+    kind: int
+    temperature: float = 0.0
+    margin: float = 0.0
+    level: float = 0.0
+    pull: float = 0.0
+    negative_weight: float = 0.0
+    least_slope: float = 0.0
+
+
+def as_settings(loss: Loss) -> Settings:
+    fields = {name: float(value) for name, value in dataclasses.asdict(loss).items()}
+    return Settings(_KINDS.index(type(loss)), **fields)
 
 
 class Terms(NamedTuple):
-    """What a loss reads, and zeros for what it writes."""
+    """A node's scores, and zeros for their slopes. Lanes may be read past ``negative``'s end."""
 
-    offsets: Array
     weights: Array
     positive: Array
-    negative: Array
     d_positive: Array
+    negative: Array
     d_negative: Array
-    losses: Array
-    lanes: Array
-    """Scratch of shape (1, LANES)."""
 
 
 @inline
-def _softmax(scores: Array, temperature: float, out: Array, lanes: Array) -> float:
-    """Write softmax(scores/T) to ``out``, and return logsumexp(scores/T)."""
+def _log_sum_exp(scores: Array, temperature: float, ramp: Array) -> float:
+    """Of scores/T."""
     top = -math.inf
-    for value in scores:
-        top = max(top, value)
+    for j in range(len(scores)):
+        top = top if scores[j] < top else scores[j]
     if top == -math.inf:
         return top
-    total, tile = 0.0, as_tile(lanes)
+    sums = fill(0.0)
     for start in range(0, len(scores), LANES):
-        count = min(LANES, len(scores) - start)
-        for j in range(count):
-            lanes[0, j] = scores[start + j]
-        shifted = (tile[0] - top) / temperature
-        tile[0] = where(shifted < _NEGLIGIBLE, 0.0, exp(maximum(shifted, _NEGLIGIBLE)))
-        for j in range(count):
-            out[start + j] = lanes[0, j]
-            total += lanes[0, j]
-    for j in range(len(out)):
-        out[j] *= 1 / total
-    return top / temperature + math.log(total)
+        shifted = (load(scores, start) - top) * (1 / temperature)
+        shifted = where(as_tile(ramp)[0] < len(scores) - start, shifted, -math.inf)
+        sums += where(shifted < _NEGLIGIBLE, 0.0, exp(maximum(shifted, _NEGLIGIBLE)))
+    return top / temperature + math.log(total(sums))
 
 
 @inline
@@ -64,57 +68,58 @@ def _softplus(x: float) -> tuple[float, float]:
 
 
 @inline
-def _unless_small(weight: float, least: float) -> float:
-    return 0.0 if abs(weight) < least else weight
+def _unless_small(slope: float, s: Settings) -> float:
+    return 0.0 if abs(slope) < s.least_slope else slope
 
 
-@kernel
-def _ranking(t: Terms, temperature: float, margin: float, least: float) -> None:
-    for b in range(len(t.negative)):
-        rival = _softmax(t.negative[b], temperature, t.d_negative[b], t.lanes)
-        total = 0.0
-        for p in range(t.offsets[b], t.offsets[b + 1]):
-            loss, slope = _softplus(margin + rival - t.positive[p] / temperature)
-            t.losses[b] += t.weights[p] * loss
-            slope *= t.weights[p] / temperature
-            total += slope
-            t.d_positive[p] = _unless_small(-slope, least)
-        for j in range(t.negative.shape[1]):
-            t.d_negative[b, j] = _unless_small(t.d_negative[b, j] * total, least)
+@inline
+def _ranking(s: Settings, t: Terms, ramp: Array) -> float:
+    rival, sharpness = _log_sum_exp(t.negative, s.temperature, ramp), 1 / s.temperature
+    result = push = 0.0
+    for p in range(len(t.positive)):
+        loss, slope = _softplus(s.margin + rival - t.positive[p] * sharpness)
+        result += t.weights[p] * loss
+        slope *= t.weights[p] * sharpness
+        push += slope
+        t.d_positive[p] = _unless_small(-slope, s)
+    if push > s.least_slope:  # which the negatives share
+        least = rival + math.log(s.least_slope / push)
+        for j in range(len(t.negative)):
+            if t.negative[j] * sharpness > least:
+                t.d_negative[j] = push * math.exp(t.negative[j] * sharpness - rival)
+    return result
 
 
-@kernel
-def _margin(t: Terms, margin: float) -> None:
-    for b in range(len(t.negative)):
-        for p in range(t.offsets[b], t.offsets[b + 1]):
-            for j in range(t.negative.shape[1]):
-                excess = margin + t.negative[b, j] - t.positive[p]
-                if not excess <= 0:  # NaN must reach the loss
-                    t.losses[b] += t.weights[p] * excess
-                    t.d_positive[p] -= t.weights[p]
-                    t.d_negative[b, j] += t.weights[p]
+@inline
+def _margin(s: Settings, t: Terms) -> float:
+    result = 0.0
+    for p in range(len(t.positive)):
+        for j in range(len(t.negative)):
+            excess = s.margin + t.negative[j] - t.positive[p]
+            if not excess <= 0:  # NaN must reach the loss
+                result += t.weights[p] * excess
+                t.d_positive[p] -= t.weights[p]
+                t.d_negative[j] += t.weights[p]
+    return result
 
 
-@kernel
-def _threshold(
-    t: Terms, level: float, temperature: float, pull: float, negative_weight: float, least: float
-) -> None:
-    for b in range(len(t.negative)):
-        for p in range(t.offsets[b], t.offsets[b + 1]):
-            shortfall = (level - t.positive[p]) / temperature
-            loss, slope = _softplus(shortfall)
-            t.losses[b] += t.weights[p] * (loss + pull * shortfall)
-            t.d_positive[p] = _unless_small(-t.weights[p] * (slope + pull) / temperature, least)
-        for j in range(t.negative.shape[1]):
-            _, share = _softplus((t.negative[b, j] - level) / temperature)
-            t.losses[b] += negative_weight * share
-            slope = negative_weight * share * (1 - share) / temperature
-            t.d_negative[b, j] = _unless_small(slope, least)
+@inline
+def _threshold(s: Settings, t: Terms) -> float:
+    result = 0.0
+    for p in range(len(t.positive)):
+        shortfall = (s.level - t.positive[p]) / s.temperature
+        loss, slope = _softplus(shortfall)
+        result += t.weights[p] * (loss + s.pull * shortfall)
+        t.d_positive[p] = _unless_small(-t.weights[p] * (slope + s.pull) / s.temperature, s)
+    for j in range(len(t.negative)):
+        _, share = _softplus((t.negative[j] - s.level) / s.temperature)
+        result += s.negative_weight * share
+        t.d_negative[j] = _unless_small(s.negative_weight * share * (1 - share) / s.temperature, s)
+    return result
 
 
-TWINS: dict[type, Callable[..., None]] = {
-    RankingLoss: _ranking,
-    MarginLoss: _margin,
-    ThresholdLoss: _threshold,
-}
-"""Each takes the terms, and then the fields of its loss."""
+@inline
+def node_loss(s: Settings, t: Terms, ramp: Array) -> float:
+    if s.kind == 0:
+        return _ranking(s, t, ramp)
+    return _margin(s, t) if s.kind == 1 else _threshold(s, t)

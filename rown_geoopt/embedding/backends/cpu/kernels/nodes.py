@@ -11,7 +11,7 @@ from ....._kernels.elementary import exp
 from ....._kernels.jit import inline
 from ....._kernels.lanes import LANES, Lanes, Tile, fill, new_tiles
 from ....._kernels.maps import Exp
-from ....._kernels.memory import gather, gather_four, prefetch, scatter_add, store
+from ....._kernels.memory import gather, gather_four, lane, prefetch, store
 from ....._kernels.normal import Normal, Tiles
 from .....distributions.families import LONGEST_STEP
 from .....distributions.members import Members
@@ -42,6 +42,8 @@ class Scratch(NamedTuple):
 
     vectors: Array
     triangles: Array
+    row: Array
+    """At least as long as a packed row."""
     rows: Array
     ramp: Array
     """The number of each lane."""
@@ -49,8 +51,8 @@ class Scratch(NamedTuple):
 
 def new_scratch(table: Parameters) -> Scratch:
     tiles = new_tiles(len(normal.VECTORS), table.dim), new_tiles(2, table.shear.shape[1])
-    rows = np.zeros((2, LANES), dtype=np.int64)
-    return Scratch(*tiles, rows, np.arange(float(LANES)).reshape(1, LANES))
+    row, rows = new_tiles(2 * table.dim + table.shear.shape[1] + LANES), np.zeros((2, LANES), int)
+    return Scratch(*tiles, row, rows, np.arange(float(LANES)).reshape(1, LANES))
 
 
 @inline
@@ -132,11 +134,11 @@ def from_noise(node: Normal, tiles: Tiles) -> Exp:
 
 
 @inline
-def add_gradients(gradient: Parameters, rows: Array, tiles: Tiles) -> None:
-    """Add ``d_mean``, ``d_log_scale`` and ``d_shear`` to the given rows."""
-    for i in range(gradient.dim):
-        scatter_add(gradient.loc, rows, gradient.loc.shape[1] - gradient.dim + i, tiles.d_mean[i])
-        column = min(i, gradient.log_scale.shape[1] - 1)
-        scatter_add(gradient.log_scale, rows, column, tiles.d_log_scale[i])
-    for i in range(len(tiles.d_shear)):
-        scatter_add(gradient.shear, rows, i, tiles.d_shear[i])
+def store_gradients(tiles: Tiles, out: Array) -> None:
+    """Write each lane's ``d_mean``, ``d_log_scale`` and ``d_shear`` to its row of ``out``."""
+    column = 0
+    for tile in tiles.d_mean, tiles.d_log_scale, tiles.d_shear:
+        for i in range(len(tile)):
+            for j in range(len(out)):
+                out[j, column + i] = lane(tile, i, j)
+        column += len(tile)

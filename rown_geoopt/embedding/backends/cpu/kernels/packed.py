@@ -11,10 +11,11 @@ from ....._kernels.jit import inline, kernel
 from ....._kernels.lanes import LANES, as_tile, new_tiles
 from ....._kernels.maps import with_mirror
 from ....._kernels.memory import LINE, gather_line, prefetch, scatter_line
-from ....._kernels.normal import Normal, Tiles
+from ....._kernels.normal import Normal
 from .nodes import Parameters, Scratch, as_tiles, load_nodes, take_lanes
 
 _N_EXTRAS = 4
+AHEAD = 2 * LANES
 
 
 def new_rows(table: Parameters) -> Array:
@@ -30,9 +31,9 @@ def new_rows(table: Parameters) -> Array:
 
 
 @kernel
-def pack(table: Parameters, nodes: Array, packed: Array, tile: Array, scratch: Scratch) -> None:
-    """Bring the packed rows of ``nodes`` up to date. ``tile`` is scratch, as long as such a row."""
-    tiles, rows, out = as_tiles(scratch), scratch.rows[0], as_tile(tile)
+def pack(table: Parameters, nodes: Array, packed: Array, scratch: Scratch) -> None:
+    """Bring the packed rows of ``nodes`` up to date."""
+    tiles, rows, out = as_tiles(scratch), scratch.rows[0], as_tile(scratch.row)
     for start in range(0, len(nodes), LANES):
         take_lanes(nodes, start, rows)
         node, end = load_nodes(table, rows, nodes[start + LANES :], tiles), 0
@@ -43,22 +44,20 @@ def pack(table: Parameters, nodes: Array, packed: Array, tile: Array, scratch: S
             end += len(vector)
         for i, extra in enumerate((mean.time, mean.norm, mean.inverse_norm, node.log_peak)):
             out[end + i] = extra
-        for column in range(0, len(out), LINE):
+        for column in range(0, packed.shape[1], LINE):
             scatter_line(packed, rows, column, out)
 
 
 @inline
-def load_packed(
-    table: Parameters, packed: Array, rows: Array, upcoming: Array, tile: Array, tiles: Tiles
-) -> Normal:
-    """`load_nodes`, from packed rows."""
-    for column in range(0, len(tile), LINE):
+def load_packed(table: Parameters, packed: Array, rows: Array, tile: Array) -> Normal:
+    """`load_nodes`, from packed rows. Those that are `AHEAD` in ``rows`` start to arrive."""
+    for column in range(0, packed.shape[1], LINE):
         gather_line(packed, rows, column, as_tile(tile))
-        for row in upcoming[:LANES]:
-            prefetch(packed, row, column)
-    dim = len(tiles.mean)
+        for j in range(AHEAD, AHEAD + LANES):
+            prefetch(packed, rows[j], column)
+    dim = table.dim
     point, inverse_scale = as_tile(tile[:dim]), as_tile(tile[dim : 2 * dim])
-    end = 2 * dim + len(tiles.shear)
+    end = 2 * dim + table.shear.shape[1]
     shear, extras = as_tile(tile[2 * dim : end]), as_tile(tile[end:])
     mean = with_mirror(point, table.curvature, table.rotated, extras[0], extras[1], extras[2])
     return Normal(mean, inverse_scale, shear, extras[3])
