@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from ..._arrays import Array, Indices, Ragged
 from ..._team import Team
@@ -63,10 +64,15 @@ class Stepper(Protocol):
     def backward(
         self, batch: Batch, weights: Tensor, noise: Tensor, loss: Loss
     ) -> tuple[Tensor, Scores]:
-        """Set the table's gradients, summed over the team; give this process's loss and scores."""
+        """Find the gradient of this process's share; give its loss and its scores."""
 
-    def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
-        """Move the rows that `backward` touched, but for those that a mask in ``held`` marks."""
+    def step(
+        self, optimizer: Optimizer, held: dict[str, Tensor], meanwhile: Callable[[], object]
+    ) -> None:
+        """Move the rows that the team touched, but for those that a mask in ``held`` marks.
+
+        Also call ``meanwhile``, which does not need the table, and so may run at the same time.
+        """
 
 
 class Ranker(Protocol):

@@ -88,20 +88,27 @@ class Training:
     def run_epoch(self, epoch: int) -> tuple[Tensor, int]:
         """Take the steps; return this process's total loss, and the number of pairs in all."""
         total, n_pairs = self.table.log_scale.new_zeros(()), 0
-        for step, share in enumerate(self.feed):
+        shares = iter(self.feed)
+        self._next = next(shares, None)
+        for step in range(len(self.feed)):
+            assert self._next is not None
+            n_pairs += self._next.n_pairs
             progress = (epoch + (step + 0.5) / len(self.feed)) / self.plan.epochs
-            total += self._step(share, progress)
-            n_pairs += share.n_pairs
+            total += self._step(self._next, shares, progress)
         return total, n_pairs
 
-    def _step(self, share: Share, progress: float) -> Tensor:
+    def _step(self, share: Share, later: Iterator[Share], progress: float) -> Tensor:
         recipe, batch, noise = self.plan.recipe, share.batch, self.feed.noise(share, self.table.dim)
         loss = recipe.loss(progress, share.n_pairs / len(share.all_nodes))
         total, scores = self._stepper.backward(batch, share.weights, noise, loss)
-        self.feed.remember(batch.nodes, batch.negatives, scores.negatives.detach())
-        self.feed.exchange(share)
+
+        def draw_next() -> None:
+            self.feed.remember(batch.nodes, batch.negatives, scores.negatives.detach())
+            self.feed.exchange(share)
+            self._next = next(later, None)
+
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak_lr"] * recipe.rate_factor(progress)
-        self._stepper.step(self.optimizer, self._held)
+        self._stepper.step(self.optimizer, self._held, draw_next)
         self.table.zero_grad()
         return total

@@ -28,7 +28,9 @@ def compare(table, share, loss, tolerance):
     scores = table.score(share.batch, noise)
     total = loss(scores, share.weights)
     expected = torch.autograd.grad(total, parameters)
-    compiled = BACKEND.stepper(table, ALONE).backward(share.batch, share.weights, noise, loss)
+    stepper = BACKEND.stepper(table, ALONE)
+    compiled = stepper.backward(share.batch, share.weights, noise, loss)
+    stepper.step(torch.optim.SGD(parameters, lr=0), {}, lambda: None)
     assert_close(compiled, (total, scores), rtol=tolerance, atol=tolerance)
     for parameter, gradient in zip(parameters, expected, strict=True):
         error = (parameter.grad.to_dense() - gradient).norm(dim=1)

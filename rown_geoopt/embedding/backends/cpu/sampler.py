@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...._arrays import Ragged, offsets_of
 from ...._kernels.lanes import LANES
-from ...._kernels.threads import in_parallel
+from ...._kernels.threads import in_parallel, on_threads
 from ..interface import Sampler
 from ..proposals import N_NEGATIVES, Neighbourhood, as_neighbourhood
 from .kernels import negatives as kernels
@@ -34,13 +34,13 @@ class CompiledSampler(Sampler):
 
     def mixed(self, nodes: Tensor, hard: Tensor) -> Tensor:
         near, seed = self._near, int(self._random.integers(2**63))
-        out = np.empty((len(nodes), N_NEGATIVES), dtype=np.int64)
+        out, claimed = np.empty((len(nodes), N_NEGATIVES), np.int64), np.zeros(1, np.int64)
+        shared = near, hard.numpy(), nodes.numpy(), seed, claimed
 
-        def work(start: int, stop: int) -> None:
-            part, scratch = slice(start, stop), kernels.new_memory(len(hard))
-            kernels.draw_mixed(near, hard.numpy(), nodes.numpy()[part], seed, scratch, out[part])
+        def work(thread: int) -> None:
+            kernels.draw_mixed(*shared, kernels.new_memory(len(hard)), out)
 
-        in_parallel(work, len(nodes), _NODES_PER_THREAD)
+        on_threads(work, len(nodes) // _NODES_PER_THREAD)
         return torch.from_numpy(out)
 
     def uniform(self, nodes: Tensor, first: int) -> Tensor:

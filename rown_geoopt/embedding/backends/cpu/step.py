@@ -1,11 +1,14 @@
 """The compiled `Stepper`: the memory and the threads around the kernels of `shares`."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from ...._arrays import Array
-from ...._kernels.threads import in_parallel, on_threads
+from ...._kernels.threads import in_parallel, on_threads, side_by_side
 from ...._team import Team
 from ....nn import Batch, DistributionEmbedding, Scores
 from ....nn.losses import Loss
@@ -24,36 +27,47 @@ class CompiledStepper:
 
     def __init__(self, embedding: DistributionEmbedding, team: Team, coasts: bool = True) -> None:
         self._embedding, self._team, self._table = embedding, team, as_parameters(embedding.members)
-        self._packed, self._stale = packed.new_rows(self._table), np.arange(len(embedding.loc))
-        self._coasts, self._slots = coasts, np.empty_like(self._stale)
+        self._packed, self._slots = packed.new_rows(self._table), np.arange(len(embedding.loc))
+        self._coasts, self._is_packed = coasts, False
         self._memories: dict[int, tuple[int, Pairs, Array, Scratch]] = {}
         self._make_room(0)
 
     def backward(
         self, batch: Batch, weights: Tensor, noise: Tensor, loss: Loss
     ) -> tuple[Tensor, Scores]:
-        self._pack(self._stale)
-        work = _as_work(batch, weights, noise)
-        records = self._record(work, as_settings(loss))
-        if self._coasts:
-            records.touched[work.nodes] = True
-        self._team.add(torch.from_numpy(records.touched))
-        self._stale = np.flatnonzero(records.touched)
-        gradient = self._sum(records, self._stale)
-        for name, parameter in self._embedding.named_parameters():
-            if parameter.numel():
-                _set_row_gradients(parameter, self._stale, getattr(gradient, name))
+        if not self._is_packed:  # only now, since a checkpoint may have changed the table
+            self._pack(np.arange(len(self._packed)))
+            self._is_packed = True
+        self._work = work = _as_work(batch, weights, noise)
+        self._records = self._record(work, as_settings(loss))
         positive, negative = map(torch.from_numpy, (work.positive, work.negative))
         return torch.tensor(work.losses.sum()), Scores(positive, batch.owners, negative)
 
-    def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
-        for name, mask in held.items():
-            parameter = self._embedding.get_parameter(name)
-            kept = np.flatnonzero(~mask.numpy()[self._stale])
-            if parameter.grad is not None and len(kept) < len(self._stale):
-                values = parameter.grad.values().numpy().take(kept, axis=0)
-                _set_row_gradients(parameter, self._stale[kept], values)
+    def step(
+        self, optimizer: Optimizer, held: dict[str, Tensor], meanwhile: Callable[[], object]
+    ) -> None:
+        # Side by side, each runs its Python while the other is in a kernel.
+        if self._team.size == 1 and len(self._work.nodes) > _ROWS_PER_THREAD:
+            side_by_side(meanwhile, lambda: self._move(optimizer, held))
+        else:
+            self._move(optimizer, held)
+            meanwhile()
+
+    def _move(self, optimizer: Optimizer, held: dict[str, Tensor]) -> None:
+        touched = self._records.touched
+        if self._coasts:
+            touched[self._work.nodes] = True
+        self._team.add(torch.from_numpy(touched))
+        rows = np.flatnonzero(touched)
+        gradient = self._sum(self._records, rows)
+        for name, parameter in self._embedding.named_parameters():
+            free, values = rows, getattr(gradient, name)
+            if name in held and (stays := held[name].numpy()[rows]).any():
+                free, values = rows[~stays], values.compress(~stays, axis=0)
+            if parameter.numel():
+                _set_row_gradients(parameter, free, values)
         optimizer.step()
+        self._pack(rows)
 
     def _pack(self, rows: Array) -> None:
         def pack(start: int, stop: int) -> None:

@@ -3,10 +3,12 @@
 No shape here depends on a tensor's values, so nothing waits for the device.
 """
 
+from collections.abc import Callable
 from itertools import chain, repeat
 
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from ...._kernels import without_kernels
 from ...._team import Team
@@ -50,7 +52,9 @@ class TorchStepper:
 
     @torch.no_grad()
     @without_kernels()
-    def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
+    def step(
+        self, optimizer: Optimizer, held: dict[str, Tensor], meanwhile: Callable[[], object]
+    ) -> None:
         """All rows take the step, and then those that stay get their values and moments back."""
         before = [[t.clone() for t in _state(optimizer, p)] for p in self._parameters.values()]
         optimizer.step()
@@ -59,8 +63,9 @@ class TorchStepper:
             zeros = repeat(parameter.new_zeros(()))  # the first step makes the moments
             for new, old in zip(_state(optimizer, parameter), chain(olds, zeros), strict=False):
                 new.copy_(torch.where(moves[:, None], new, old))
+        meanwhile()
 
 
-def _state(optimizer: torch.optim.Optimizer, parameter: Tensor) -> list[Tensor]:
+def _state(optimizer: Optimizer, parameter: Tensor) -> list[Tensor]:
     state = optimizer.state[parameter]
     return [parameter.data, *(state[key] for key in sorted(state) if key != "step")]

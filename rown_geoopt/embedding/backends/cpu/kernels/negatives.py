@@ -11,12 +11,12 @@ import numpy as np
 from ....._arrays import Array
 from ....._kernels.jit import inline, kernel
 from ....._kernels.lanes import LANES, as_tile, fill, where
-from ....._kernels.memory import prefetch
+from ....._kernels.memory import claim, prefetch
 from ... import proposals as rules
 from ...proposals import ATTEMPTS, MIX, N_HARD, N_NEGATIVES, Neighbourhood
 
 _USUAL = 32  # proposals that are enough for most nodes
-_BLOCK = 72  # nodes whose proposals are drawn side by side
+_BLOCK = 136  # nodes whose proposals are drawn side by side
 _ROUNDS = tuple((np.uint64(shift), np.uint64(factor)) for shift, factor in rules.ROUNDS)
 _LOW, _HIGH = np.uint64(0), np.uint64(32)  # shifts to the halves of the random bits
 
@@ -25,7 +25,9 @@ class Memory(NamedTuple):
     """One thread's working memory for `draw_mixed`."""
 
     taken: Array
-    """A bit for each node, and one for -1."""
+    """For each node, and first for -1, the mark of the last row in which it was met."""
+    places: Array
+    nodes: Array
     bits: Array
     proposals: Array
     found: Array
@@ -33,10 +35,11 @@ class Memory(NamedTuple):
 
 def new_memory(n_nodes: int) -> Memory:
     return Memory(
-        np.zeros(n_nodes // 32 + 1, dtype=np.uint32),
+        np.zeros(n_nodes + 1, dtype=np.uint16),
+        *np.empty((2, _BLOCK), dtype=np.int64),
         np.empty(_BLOCK, dtype=np.uint64),
-        np.empty((ATTEMPTS, _BLOCK), dtype=np.int64),
-        np.empty(N_HARD + ATTEMPTS, dtype=np.int64),
+        np.empty((_USUAL, _BLOCK), dtype=np.int64),
+        np.empty(N_NEGATIVES + _USUAL, dtype=np.int64),
     )
 
 
@@ -114,67 +117,68 @@ def _propose(
 
 
 @inline
-def _take(taken: Array, node: int) -> int:
-    """Set the bit of ``node``, which may be -1; return 1 if it was not set yet."""
-    word, bit = np.uint64(node + 1) >> np.uint64(5), (node + 1) & 31
-    old = taken[word]
-    taken[word] = old | 1 << bit
-    return ~old >> bit & 1
+def _take(taken: Array, mark: int, node: int, found: Array, count: int) -> int:
+    """Add ``node`` to those found, unless it has the mark already; return their new number."""
+    is_new = taken[np.uint64(node + 1)] != mark
+    taken[np.uint64(node + 1)], found[np.uint64(count)] = mark, node
+    return count + is_new
 
 
 @inline
-def _release(taken: Array, nodes: Array) -> None:
-    for node in nodes:
-        taken[np.uint64(node + 1) >> np.uint64(5)] = 0
-
-
-@inline
-def _propose_all(
-    near: Neighbourhood, hard: Array, nodes: Array, seed: int, first: int, bits: Array, out: Array
-) -> None:
-    """Fill a column of ``out`` for each node with its proposals, from turn ``first``.
-
-    ``bits`` is scratch, with a place for each node.
-    """
-    for j in range(len(out)):
-        for b in range(len(nodes)):
-            bits[b] = _random(seed, nodes[b] * ATTEMPTS + first + j)
-        _propose(near, hard, nodes, MIX[j % len(MIX)], bits, out[j, : len(nodes)])
-
-
-@inline
-def _keep_new(candidates: Array, taken: Array, found: Array, count: int) -> int:
-    for candidate in candidates:
-        found[np.uint64(count)] = candidate
-        count += _take(taken, candidate)
+def _choose(near: Neighbourhood, memory: Memory, b: int, turns: int, mark: int, row: Array) -> int:
+    """Put the usable among ``row`` and the proposals for node ``b`` first; return their number."""
+    taken, found, node, count = memory.taken, memory.found, memory.nodes[b], 0
+    taken[0] = taken[node + 1] = mark
+    for p in range(near.partner_offsets[node], near.partner_offsets[node + 1]):
+        taken[np.uint64(near.partners[np.uint64(p)] + 1)] = mark
+    for j in range(N_NEGATIVES if turns < _USUAL else N_HARD):
+        count = _take(taken, mark, row[j], found, count)
+    for j in range(turns):
+        count = _take(taken, mark, memory.proposals[j, np.uint64(b)], found, count)
+    for j in range(N_NEGATIVES):
+        row[j] = found[j] if j < count else -1
     return count
 
 
 @kernel
 def draw_mixed(
-    near: Neighbourhood, hard: Array, nodes: Array, seed: int, memory: Memory, out: Array
+    near: Neighbourhood,
+    hard: Array,
+    nodes: Array,
+    seed: int,
+    claimed: Array,
+    memory: Memory,
+    out: Array,
 ) -> None:
-    """Fill each node's row with distinct negatives: its hard ones, then fresh ones of each kind."""
-    taken, found = memory.taken, memory.found
-    for start in range(0, len(nodes), _BLOCK):
-        block = nodes[start : start + _BLOCK]
-        _propose_all(near, hard, block, seed, 0, memory.bits, memory.proposals[:_USUAL])
-        for b, node in enumerate(block):
-            above = near.partners[near.partner_offsets[node] : near.partner_offsets[node + 1]]
-            _take(taken, -1)
-            for related in above, block[b : b + 1]:
-                for other in related:
-                    _take(taken, other)
-            count = _keep_new(hard[node], taken, found, 0)
-            count = _keep_new(memory.proposals[:_USUAL, b], taken, found, count)
-            if count < N_NEGATIVES:
-                more = memory.proposals[_USUAL:]
-                _propose_all(near, hard, block[b : b + 1], seed, _USUAL, memory.bits, more)
-                count = _keep_new(more[:, 0], taken, found, count)
-            for j in range(N_NEGATIVES):
-                out[start + b, j] = found[j] if j < count else -1
-            for some in found[:count], above, block[b : b + 1]:
-                _release(taken, some)
+    """Fill each node's row with distinct negatives: its hard ones, then fresh ones of each kind.
+
+    Threads claim blocks of the nodes, and ``claimed`` counts those.
+    """
+    mark = 0
+    while True:
+        start = claim(claimed, 0, _BLOCK)
+        size = min(_BLOCK, len(nodes) - start)
+        if size <= 0:
+            return
+        if mark + 2 * _BLOCK >= 2**16:
+            memory.taken[:], mark = 0, 0
+        for b in range(size):
+            memory.places[b], memory.nodes[b] = start + b, nodes[start + b]
+            for j in range(N_HARD):
+                out[start + b, j] = hard[nodes[start + b], j]
+        for first in range(0, ATTEMPTS, _USUAL):
+            block, turns, short = memory.nodes[:size], min(_USUAL, ATTEMPTS - first), 0
+            for j in range(turns):
+                for b in range(size):
+                    memory.bits[b] = _random(seed, block[b] * ATTEMPTS + first + j)
+                kind = MIX[(first + j) % len(MIX)]
+                _propose(near, hard, block, kind, memory.bits, memory.proposals[j, :size])
+            for b in range(size):  # those that are still short get the other turns
+                mark += 1
+                count = _choose(near, memory, b, turns, mark, out[memory.places[b]])
+                memory.places[short], block[short] = memory.places[b], block[b]
+                short += count < N_NEGATIVES
+            size = short
 
 
 @kernel
