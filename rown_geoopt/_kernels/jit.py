@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import functools
+import gc
 import hashlib
 import inspect
 import logging
@@ -50,6 +51,14 @@ class _Piece(JITCodeLibrary):
                 function.linkage = "available_externally"  # for which no machine code is made
 
 
+class _Kernel(JITCodeLibrary):
+    """Code that is optimised once. Numba's other round is for reference counts."""
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager(opt=2)
+        passes.run(self._final_module, builder)
+
+
 class _PieceCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Piece(self.state.targetctx.codegen(), function.__qualname__)
@@ -59,7 +68,15 @@ class _PieceCompiler(Compiler):
 class _KernelCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         _say_once()
-        return super().compile_extra(function)
+        self.state.library = _Kernel(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        collects = gc.isenabled()
+        gc.disable()  # each collection would walk all of torch's objects
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collects:
+                gc.enable()
 
 
 @functools.cache

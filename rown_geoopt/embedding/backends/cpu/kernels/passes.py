@@ -79,7 +79,9 @@ def score(table: Parameters, packed: Array, pairs: Pairs, size: int, scratch: Sc
 
 
 @inline
-def score_backward(table: Parameters, pairs: Pairs, size: int, out: Array, scratch: Scratch) -> None:
+def score_backward(
+    table: Parameters, pairs: Pairs, size: int, out: Array, scratch: Scratch
+) -> None:
     """Carry the slopes back: to a row of ``out`` for each target, and onto ``d_points``."""
     tiles, rows, targets = as_tiles(scratch), scratch.rows[0], pairs.targets[:size]
     for start in range(0, size, LANES):
