@@ -13,7 +13,7 @@ from .tools.peers import against_opentsne, print_row
 from .tools.reconstruction import measure
 from .tools.resources import peak_gigabytes, timed
 
-SHORT_EPOCHS = 40
+SHORT_EPOCHS = 10
 
 
 def gensim_epoch_seconds(h: rg.Hierarchy) -> float:
@@ -36,17 +36,27 @@ def print_ratio(name: str, ours: float, peer: float) -> None:
     print(f"{name}: {ours:.3g} s / {peer:.3g} s = {ours / peer:.2f}", flush=True)
 
 
+def one_thread_seconds(h: rg.Hierarchy) -> float:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    _, seconds = timed(rg.HierarchyEmbedding(random_state=0).fit, h)
+    torch.set_num_threads(threads)
+    return seconds
+
+
 def time_fits(h: rg.Hierarchy) -> rg.HierarchyEmbedding:
     """Return the model of the default fit."""
     epochs = {"default": None, f"{SHORT_EPOCHS}-epoch": SHORT_EPOCHS}
     models = {name: rg.HierarchyEmbedding(epochs=n, random_state=0) for name, n in epochs.items()}
     records = {name: measure(h, model) for name, model in models.items()}
+    alone = one_thread_seconds(h)
     print(f"peak memory of the fits and their scoring: {peak_gigabytes():.2f} GB")
     gensim = gensim_epoch_seconds(h)
     for name, ours in records.items():
         print(f"{name} fit: mean rank {ours['mean_rank']:.3f}, mAP {ours['map']:.4f}")
         print_ratio("  the fit / one gensim epoch", ours["fit_seconds"], gensim)
         print_ratio("  scoring all nodes / the fit", ours["score_seconds"], ours["fit_seconds"])
+    print_ratio("the default fit on one thread / on all", alone, records["default"]["fit_seconds"])
     return models["default"]
 
 

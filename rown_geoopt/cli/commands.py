@@ -65,7 +65,9 @@ def embed(
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
     Under torchrun, the processes share the work.
     """
-    with launched(device) as worker:
+    from .ahead import compiling_ahead  # it loads torch, which --help does without
+
+    with launched(device) as worker, compiling_ahead():
         if worker.writes:
             require_output(output, file)
         hierarchy = reading.read_hierarchy(file, root, **flags.options)

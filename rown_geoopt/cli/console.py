@@ -14,7 +14,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from ..io import require_writable
 
-COMPILING = "starting (the first run compiles)"
 _LESS_MEMORY = (
     "Free some, or ask for less: a part of the data (--root or --sample) or, to embed, a lower "
     "--dim or --batch-size, or a --family other than full."
@@ -77,7 +76,7 @@ def forgiving(stream: TextIO) -> TextIO:
 
 
 @contextlib.contextmanager
-def progress(title: str, note: str = "") -> Iterator[Callable[..., None]]:
+def progress(title: str, note: str = "starting") -> Iterator[Callable[..., None]]:
     """Yield ``update(done, total, note)``, which drives a bar, or logs a line each tenth."""
     started, console, tenths = time.perf_counter(), Console(stderr=True), 0
     columns = (

@@ -11,7 +11,7 @@ import rown_geoopt as rg
 
 from ..io.models import holds_model
 from .app import command_with
-from .console import COMPILING, progress, require_output
+from .console import progress, require_output
 from .reading import plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
@@ -87,7 +87,7 @@ class Flags:
 
     def lay_out(self, scene: "rg.plot.Scene", method: str | None) -> "rg.reduction.Result":
         """Run one method under a progress bar."""
-        with progress(rg.reduction.METHODS.get(method or "", "Layout"), COMPILING) as update:
+        with progress(rg.reduction.METHODS.get(method or "", "Layout")) as update:
             return scene.lay_out(
                 method,
                 random_state=self.seed,

@@ -9,7 +9,7 @@ import typer
 
 import rown_geoopt as rg
 
-from .console import COMPILING, progress
+from .console import progress
 from .launch import Worker
 
 
@@ -19,7 +19,7 @@ def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
 
 def train(method: Callable[..., Any], data: "rg.Hierarchy", worker: Worker, **options: Any) -> Any:
     """Call a model's ``fit``, ``extend`` or ``update``."""
-    with progress("Training", COMPILING) as update:
+    with progress("Training") as update:
         return method(
             data, callback=partial(_report, update), process_group=worker.group, **options
         )
@@ -40,7 +40,7 @@ def score(
     if not names:  # only roots were added
         return
     chosen = random.Random(0).sample(names, min(sample or len(names), len(names)))
-    with progress("Scoring", COMPILING) as update:
+    with progress("Scoring") as update:
         report = model.evaluate(chosen, callback=update, process_group=worker.group)
     typer.echo(f"Mean rank     {report.mean_rank:.3f}")
     typer.echo(f"mAP           {report.mean_average_precision:.4f}")

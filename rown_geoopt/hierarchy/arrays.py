@@ -1,5 +1,7 @@
 """Graph algorithms on compressed rows. None of them recurses."""
 
+from array import array
+
 import numpy as np
 
 from .._arrays import Indices, Ragged, offsets_of
@@ -59,16 +61,15 @@ def closure(parents: Ragged, depth: Indices) -> Ragged:
     if parents.lengths.max() <= 1:
         return _forest_closure(parents, depth)
     offsets, values = (a.tolist() for a in parents)
-    ancestors: list[list[int]] = [[]] * len(depth)
+    ancestors = [array("q")] * len(depth)  # unlike lists, these are joined by copying memory
     for node in np.argsort(depth).tolist():
         direct = values[offsets[node] : offsets[node + 1]]
         if len(direct) == 1:
-            ancestors[node] = direct + ancestors[direct[0]]
+            ancestors[node] = array("q", direct) + ancestors[direct[0]]
         else:
-            ancestors[node] = sorted(set(direct).union(*(ancestors[parent] for parent in direct)))
+            ancestors[node] = array("q", sorted(set(direct).union(*(ancestors[p] for p in direct))))
     starts = offsets_of(np.array([len(row) for row in ancestors]))
-    flat = (ancestor for row in ancestors for ancestor in row)
-    return Ragged(starts, np.fromiter(flat, np.int64, starts[-1]))
+    return Ragged(starts, np.frombuffer(bytearray().join(ancestors), np.int64))
 
 
 def _forest_closure(parents: Ragged, depth: Indices) -> Ragged:

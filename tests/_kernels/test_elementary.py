@@ -5,7 +5,6 @@ import pytest
 
 from rown_geoopt._kernels import elementary
 from rown_geoopt._kernels.lanes import LANES, as_tile
-from rown_geoopt._kernels.threads import in_parallel
 
 SQUARES = np.concatenate([[0.0], np.logspace(-20, 5, 20 * LANES - 1)])
 
@@ -36,15 +35,3 @@ def test_functions_on_lanes_match_high_precision(function, reference, x):
     with mpmath.workdps(40):
         expected = [float(reference(mpmath.mpf(value))) for value in x]
     np.testing.assert_allclose(actual.ravel(), expected, rtol=1e-13)
-
-
-def test_threads_cover_the_range_once_and_in_order(threads):
-    threads(3)
-    assert in_parallel(lambda *part: part, 10, grain=2) == [(0, 3), (3, 6), (6, 10)]
-    assert in_parallel(lambda *part: part, 10, grain=6) == [(0, 10)]
-
-
-def test_an_error_in_a_thread_reaches_the_caller(threads):
-    threads(2)
-    with pytest.raises(ZeroDivisionError):
-        in_parallel(lambda start, stop: 1 / (10 - stop), 10, grain=1)

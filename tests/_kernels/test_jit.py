@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -25,7 +26,7 @@ def times(x):
 """
 
 
-def test_a_cached_kernel_follows_a_constant_two_imports_away(tmp_path):
+def test_a_kernel_compiles_again_aloud_when_a_constant_two_imports_away_changes(tmp_path):
     for name, text in {"room/kernels.py": KERNEL, "shared/formulas.py": FORMULAS}.items():
         (tmp_path / "house" / name).parent.mkdir(parents=True)
         (tmp_path / "house" / name).write_text(text)
@@ -34,12 +35,15 @@ def test_a_cached_kernel_follows_a_constant_two_imports_away(tmp_path):
 
     def result_and_hits(factor):
         (tmp_path / "house/constants.py").write_text(f"FACTOR = {factor}")
-        return subprocess.check_output([sys.executable, "-Bc", code], env=env, text=True).split()
+        done = subprocess.run(
+            [sys.executable, "-Bc", code], env=env, text=True, capture_output=True
+        )
+        return [*done.stdout.split(), done.stderr.count("Compiling")]
 
     assert [result_and_hits(factor) for factor in (2, 2, 3)] == [
-        ["14", "0"],
-        ["14", "1"],
-        ["21", "0"],
+        ["14", "0", 1],
+        ["14", "1", 0],
+        ["21", "0", 1],
     ]
 
 
@@ -65,6 +69,7 @@ def test_a_damaged_or_unwritable_cache_costs_a_compilation(
         file.unlink()
         file.mkdir()
     assert [hits(), hits()] == [0, is_writable]
+    assert gc.isenabled()
 
 
 def test_everything_runs_with_the_compiler_switched_off():
