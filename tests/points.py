@@ -2,12 +2,18 @@
 
 import math
 
+import geoopt
 import numpy as np
 import torch
 
 import rown_geoopt as rg
 
 KINDS = ["isotropic", "diagonal", "rotated", "full"]
+ALL_KINDS = [*KINDS, "riemannian"]
+
+
+def ball(k=1.0):
+    return geoopt.PoincareBall(torch.tensor(1 / k, dtype=torch.float64))
 
 
 def lift(spatial, k=1.0):
@@ -25,11 +31,12 @@ def random_scale(kind, *shape, dtype=torch.float64):
     scale = 0.2 + 0.5 * torch.rand(shape, dtype=dtype)
     if kind == "full":
         return scale.diag_embed() + 0.2 * torch.randn(*shape, shape[-1], dtype=dtype).tril(-1)
-    return scale[..., 0] if kind == "isotropic" else scale
+    return scale[..., 0] if kind in ("isotropic", "riemannian") else scale
 
 
 def build(kind, loc, scale, manifold=None, **options):
-    return getattr(rg, f"{kind.title()}WrappedNormal")(loc, scale, manifold=manifold, **options)
+    name = "RiemannianNormal" if kind == "riemannian" else f"{kind.title()}WrappedNormal"
+    return getattr(rg, name)(loc, scale, manifold=manifold, **options)
 
 
 def scattered_table(n_rows, dim, family, radius=1.0, log_scale=-1.0):

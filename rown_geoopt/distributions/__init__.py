@@ -1,6 +1,7 @@
-"""`torch.distributions` on `geoopt.Lorentz`."""
+"""`torch.distributions` on the hyperboloid and in the Poincaré ball."""
 
 from .families import FAMILIES
+from .mixture import Mixture
 from .normals import (
     DiagonalWrappedNormal,
     FullWrappedNormal,
@@ -16,6 +17,7 @@ __all__ = [
     "DiagonalWrappedNormal",
     "FullWrappedNormal",
     "IsotropicWrappedNormal",
+    "Mixture",
     "RiemannianNormal",
     "RoWN",
     "RotatedWrappedNormal",

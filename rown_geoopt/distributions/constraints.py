@@ -1,31 +1,93 @@
-"""The sets in which points must lie."""
+"""The sets in which points must lie, and the maps onto them from unconstrained numbers."""
 
-import geoopt
+from collections.abc import Sequence
+from typing import Any
+
+import torch
 from torch import Tensor
-from torch.distributions import constraints
+from torch.distributions import Transform, biject_to, constraints, transform_to
 
-from ..geometry import checks
+from ..geometry import spatial
+from ..geometry.charts import BallChart, Chart, Hyperbolic
 
 
-class _OnManifold(constraints.Constraint):
+class _Support(constraints.Constraint):
     event_dim = 1
+    _chart_type: type[Chart]
 
-    def __init__(self, manifold: geoopt.Lorentz) -> None:
+    def __init__(self, manifold: Hyperbolic) -> None:
         self.manifold = manifold
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(k={self.manifold.k.item():g})"
+        return f"{type(self).__name__}(k={self._chart.k.item():g})"
+
+    @property
+    def _chart(self) -> Chart:
+        return self._chart_type(self.manifold)
+
+    def check(self, value: Tensor) -> Tensor:
+        return self._chart.contains(value)
 
 
-class Hyperboloid(_OnManifold):
+class Hyperboloid(_Support):
     """Points of the manifold, with their time coordinate first."""
 
-    def check(self, value: Tensor) -> Tensor:
-        return checks.on_hyperboloid(value, self.manifold.k)
+    _chart_type = Chart
 
 
-class Ball(_OnManifold):
+class Ball(_Support):
     """Points strictly inside the manifold's Poincaré ball."""
 
-    def check(self, value: Tensor) -> Tensor:
-        return checks.in_ball(value, self.manifold.k)
+    _chart_type = BallChart
+
+
+class ExpMap(Transform):
+    """From n numbers to the point that they reach from the origin.
+
+    The Jacobian is that to the measure of the support's densities, so that a density keeps its
+    mass: hyperbolic volume on the hyperboloid, and Euclidean volume in the ball.
+    """
+
+    domain = constraints.real_vector
+    bijective = True
+
+    def __init__(self, support: _Support, cache_size: int = 0) -> None:
+        super().__init__(cache_size)
+        self.codomain, self._chart = support, support._chart
+
+    def with_cache(self, cache_size: int = 1) -> "ExpMap":
+        return ExpMap(self.codomain, cache_size)  # type: ignore[arg-type]
+
+    def _call(self, x: Tensor) -> Tensor:
+        return self._chart.from_origin(x)
+
+    def _inverse(self, y: Tensor) -> Tensor:
+        return self._chart.to_tangent(y)
+
+    def log_abs_det_jacobian(self, x: Tensor, y: Tensor) -> Tensor:
+        v, k = spatial.precise(x), self._chart.k_for(x)
+        stretch = spatial.log_stretch(v, k)
+        if self._chart.is_ball:
+            stretch = stretch - self._chart.log_volume(spatial.exp0(v, k))
+        return stretch.to(x.dtype)
+
+    def forward_shape(self, shape: Sequence[int]) -> torch.Size:
+        return torch.Size([*shape[:-1], shape[-1] + self._chart.n_times])
+
+    def inverse_shape(self, shape: Sequence[int]) -> torch.Size:
+        return torch.Size([*shape[:-1], shape[-1] - self._chart.n_times])
+
+
+for _support in Hyperboloid, Ball:
+    biject_to.register(_support, ExpMap)
+    transform_to.register(_support, ExpMap)
+
+
+class _Arguments(dict[str, constraints.Constraint]):
+    def __get__(self, distribution: Any, owner: type) -> dict[str, constraints.Constraint]:
+        return self if distribution is None else self | {"loc": distribution.support}
+
+
+def with_loc(**others: constraints.Constraint) -> dict[str, constraints.Constraint]:
+    """A class's ``arg_constraints``. On an instance, that of ``loc`` is the support."""
+    return _Arguments(loc=constraints.real_vector, **others)

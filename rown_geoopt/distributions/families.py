@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
 
 from .._arguments import require_choice
+from ..geometry.charts import Hyperbolic, chart_of
 from ..geometry.space import HyperbolicSpace, Space
 from .hyperbolic import HyperbolicDistribution
 from .normals import (
@@ -81,21 +82,25 @@ class Family:
         """The family's space: on ``manifold``, or on the default one."""
         return (HyperbolicSpace if self.hyperbolic else Space)(manifold)
 
-    def space(self, manifold: geoopt.Lorentz | None) -> geoopt.Manifold:
+    def space(self, manifold: Hyperbolic | None) -> geoopt.Manifold:
         """The caller's ``manifold`` if it suits the family; for None, the default one."""
         if manifold is not None and not self.hyperbolic:
             raise ValueError("The Euclidean family takes no manifold; leave it out.")
+        if manifold is not None and not (chart := chart_of(manifold)).k.is_meta:
+            chart.require_curvature()
         return self.geometry(manifold).manifold
 
     def from_origin(self, v: Tensor, manifold: geoopt.Manifold) -> Tensor:
         """The point that the n coordinates ``v`` reach from the origin."""
         return self.geometry(manifold).from_origin(v)
 
-    def standard(self, dim: int, manifold: geoopt.Manifold, like: Tensor) -> Distribution:
+    def standard(
+        self, dim: int, manifold: geoopt.Manifold, like: Tensor, validate: bool | None = False
+    ) -> Distribution:
         """The standard normal, wrapped if need be, with the dtype and device of ``like``."""
         if self.hyperbolic:
-            return StandardWrappedNormal(dim, manifold, like)
-        return _gaussian(like.new_zeros(dim), like.new_ones(dim), manifold, False)
+            return StandardWrappedNormal(dim, manifold, like, validate)
+        return _gaussian(like.new_zeros(dim), like.new_ones(dim), manifold, validate)
 
 
 def from_noise(distribution: Distribution, noise: Tensor) -> Tensor:

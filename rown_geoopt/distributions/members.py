@@ -32,9 +32,13 @@ class Members:
         return len(self.loc)
 
     def __getitem__(self, rows: Any) -> "Members":
-        return Members(
-            self.family, self.manifold, self.loc[rows], self.log_scale[rows], self.shear[rows]
-        )
+        tables = self.loc, self.log_scale, self.shear
+        if not (isinstance(rows, Tensor) and rows.dtype in (torch.int32, torch.int64)):
+            return Members(self.family, self.manifold, *(x[rows] for x in tables))
+        # On a GPU, the backward pass of x[rows] takes the repeats of a row one after another.
+        flat = torch.where(rows < 0, rows + len(self), rows).flatten().to(self.loc.device)
+        taken = (x.index_select(0, flat).view(*rows.shape, *x.shape[1:]) for x in tables)
+        return Members(self.family, self.manifold, *taken)
 
     def paired(self, rows: Any) -> "Members":
         """The given rows, where a single distribution stands for every row."""

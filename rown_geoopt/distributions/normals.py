@@ -2,13 +2,14 @@
 
 from typing import ClassVar
 
-import geoopt
 import torch
 from torch import Tensor
 from torch.distributions import constraints
 
 from ..geometry import checks, spatial
+from ..geometry.charts import Hyperbolic, chart_of
 from .arguments import require_positive_scale
+from .constraints import with_loc
 from .scaled import ScaledWrappedNormal
 from .wrapped import WrappedNormal
 
@@ -21,11 +22,12 @@ class IsotropicWrappedNormal(ScaledWrappedNormal):
     Parameters
     ----------
     loc
-        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+        The mean: shape ``(..., n + 1)`` on the hyperboloid, and ``(..., n)`` in the ball.
     scale
         Shape ``(...)``: the standard deviation.
     manifold
-        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+        A `geoopt.Lorentz`, a `geoopt.PoincareBall`, or a `geoopt.Stereographic` of negative
+        curvature. If left out, that of ``loc`` if it has one, or else ``Lorentz()``.
 
     Examples
     --------
@@ -34,7 +36,7 @@ class IsotropicWrappedNormal(ScaledWrappedNormal):
     tensor(-1.8379)
     """
 
-    arg_constraints = {"loc": constraints.real_vector, "scale": constraints.positive}  # noqa: RUF012
+    arg_constraints = with_loc(scale=constraints.positive)
     _event_dims: ClassVar = {"scale": 0}
     _rotated = False
 
@@ -51,9 +53,11 @@ class StandardWrappedNormal(IsotropicWrappedNormal):
 
     _rotated = False
 
-    def __init__(self, dim: int, manifold: geoopt.Lorentz, like: Tensor) -> None:
-        origin = spatial.lift(like.new_zeros(dim), spatial.beside(manifold.k, like))
-        super().__init__(origin, like.new_ones(()), manifold, False)
+    def __init__(
+        self, dim: int, manifold: Hyperbolic, like: Tensor, validate_args: bool | None = False
+    ) -> None:
+        origin = chart_of(manifold).from_spatial(like.new_zeros(dim), like.dtype)
+        super().__init__(origin, like.new_ones(()), manifold, validate_args)
 
     def _unwrap(self, z: Tensor) -> Tensor:
         return spatial.log0(z, self._k)
@@ -65,11 +69,12 @@ class DiagonalWrappedNormal(ScaledWrappedNormal):
     Parameters
     ----------
     loc
-        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+        The mean: shape ``(..., n + 1)`` on the hyperboloid, and ``(..., n)`` in the ball.
     scale
         Shape ``(..., n)``: the standard deviation along each axis.
     manifold
-        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+        A `geoopt.Lorentz`, a `geoopt.PoincareBall`, or a `geoopt.Stereographic` of negative
+        curvature. If left out, that of ``loc`` if it has one, or else ``Lorentz()``.
 
     Examples
     --------
@@ -78,7 +83,7 @@ class DiagonalWrappedNormal(ScaledWrappedNormal):
     torch.Size([7, 5, 3])
     """
 
-    arg_constraints = {"loc": constraints.real_vector, "scale": _POSITIVE_VECTOR}  # noqa: RUF012
+    arg_constraints = with_loc(scale=_POSITIVE_VECTOR)
     _event_dims: ClassVar = {"scale": 1}
     _rotated = False
 
@@ -94,11 +99,12 @@ class RotatedWrappedNormal(ScaledWrappedNormal):
     Parameters
     ----------
     loc
-        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+        The mean: shape ``(..., n + 1)`` on the hyperboloid, and ``(..., n)`` in the ball.
     scale
         Shape ``(..., n)``: standard deviations, the radial one first.
     manifold
-        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+        A `geoopt.Lorentz`, a `geoopt.PoincareBall`, or a `geoopt.Stereographic` of negative
+        curvature. If left out, that of ``loc`` if it has one, or else ``Lorentz()``.
     axis
         Shape ``(..., n)``: a direction, of any length, to use in place of the mean's. This is the
         paper's learnable rotation.
@@ -111,7 +117,7 @@ class RotatedWrappedNormal(ScaledWrappedNormal):
     tensor(True)
     """
 
-    arg_constraints = {"loc": constraints.real_vector, "scale": _POSITIVE_VECTOR}  # noqa: RUF012
+    arg_constraints = with_loc(scale=_POSITIVE_VECTOR)
     _event_dims: ClassVar = {"scale": 1, "axis": 1}
     _rotated = True
     axis: Tensor | None = None
@@ -120,7 +126,7 @@ class RotatedWrappedNormal(ScaledWrappedNormal):
         self,
         loc: Tensor,
         scale: Tensor | float,
-        manifold: geoopt.Lorentz | None = None,
+        manifold: Hyperbolic | None = None,
         validate_args: bool | None = None,
         *,
         axis: Tensor | None = None,
@@ -130,12 +136,14 @@ class RotatedWrappedNormal(ScaledWrappedNormal):
 
     def _validate_parameters(self) -> None:
         super()._validate_parameters()
-        if self.axis is not None and not self.axis.isfinite().all():
+        if self.axis is not None and checks.fails("axis", self.axis.isfinite(), "be finite"):
             where, _ = checks.first_failure("axis", self.axis.isfinite())
             raise ValueError(f"{where} is NaN or infinite; check the step that computed it.")
 
     def _direction(self) -> Tensor:
-        return self._precise("loc")[..., 1:] if self.axis is None else self._precise("axis")
+        if self.axis is not None:
+            return self._precise("axis")
+        return self._precise("loc")[..., self._chart.n_times :]  # the ball keeps directions
 
     def _color(self, noise: Tensor) -> Tensor:
         return reflect(super()._color(noise), self._direction())
@@ -170,11 +178,12 @@ class FullWrappedNormal(WrappedNormal):
     Parameters
     ----------
     loc
-        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+        The mean: shape ``(..., n + 1)`` on the hyperboloid, and ``(..., n)`` in the ball.
     scale_tril
         Shape ``(..., n, n)``: the covariance's lower Cholesky factor.
     manifold
-        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+        A `geoopt.Lorentz`, a `geoopt.PoincareBall`, or a `geoopt.Stereographic` of negative
+        curvature. If left out, that of ``loc`` if it has one, or else ``Lorentz()``.
 
     Examples
     --------
@@ -183,10 +192,7 @@ class FullWrappedNormal(WrappedNormal):
     tensor(-2.5310)
     """
 
-    arg_constraints = {  # noqa: RUF012
-        "loc": constraints.real_vector,
-        "scale_tril": constraints.lower_cholesky,
-    }
+    arg_constraints = with_loc(scale_tril=constraints.lower_cholesky)
     _event_dims: ClassVar = {"scale_tril": 2}
     scale_tril: Tensor
 
@@ -194,7 +200,7 @@ class FullWrappedNormal(WrappedNormal):
         self,
         loc: Tensor,
         scale_tril: Tensor,
-        manifold: geoopt.Lorentz | None = None,
+        manifold: Hyperbolic | None = None,
         validate_args: bool | None = None,
     ) -> None:
         super().__init__(loc, {"scale_tril": scale_tril}, manifold, validate_args)
@@ -202,7 +208,7 @@ class FullWrappedNormal(WrappedNormal):
     def _validate_parameters(self) -> None:
         tril = self._given["scale_tril"]
         ok = (tril.triu(1) == 0) & tril.isfinite()
-        if not ok.all():
+        if checks.fails("scale_tril", ok, "be finite and lower triangular"):
             where, index = checks.first_failure("scale_tril", ok)
             raise ValueError(
                 f"{where} is {tril[index].item():g}, but the factor must be finite and lower "

@@ -40,7 +40,9 @@ def rsample(s: Tensor, dim: int, shape: tuple[int, ...]) -> Tensor:
     That is the implicit reparameterisation of Figurnov et al. (2018): dt = -dF(t)/p(t).
     """
     t = _sample(s.detach(), dim, shape)
-    if dim == 1 or not (s.requires_grad and torch.is_grad_enabled()):
+    # Under vmap, a tensor does not show that it has a gradient.
+    may_have_gradient = s.requires_grad or torch._C._are_functorch_transforms_active()
+    if dim == 1 or not (may_have_gradient and torch.is_grad_enabled()):
         return t
     # The mass of the nearer tail stays accurate where F(t) itself would round to 1.
     is_below = t < _mode(s.detach(), dim)

@@ -4,14 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
-import geoopt
 import torch
 from torch import Tensor
 from torch.distributions import constraints
 
+from ..geometry.charts import Hyperbolic
 from . import radial
 from .arguments import require_positive_scale
+from .constraints import with_loc
 from .hyperbolic import HyperbolicDistribution
+from .law import N_SAMPLES
 
 
 class RiemannianNormal(HyperbolicDistribution):
@@ -22,13 +24,14 @@ class RiemannianNormal(HyperbolicDistribution):
     Parameters
     ----------
     loc
-        Shape ``(..., n + 1)``: the mean, on the hyperboloid.
+        The mean: shape ``(..., n + 1)`` on the hyperboloid, and ``(..., n)`` in the ball.
     scale
         Shape ``(...)``: σ. While it is small, it is the standard deviation along each axis. Volume
         grows so fast that a wider distribution lies on a shell, at about (n - 1)·σ²/√k from
         ``loc``.
     manifold
-        Any `geoopt.Lorentz`. If left out, that of ``loc`` if it has one, or else curvature -1.
+        A `geoopt.Lorentz`, a `geoopt.PoincareBall`, or a `geoopt.Stereographic` of negative
+        curvature. If left out, that of ``loc`` if it has one, or else ``Lorentz()``.
 
     Examples
     --------
@@ -37,7 +40,7 @@ class RiemannianNormal(HyperbolicDistribution):
     tensor(-2.1820)
     """
 
-    arg_constraints = {"loc": constraints.real_vector, "scale": constraints.positive}  # noqa: RUF012
+    arg_constraints = with_loc(scale=constraints.positive)
     _event_dims: ClassVar = {"scale": 0}
     scale: Tensor
 
@@ -45,7 +48,7 @@ class RiemannianNormal(HyperbolicDistribution):
         self,
         loc: Tensor,
         scale: Tensor | float,
-        manifold: geoopt.Lorentz | None = None,
+        manifold: Hyperbolic | None = None,
         validate_args: bool | None = None,
     ) -> None:
         super().__init__(loc, {"scale": scale}, manifold, validate_args)
@@ -56,9 +59,10 @@ class RiemannianNormal(HyperbolicDistribution):
         return self._log_normalizer().to(self._dtype).expand(self.batch_shape)
 
     def entropy(self) -> Tensor:
-        """The entropy, by quadrature."""
+        """The entropy, by quadrature. In the ball, the change of volume is a sampled estimate."""
         entropy = self._log_normalizer() + radial.mean_square(self._relative_scale, self._dim) / 2
-        return entropy.to(self._dtype).expand(self.batch_shape)
+        steps = self._step((N_SAMPLES,)) if self._chart.is_ball else None
+        return self._entropy_in_chart(entropy, steps).expand(self.batch_shape)
 
     @property
     def _relative_scale(self) -> Tensor:

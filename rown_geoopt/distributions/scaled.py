@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-import geoopt
 import torch
 from torch import Tensor
 
 from ..geometry import Lorentz, spatial
+from ..geometry.charts import Hyperbolic
 from . import fused
 from .arguments import require_positive_scale
 from .wrapped import WrappedNormal
@@ -25,7 +25,7 @@ class ScaledWrappedNormal(WrappedNormal):
         self,
         loc: Tensor,
         scale: Tensor | float,
-        manifold: geoopt.Lorentz | None = None,
+        manifold: Hyperbolic | None = None,
         validate_args: bool | None = None,
     ) -> None:
         super().__init__(loc, {"scale": scale}, manifold, validate_args)
@@ -65,7 +65,7 @@ class ScaledWrappedNormal(WrappedNormal):
 
     def _fuses(self, shape: torch.Size, *values: Tensor) -> bool:
         return (
-            fused.suits(shape, self._dim, self.manifold.k, *self._given.values(), *values)
+            fused.suits(shape, self._dim, self._chart.k, *self._given.values(), *values)
             and "_rotated" in vars(type(self))
             and "axis" not in self._given
         )
@@ -73,9 +73,9 @@ class ScaledWrappedNormal(WrappedNormal):
     def _fused(
         self, draws: bool, given: Tensor, shape: torch.Size, dtype: torch.dtype
     ) -> tuple[Tensor, ...]:
-        loc, scale = self._given["loc"], self._given["scale"]
+        loc, scale = self._chart.to_hyperboloid(self._given["loc"]), self._given["scale"]
         scale = scale if self._event_dims["scale"] else scale.unsqueeze(-1)
-        k = self.manifold.k.item()
+        k = self._chart.k.item()
         task = fused.Task(draws, shape, dtype, k, self._rotated, self._reference)
         return fused.apply(task, loc, scale, given)
 

@@ -9,7 +9,8 @@ from torch import Tensor
 from .._arguments import require_integer
 from ..geometry import spatial
 from .fused import LARGE
-from .hyperbolic import N_SAMPLES, HyperbolicDistribution
+from .hyperbolic import HyperbolicDistribution
+from .law import N_SAMPLES
 
 
 class WrappedNormal(HyperbolicDistribution):
@@ -32,17 +33,18 @@ class WrappedNormal(HyperbolicDistribution):
         raise NotImplementedError
 
     def entropy(self, n_samples: int = N_SAMPLES) -> Tensor:
-        """A differentiable Monte Carlo estimate of the entropy.
+        """A differentiable Monte Carlo estimate of the entropy, by the measure of `log_prob`.
 
         The normal's share is exact; only the change of volume is sampled.
         """
         require_integer("n_samples", n_samples)
         v = self._step((n_samples,))
         normal = self._log_scale() + self._dim / 2 * math.log(2 * math.pi * math.e)
-        return (normal + self._log_volume(v).mean(0)).to(self._dtype)
+        return self._entropy_in_chart(normal + spatial.log_stretch(v, self._k).mean(0), v)
 
     def _from_noise(self, noise: Tensor) -> Tensor:
-        return self._reach(self._color(noise), self._dtype)
+        x = spatial.exp(self._center, self._color(noise), self._k)
+        return self._chart.from_spatial(x, self._dtype)
 
     def _from_short_noise(self, noise: Tensor, longest: float) -> Tensor:
         """`_from_noise`, with the noise shortened where its step would exceed ``longest``·√k."""
@@ -71,7 +73,4 @@ class WrappedNormal(HyperbolicDistribution):
 
     def _log_density(self, noise: Tensor, v: Tensor) -> Tensor:
         normal = -0.5 * (noise.square().sum(-1) + self._dim * math.log(2 * math.pi))
-        return normal - self._log_scale() - self._log_volume(v)
-
-    def _log_volume(self, v: Tensor) -> Tensor:
-        return (self._dim - 1) * spatial.log_sinh_ratio(v.square().sum(-1) / self._k)
+        return normal - self._log_scale() - spatial.log_stretch(v, self._k)

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from .._devices import Device, as_device
 from . import checks, spatial
+from .charts import BallChart, Chart
 
 
 class Lorentz(geoopt.Lorentz):
@@ -24,9 +25,11 @@ class Lorentz(geoopt.Lorentz):
     Parameters
     ----------
     k
-        The squared radius of curvature; positive. A Python number is kept in float64.
+        The squared radius of curvature; positive. A Python number is kept in float64. A tensor
+        that has a gradient keeps it, so make the manifold anew each time that you compute one.
     learnable
-        Whether ``k`` is a parameter. Otherwise it is a buffer, which no optimiser can move.
+        Whether ``k`` starts a parameter of its own, as in geoopt. Nothing keeps that positive, so
+        prefer `LearnedLorentz`.
     max_radius
         If given, an optimiser's step (`retr`) stops at this distance from the origin. A point at
         radius r is resolved to about ``eps·sinh(r)``, so 12 suits float64 and 8 suits float32.
@@ -50,14 +53,19 @@ class Lorentz(geoopt.Lorentz):
         max_radius: float | None = None,
         device: Device | None = None,
     ) -> None:
-        k = _as_k(k, None if device is None else as_device(device))
+        given, k = k, _as_k(k, None if device is None else as_device(device))
         if max_radius is not None and not 0 < max_radius < math.inf:
             raise ValueError(f"max_radius must be a positive number or None, got {max_radius}.")
         super().__init__(k, learnable)
         self.max_radius = max_radius
         if not learnable:
             del self.k
-            self.register_buffer("k", k)
+            if isinstance(given, torch.nn.Parameter) and given.requires_grad and given.ndim == 0:
+                self.k = given
+            elif isinstance(given, Tensor) and given.requires_grad:
+                self.register_buffer("k", given.reshape(()).to(k.device))
+            else:
+                self.register_buffer("k", k)
 
     def extra_repr(self) -> str:
         limit = "" if self.max_radius is None else f", max_radius={self.max_radius:g}"
@@ -68,9 +76,12 @@ class Lorentz(geoopt.Lorentz):
     ) -> Tensor:
         """``formula(*args, k)`` in float64, with the coordinates moved from ``dim`` to the end."""
         dtype = functools.reduce(torch.promote_types, (arg.dtype for arg in args))
-        operands = [spatial.precise(arg).movedim(dim, -1) for arg in args]
-        result = formula(*operands, spatial.beside(self.k, operands[0]))
+        operands, k = _coordinates_last([spatial.precise(arg) for arg in args], dim), self.k
+        result = formula(*operands, spatial.beside(k, operands[0]))
         result = result.to(dtype if dtype.is_floating_point else torch.get_default_dtype())
+        if checks.is_free_to_read(result) and not checks.is_finite(result):
+            checks.require_positive_k(k)
+            checks.require_finite("The result", result, args)
         return result.movedim(-1, dim) if keepdim else result.squeeze(-1)
 
     def dist(self, x: Tensor, y: Tensor, *, keepdim: bool = False, dim: int = -1) -> Tensor:
@@ -80,6 +91,28 @@ class Lorentz(geoopt.Lorentz):
             return spatial.radius(spatial.recenter(x[..., 1:], y[..., 1:], k), k)
 
         return self._evaluate(formula, x, y, dim=dim, keepdim=keepdim)
+
+    def cdist(self, x: Tensor, y: Tensor) -> Tensor:
+        """The distance of each row of ``x`` from each row of ``y``, as in `torch.cdist`.
+
+        Shapes ``(..., p, n + 1)`` and ``(..., r, n + 1)`` give ``(..., p, r)``, and no larger
+        tensor is made.
+
+        >>> x = Lorentz().expmap0(torch.tensor([[0.0, 1.0, 0.0], [0.0, -2.0, 0.0]]))
+        >>> Lorentz().cdist(x, x)
+        tensor([[0., 3.],
+                [3., 0.]])
+        """
+        if min(x.ndim, y.ndim) < 2 or x.shape[-1] != y.shape[-1]:
+            raise ValueError(
+                "cdist takes shapes (..., p, n + 1) and (..., r, n + 1), got "
+                f"{tuple(x.shape)} and {tuple(y.shape)}."
+            )
+
+        def formula(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
+            return spatial.all_distances(x[..., 1:], y[..., 1:], k)
+
+        return self._evaluate(formula, x, y)
 
     def dist0(self, x: Tensor, *, dim: int = -1, keepdim: bool = False) -> Tensor:
         """The radius of ``x``: its distance from the origin."""
@@ -124,6 +157,7 @@ class Lorentz(geoopt.Lorentz):
 
     def egrad2rgrad(self, x: Tensor, u: Tensor, *, dim: int = -1) -> Tensor:
         """The Riemannian gradient at ``x``, from the Euclidean gradient ``u``."""
+        checks.refuse_float16(u)
 
         def formula(x: Tensor, u: Tensor, k: Tensor) -> Tensor:
             x = x[..., 1:]
@@ -221,12 +255,12 @@ class Lorentz(geoopt.Lorentz):
         >>> Lorentz().to_poincare(torch.tensor([3.0, 2.0, 2.0]))
         tensor([0.5000, 0.5000])
         """
-        checks.require_on_hyperboloid("x", x.movedim(dim, -1), self.k)
+        Chart(self).require("x", x.movedim(dim, -1))
         return self._evaluate(lambda x, k: spatial.to_ball(x[..., 1:], k), x, dim=dim)
 
     def from_poincare(self, x: Tensor, *, dim: int = -1) -> Tensor:
         """The inverse of `to_poincare`."""
-        checks.require_in_ball("x", x.movedim(dim, -1), self.k)
+        BallChart(self).require("x", x.movedim(dim, -1))
         return self._evaluate(lambda x, k: spatial.lift(spatial.from_ball(x, k), k), x, dim=dim)
 
     def origin(
@@ -267,7 +301,8 @@ class Lorentz(geoopt.Lorentz):
     def _check_point_on_manifold(
         self, x: Tensor, *, atol: float = 1e-5, rtol: float = 1e-5, dim: int = -1
     ) -> tuple[bool, str | None]:
-        if checks.on_hyperboloid(x.movedim(dim, -1), self.k, atol=atol, rtol=rtol).all():
+        x, lags = x.movedim(dim, -1), Chart(self).is_learned
+        if checks.on_hyperboloid(x, self.k, atol=atol, rtol=rtol, lags=lags).all():
             return True, None
         return False, f"the time coordinate is not sqrt({self.k.item():g} + |spatial part|²)"
 
@@ -281,6 +316,53 @@ class Lorentz(geoopt.Lorentz):
         if (self._evaluate(excess, x, u, dim=dim) <= 0).all():
             return True, None
         return False, "its Minkowski product with the point is not zero"
+
+
+class LearnedLorentz(Lorentz):
+    """A `Lorentz` whose curvature is learned, and stays negative.
+
+    Its parameter is ``log_k``, and ``k`` is the exponential of that. To fit it to points, maximise
+    a distribution's ``coordinate_log_prob``. In a VAE the ELBO is right as it is.
+
+    Parameters
+    ----------
+    k
+        The squared radius of curvature at the start.
+    max_radius, device
+        As for `Lorentz`.
+
+    Examples
+    --------
+    >>> manifold = LearnedLorentz()
+    >>> manifold.k.backward()
+    >>> torch.optim.SGD(manifold.parameters(), lr=3.0).step()
+    >>> manifold
+    LearnedLorentz(k=0.0497871)
+    """
+
+    def __init__(
+        self,
+        k: float | Tensor = 1.0,
+        *,
+        max_radius: float | None = None,
+        device: Device | None = None,
+    ) -> None:
+        super().__init__(k, True, max_radius=max_radius, device=device)
+        self.log_k = torch.nn.Parameter(self._parameters.pop("k").detach().log())
+
+    @property
+    def k(self) -> Tensor:
+        """The squared radius of curvature."""
+        return self.log_k.exp()
+
+
+def _coordinates_last(args: list[Tensor], dim: int) -> list[Tensor]:
+    """Move the axis ``dim`` of the broadcast shape to the end, and broadcast along it."""
+    rank = max(arg.ndim for arg in args)
+    args = [arg[(None,) * (rank - arg.ndim)] if arg.ndim < rank else arg for arg in args]
+    args = [arg.movedim(dim, -1) for arg in args]
+    size = max(arg.shape[-1] for arg in args)
+    return [arg if arg.shape[-1] == size else arg.expand(*arg.shape[:-1], size) for arg in args]
 
 
 def _as_k(k: Any, device: torch.device | None) -> Tensor:

@@ -1,17 +1,17 @@
 """The Fréchet mean."""
 
-import geoopt
 import torch
 from torch import Tensor
 
-from . import checks, spatial
+from . import spatial
+from .charts import Hyperbolic, chart_of, manifold_of
 from .lorentz import Lorentz
 
 _MAX_STEPS = 200
 
 
 def frechet_mean(
-    points: Tensor, weights: Tensor | None = None, *, manifold: geoopt.Lorentz | None = None
+    points: Tensor, weights: Tensor | None = None, *, manifold: Hyperbolic | None = None
 ) -> Tensor:
     """The point with the least weighted sum of squared distances to ``points``.
 
@@ -20,31 +20,33 @@ def frechet_mean(
     Parameters
     ----------
     points
-        Shape ``(..., m, n + 1)``: one or more sets of m points of the hyperboloid.
+        One or more sets of m points: shape ``(..., m, n + 1)`` on the hyperboloid, and
+        ``(..., m, n)`` in the ball.
     weights
         Shape ``(..., m)``, not negative. Equal if left out.
     manifold
-        Gives the curvature, -1 if left out.
+        A hyperboloid or a ball. If left out, that of ``points`` if they have one, or else
+        ``Lorentz()``.
 
     Examples
     --------
     >>> frechet_mean(torch.tensor([[3.0, 2.0, 2.0], [3.0, 2.0, -2.0]])).round(decimals=4).abs()
     tensor([1.3416, 0.8944, 0.0000])
     """
-    k = (Lorentz() if manifold is None else manifold).k
+    chart = chart_of(manifold_of(points, Lorentz()) if manifold is None else manifold)
     if points.ndim < 2 or points.shape[-2] == 0 or not points.is_floating_point():
         raise ValueError(
-            f"points must be floats of shape (..., m, n + 1) with m ≥ 1, got {points.dtype} of "
-            f"shape {tuple(points.shape)}."
+            f"points must be floats of shape (..., m, coordinates) with m ≥ 1, got {points.dtype} "
+            f"of shape {tuple(points.shape)}."
         )
-    checks.require_on_hyperboloid("points", points, k)
-    x = spatial.precise(points)[..., 1:]
-    shares, k = _shares(weights, x), spatial.beside(k, x)
+    chart.require("points", points)
+    x = chart.to_spatial(points)
+    shares, k = _shares(weights, x), chart.k_for(x)
     with torch.no_grad():
         mean = _minimise(x, shares, k)
     # At the minimum a Newton step moves nothing, but its derivative is that of the minimum.
     mean = spatial.exp(mean, _newton_step(spatial.log(mean, x, k), shares, k), k)
-    return spatial.lift(mean, k).squeeze(-2).to(points.dtype)
+    return chart.from_spatial(mean.squeeze(-2), points.dtype)
 
 
 def _shares(weights: Tensor | None, x: Tensor) -> Tensor:

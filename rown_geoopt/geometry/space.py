@@ -13,6 +13,7 @@ from torch import Tensor
 
 from .._arrays import Array
 from . import spatial
+from .charts import Hyperbolic, chart_of
 from .lorentz import Lorentz
 from .mean import frechet_mean
 
@@ -94,29 +95,32 @@ class Space:
 
 
 class HyperbolicSpace(Space):
-    name, n_times, charts = "lorentz", 1, ("ball", "hyperboloid", "tangent")
+    charts = ("ball", "hyperboloid", "tangent")
 
-    def __init__(self, manifold: geoopt.Lorentz | None = None) -> None:
-        if manifold is not None and not isinstance(manifold, geoopt.Lorentz):
-            raise TypeError(f"manifold must be a geoopt.Lorentz, got {manifold!r}.")
+    def __init__(self, manifold: Hyperbolic | None = None) -> None:
         self.manifold = Lorentz() if manifold is None else manifold
+        self._chart = chart_of(self.manifold)
+        self.name = "poincare" if self._chart.is_ball else "lorentz"
+        self.n_times = self._chart.n_times
 
     @property
     def curvature(self) -> float:
-        return 1 / self.manifold.k.item()
+        return 1 / self._chart.k.item()
 
     def _k(self, like: Tensor) -> Tensor:
-        return spatial.beside(self.manifold.k, like)
+        return spatial.beside(self._chart.k, like)
+
+    def spatial(self, points: Tensor) -> Tensor:
+        return self._chart.to_hyperboloid(points)[..., 1:]
 
     def lift(self, x: Tensor) -> Tensor:
-        return spatial.lift(x, self._k(x))
+        return self._chart.from_spatial(x, x.dtype)
 
     def from_origin(self, v: Tensor) -> Tensor:
-        step = spatial.precise(v)
-        return self.lift(spatial.exp0(step, self._k(step))).to(v.dtype)
+        return self._chart.from_origin(v)
 
     def to_tangent(self, points: Tensor) -> Tensor:
-        return spatial.log0(self.spatial(points), self._k(points))
+        return self._chart.to_tangent(points)
 
     def exp(self, x: Tensor, v: Tensor) -> Tensor:
         return spatial.exp(x, v, self._k(x))
@@ -134,7 +138,9 @@ class HyperbolicSpace(Space):
     def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
         if chart == "tangent":
             return self.to_tangent(points)
-        return points if chart == "hyperboloid" else self.manifold.to_poincare(points)
+        if chart == "hyperboloid":
+            return self._chart.to_hyperboloid(points)
+        return points if self._chart.is_ball else self.manifold.to_poincare(points)
 
     def adam_stride(self, dim: int) -> float:
         return 1.0

@@ -27,6 +27,11 @@ def precise(x: Tensor) -> Tensor:
     return x.to(precise_dtype(x.device))
 
 
+def widened(dtype: torch.dtype) -> torch.dtype:
+    """At least float32. Half precision cannot place a point that lies far from the origin."""
+    return torch.promote_types(dtype, torch.float32)
+
+
 def beside(k: Tensor, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     """``k``, fit for formulas on the device of ``like``, and in its dtype unless one is given.
 
@@ -88,8 +93,6 @@ def asinh_ratio(square: Tensor) -> Tensor:
 def log_sinh_ratio(square: Tensor) -> Tensor:
     """log(sinh(r)/r), given r², smooth at zero and free of overflow.
 
-    Times n - 1, it is the log-determinant of the exponential map (Nagano et al., 2019).
-
     >>> log_sinh_ratio(torch.tensor([0.0, 200.0**2]))
     tensor([  0.0000, 194.0085])
     """
@@ -98,6 +101,11 @@ def log_sinh_ratio(square: Tensor) -> Tensor:
     t = square.masked_fill(~small, 0.0)
     series = t * (1 / 6 + t * (-1 / 180 + t * (1 / 2835 - t / 37800)))
     return torch.where(small, series, r + torch.log(-torch.expm1(-2 * r) / (2 * r)))
+
+
+def log_stretch(v: Tensor, k: Tensor) -> Tensor:
+    """The log-determinant of the exponential map at ``v`` (Nagano et al., 2019)."""
+    return (v.shape[-1] - 1) * log_sinh_ratio(v.square().sum(-1) / k)
 
 
 def exp0(v: Tensor, k: Tensor) -> Tensor:
@@ -179,6 +187,13 @@ def transport(x: Tensor, y: Tensor, u: Tensor, k: Tensor) -> Tensor:
 def conformal_factor(x: Tensor, k: Tensor) -> Tensor:
     """Hyperbolic length over Euclidean length in the Poincaré ball, at the image of ``x``."""
     return 1 + time(x, k) / k.sqrt()
+
+
+def all_distances(x: Tensor, y: Tensor, k: Tensor) -> Tensor:
+    """Between all rows of ``x`` and ``y``. A product of matrices would cancel for near points."""
+    gaps = torch.cdist(to_ball(x, k), to_ball(y, k), compute_mode="donot_use_mm_for_euclid_dist")
+    a, b = ((conformal_factor(z, k) / (2 * k.sqrt())).sqrt() for z in (x, y))
+    return 2 * k.sqrt() * torch.asinh(gaps * a * b.mT)
 
 
 def to_ball(x: Tensor, k: Tensor) -> Tensor:

@@ -12,8 +12,12 @@ from .._arguments import require_choice, require_integer, require_positive
 from .._devices import Device, as_device
 from ..distributions.families import HEAD_FAMILIES
 from ..distributions.normals import RotatedWrappedNormal
-from ..geometry import Lorentz, spatial
+from ..geometry import Lorentz
+from ..geometry.charts import Hyperbolic, chart_of, is_hyperbolic, manifold_of
 from .precision import at_least_float32, autocast
+from .validation import validates
+
+_ROUNDING = 0.02  # of a time coordinate that has passed through bfloat16
 
 
 class DistributionHead(torch.nn.Module):
@@ -34,8 +38,9 @@ class DistributionHead(torch.nn.Module):
         For RoWN, learn the direction of the first principal axis, which is otherwise radial: from
         the ``"features"``, or from the ``"mean"`` (Learnable Rotation 1 and 2 of Cho et al., 2022).
     manifold
-        A `geoopt.Lorentz`, for the hyperbolic families; by default of curvature -1. With
-        ``Lorentz(learnable=True)`` the curvature is one of the head's parameters.
+        For the hyperbolic families, a `geoopt.Lorentz` or a `geoopt.PoincareBall`, whose
+        coordinates the distributions then have; by default ``Lorentz()``. With `LearnedLorentz` or
+        a learnable ball, the curvature is one of the head's parameters.
     initial_scale
         The standard deviation at the start, for all features.
     device
@@ -44,7 +49,7 @@ class DistributionHead(torch.nn.Module):
     Attributes
     ----------
     manifold
-        The latent space: a `geoopt.Lorentz`, or a `geoopt.Euclidean` for that family.
+        The latent space: a hyperboloid, a ball, or a `geoopt.Euclidean` for that family.
 
     Examples
     --------
@@ -62,7 +67,7 @@ class DistributionHead(torch.nn.Module):
         family: str = "rown",
         *,
         rotation: str | None = None,
-        manifold: geoopt.Lorentz | None = None,
+        manifold: Hyperbolic | None = None,
         initial_scale: float = 0.01,
         device: Device | None = None,
     ) -> None:
@@ -110,7 +115,7 @@ class DistributionHead(torch.nn.Module):
                 self.family.from_origin(mean, self.manifold),
                 self.family.scale(softplus(scale).log(), shear),
                 self.manifold,
-                False,
+                validates(self, features),
                 **({} if self.rotation is None else {"axis": axis}),
             )
 
@@ -119,19 +124,22 @@ class DistributionHead(torch.nn.Module):
 
         Call it at each step, so that it follows the head's device, dtype and curvature.
         """
-        return self.family.standard(self.dim, self.manifold, at_least_float32(self.linear.bias))
+        like = at_least_float32(self.linear.bias)
+        return self.family.standard(self.dim, self.manifold, like, validates(self, like))
 
 
 class LogMap(torch.nn.Module):
     """A decoder's first layer: it turns points into the n coordinates of their log map.
 
     That is the vector from the origin to the point (Mathieu et al., 2019), whose length is the
-    point's radius. Points of a `geoopt.Euclidean` space pass unchanged.
+    point's radius. So it is the same in both models, and twice the ``logmap0`` of geoopt's ball.
+    Points of a `geoopt.Euclidean` space pass unchanged.
 
     Parameters
     ----------
     manifold
-        The ``manifold`` of the head whose samples it takes; by default of curvature -1.
+        The ``manifold`` of the head whose samples it takes. If left out, that of the points if they
+        have one, or else ``Lorentz()``.
 
     Examples
     --------
@@ -139,20 +147,26 @@ class LogMap(torch.nn.Module):
     tensor([0., 2.])
     """
 
-    def __init__(self, manifold: geoopt.Lorentz | geoopt.Euclidean | None = None) -> None:
+    _follows_points = False
+
+    def __init__(self, manifold: Hyperbolic | geoopt.Euclidean | None = None) -> None:
         super().__init__()
-        if not isinstance(manifold, geoopt.Lorentz | geoopt.Euclidean | None):
+        if not isinstance(manifold, Hyperbolic | geoopt.Euclidean | None):
             raise TypeError(f"manifold must be a head's manifold, got {manifold!r}.")
         self.manifold = Lorentz() if manifold is None else manifold
+        self._follows_points = manifold is None
 
     def forward(self, points: Tensor) -> Tensor:
-        """Vectors of shape ``(..., n)``, for hyperbolic points of shape ``(..., n + 1)``."""
-        return log_map(points, self.manifold)
+        """Vectors of shape ``(..., n)``, for points with the manifold's coordinates."""
+        manifold = manifold_of(points, self.manifold) if self._follows_points else self.manifold
+        return log_map(points, manifold, validates(self, points))
 
 
-def log_map(points: Tensor, manifold: geoopt.Manifold) -> Tensor:
+def log_map(points: Tensor, manifold: geoopt.Manifold, validate: bool = False) -> Tensor:
     """What `LogMap` does; accurate far out on a plain `geoopt.Lorentz` too, unlike its own map."""
-    if not isinstance(manifold, geoopt.Lorentz):
+    if not is_hyperbolic(manifold):
         return points
-    z = spatial.precise(points)[..., 1:]
-    return spatial.log0(z, manifold.k.to(z)).to(points.dtype)
+    chart = chart_of(manifold)
+    if validate:
+        chart.require("points", points, chart.contains(points, _ROUNDING))
+    return chart.to_tangent(points)

@@ -75,7 +75,8 @@ class RankingLoss:
         # A finite stand-in for -inf, since a row of nothing else would have a NaN gradient.
         lowest = torch.finfo(scores.negatives.dtype).min
         rivals = (scores.negatives / self.temperature).clamp(min=lowest).logsumexp(-1)
-        excess = self.margin + rivals[scores.owners] - scores.ancestors / self.temperature
+        rivals = rivals.index_select(0, scores.owners)
+        excess = self.margin + rivals - scores.ancestors / self.temperature
         return (weights * softplus(excess, threshold=40)).sum()
 
 
@@ -87,7 +88,8 @@ class MarginLoss:
     least_slope = 0.0
 
     def __call__(self, scores: Scores, weights: Tensor | float = 1.0) -> Tensor:
-        excess = self.margin + scores.negatives[scores.owners] - scores.ancestors[:, None]
+        negatives = scores.negatives.index_select(0, scores.owners)
+        excess = self.margin + negatives - scores.ancestors[:, None]
         return (weights * excess.relu().sum(-1)).sum()
 
 

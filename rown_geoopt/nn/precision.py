@@ -5,6 +5,8 @@ import contextlib
 import torch
 from torch import Tensor
 
+from ..geometry import spatial
+
 
 def autocast(like: Tensor, enabled: bool) -> contextlib.AbstractContextManager[object]:
     """Turn bfloat16 on or off for the device of ``like``. A CUDA graph cannot hold cached casts."""
@@ -14,4 +16,4 @@ def autocast(like: Tensor, enabled: bool) -> contextlib.AbstractContextManager[o
 
 
 def at_least_float32(x: Tensor) -> Tensor:
-    return x.to(torch.promote_types(x.dtype, torch.float32))
+    return x.to(spatial.widened(x.dtype))

@@ -1,5 +1,6 @@
 """A table with one distribution a row."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import geoopt
@@ -11,8 +12,10 @@ from .._arguments import require_integer, require_positive
 from .._devices import Device
 from ..distributions.families import from_noise, get_family
 from ..distributions.members import Members
-from ..geometry import Lorentz
+from ..geometry import Lorentz, spatial
+from ..geometry.charts import Hyperbolic, chart_of
 from .losses import Batch, Scores
+from .validation import validates
 
 
 class DistributionEmbedding(torch.nn.Module):
@@ -27,8 +30,9 @@ class DistributionEmbedding(torch.nn.Module):
     family
         ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"`` or ``"euclidean"``.
     manifold
-        A `geoopt.Lorentz`, for the hyperbolic families. By default it has curvature -1 and keeps
-        the means within the radius that ``dtype`` resolves: 12 in float64, and else 8.
+        For the hyperbolic families, a `geoopt.Lorentz` or a `geoopt.PoincareBall`. By default it
+        is the hyperboloid of curvature -1, and keeps the means within the radius that ``dtype``
+        resolves: 12 in float64, and else 8.
     initial_scale
         The standard deviation at the start. A large one drowns the loss in sampling noise.
     dtype, device
@@ -39,7 +43,7 @@ class DistributionEmbedding(torch.nn.Module):
     Attributes
     ----------
     loc : geoopt.ManifoldParameter
-        The means: shape ``(n_rows, dim + 1)``, or ``(n_rows, dim)`` for the Euclidean family.
+        The means: shape ``(n_rows, dim + 1)`` on the hyperboloid, and else ``(n_rows, dim)``.
     log_scale, shear : torch.nn.Parameter
         The covariances, unconstrained; see `scale`. Only the full family has any ``shear``.
 
@@ -56,7 +60,7 @@ class DistributionEmbedding(torch.nn.Module):
         dim: int,
         family: str = "rown",
         *,
-        manifold: geoopt.Lorentz | None = None,
+        manifold: Hyperbolic | None = None,
         initial_scale: float = 0.01,
         dtype: torch.dtype | None = None,
         device: Device | None = None,
@@ -101,7 +105,7 @@ class DistributionEmbedding(torch.nn.Module):
 
     def forward(self, rows: Tensor) -> Distribution:
         """The distributions of the given rows, whose shape becomes the batch shape."""
-        return self.members[rows].build()
+        return self.members[rows].build(validates(self, self.loc))
 
     def score(self, batch: Batch, noise: Tensor | None = None) -> Scores:
         """Draw one sample of each node, and evaluate it under its ancestors and its negatives.
@@ -110,12 +114,22 @@ class DistributionEmbedding(torch.nn.Module):
         """
         if noise is None:
             noise = self.log_scale.new_empty(len(batch.nodes), self.dim).normal_()
-        points = from_noise(self(batch.nodes), noise)
-        ancestors = self(batch.ancestors).log_prob(points[batch.owners])
-        negatives = self(batch.negatives).log_prob(points.unsqueeze(-2))
-        return Scores(
-            ancestors, batch.owners, negatives.masked_fill(batch.negatives < 0, -torch.inf)
-        )
+        members = self.members
+        chart = chart_of(self.manifold) if self.family.hyperbolic else None
+        if chart is not None and chart.is_learned and validates(self, self.loc):
+            chart.require("loc", self.loc)
+
+        def look_up(rows: Tensor) -> Distribution:
+            found = members[rows]
+            if chart is not None and chart.is_ball:  # where float32 would stop samples at the rim
+                found = replace(found, loc=spatial.precise(found.loc))
+            return found.build()
+
+        points, dtype = from_noise(look_up(batch.nodes), noise), spatial.widened(self.loc.dtype)
+        ancestors = look_up(batch.ancestors).log_prob(points.index_select(0, batch.owners))
+        negatives = look_up(batch.negatives).log_prob(points.unsqueeze(-2))
+        negatives = negatives.masked_fill(batch.negatives < 0, -torch.inf)
+        return Scores(ancestors.to(dtype), batch.owners, negatives.to(dtype))
 
 
 def _restore_manifold(table: DistributionEmbedding, incompatible_keys: Any = None) -> None:

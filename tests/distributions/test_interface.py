@@ -145,11 +145,6 @@ def test_bad_input_is_named(call, message):
         call()
 
 
-def test_another_manifold_is_refused():
-    with pytest.raises(TypeError, match="from_poincare"):
-        rg.RoWN(ORIGIN, 1.0, geoopt.PoincareBall())
-
-
 def test_validation_can_be_switched_off():
     q = rg.RoWN(torch.zeros(3), 1.0, validate_args=False)
     assert q.log_prob(torch.zeros(3)).item() == pytest.approx(-math.log(2 * math.pi))

@@ -74,6 +74,32 @@ def test_coordinates_may_lie_on_any_axis():
     assert_close(manifold.logmap(x.T, y.T, dim=0), manifold.logmap(x, y).T)
 
 
+@pytest.mark.parametrize("method", ["dist", "logmap", "proju", "expmap", "egrad2rgrad", "transp0"])
+@pytest.mark.parametrize(("first", "second"), [((2,), ()), ((4, 2), (2,)), ((4, 1), (2,))])
+def test_shapes_broadcast_along_any_axis_as_in_geoopt(method, first, second):
+    ours, theirs = rg.Lorentz(), geoopt.Lorentz(torch.tensor(1.0).double())
+    x, y = at_radius(1, *first, 2), at_radius(0.5, *second, 2)
+    if method == "transp0":
+        y = ours.logmap0(y)
+    expected = getattr(theirs, method)(x, y)
+    assert_close(getattr(ours, method)(x, y, dim=len(first)), expected)
+    if second:
+        turned = getattr(ours, method)(x.mT, y.mT, dim=1)
+        assert_close(turned, expected if method == "dist" else expected.mT)
+
+
+@pytest.mark.parametrize("radius", [0, 1, 12])
+def test_cdist_is_the_distance_of_all_pairs(radius):
+    manifold, x = rg.Lorentz(2.0), at_radius(radius, 2, 4, 3, k=2.0).requires_grad_()
+    near = manifold.expmap(x[0], random_tangent(manifold, x[0], 1e-3))
+    y = torch.cat([x[0], near, at_radius(3, 2, 3, k=2.0)]).detach()
+    results = manifold.cdist(x, y), manifold.dist(x[:, :, None], y)
+    assert_close(*results, rtol=1e-12, atol=1e-14 * math.cosh(radius))
+    assert_close(*(torch.autograd.grad(result.square().sum(), x) for result in results))
+    with pytest.raises(ValueError, match="cdist takes"):
+        manifold.cdist(x, y[0])
+
+
 @pytest.mark.parametrize("radius", [0, 3, 15])
 def test_a_point_is_at_distance_zero_from_itself_with_finite_gradients(radius):
     manifold, x = rg.Lorentz(), at_radius(radius, 3).requires_grad_()

@@ -7,7 +7,7 @@ from torch.testing import assert_close
 
 import rown_geoopt as rg
 from rown_geoopt.nn import DistributionHead, LogMap
-from tests.points import at_radius
+from tests.points import at_radius, ball
 from tests.vaes import each_head
 
 
@@ -33,6 +33,13 @@ def test_the_log_map_has_the_points_radius_and_direction():
     z = at_radius(25, 6, 3, k=2.0, dtype=torch.float32)
     expected = 25 * torch.nn.functional.normalize(z[:, 1:], dim=1)
     assert_close(LogMap(geoopt.Lorentz(2.0))(z), expected)
+
+
+def test_the_log_map_of_a_balls_point_is_twice_geoopts():
+    manifold, points = ball(2.0), torch.rand(5, 2).double()
+    expected = 2 * manifold.logmap0(points)
+    assert_close(LogMap(manifold)(points), expected)
+    assert_close(LogMap()(geoopt.ManifoldParameter(points, manifold)), expected)
 
 
 def test_the_prior_is_the_standard_normal():
@@ -74,9 +81,11 @@ def test_embeddings_refuse_the_family_that_only_heads_have():
         (lambda: DistributionHead(4, 2, rotation=1), ValueError, "'features', 'mean'"),
         (lambda: DistributionHead(4, 2, "full", rotation="mean"), ValueError, "Only RoWN"),
         (lambda: DistributionHead(4, 2, "euclidean", manifold=rg.Lorentz()), ValueError, "no man"),
-        (lambda: DistributionHead(4, 2, manifold=geoopt.PoincareBall()), TypeError, "Lorentz"),
+        (lambda: DistributionHead(4, 2, manifold=geoopt.Sphere()), TypeError, "Lorentz"),
         (lambda: DistributionHead(4, 2)(torch.ones(3, 2, 2)), ValueError, "Flatten"),
-        (lambda: LogMap(geoopt.PoincareBall()), TypeError, "a head's manifold"),
+        (lambda: LogMap(geoopt.Sphere()), TypeError, "a head's manifold"),
+        (lambda: LogMap()(torch.tensor([0.3, 0.4])), ValueError, "manifold=geoopt.PoincareBall"),
+        (lambda: LogMap(ball())(at_radius(1, 2)), ValueError, "to_poincare"),
     ],
 )
 def test_bad_input_is_named(call, error, message):

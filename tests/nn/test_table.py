@@ -8,7 +8,7 @@ from torch.testing import assert_close
 
 import rown_geoopt as rg
 from rown_geoopt.nn import DistributionEmbedding, Scores, margin_loss, ranking_loss
-from tests.points import scattered_table
+from tests.points import ball, scattered_table
 
 
 def test_the_losses_match_their_formulas_and_ignore_padding():
@@ -51,6 +51,30 @@ def test_stock_adam_trains_it_in_float32(dag, family, loss):
             optimizer.step()
     assert curve[-1] < curve[0] / 4
     assert table.manifold.check_point_on_manifold(table.loc)
+
+
+def test_a_table_in_the_ball_scores_as_on_the_hyperboloid_and_trains(dag):
+    table = scattered_table(len(dag), 3, "rown", radius=3.0)
+    twin = DistributionEmbedding(len(dag), 3, manifold=ball(), dtype=torch.float64)
+    twin.loc.data, twin.log_scale = table.manifold.to_poincare(table.loc.data), table.log_scale
+    [batch] = rg.embedding.NodeBatches(dag, batch_size=200, random_state=0)
+    noise = torch.randn(len(batch.nodes), 3).double()
+    before = ranking_loss(twin.score(batch, noise))
+    assert_close(before, ranking_loss(table.score(batch, noise)))
+    before.backward()
+    geoopt.optim.RiemannianAdam([twin.loc], lr=0.01).step()
+    assert ranking_loss(twin.score(batch, noise)) < before
+    assert twin(batch.nodes).event_shape == (3,)
+
+
+def test_rows_are_looked_up_as_by_indexing_but_with_no_index_backward():
+    table, rows = scattered_table(5, 2, "full"), torch.tensor([[4, 0], [-1, 0]])
+    found = table.members[rows]
+    assert_close((found.loc, found.shear), (table.loc[rows], table.shear[rows]))
+    assert found.loc.grad_fn.next_functions[0][0].name() == "IndexSelectBackward0"
+    for row in 5, -6:
+        with pytest.raises(IndexError):
+            table(torch.tensor([row]))
 
 
 def test_the_means_keep_their_manifold():

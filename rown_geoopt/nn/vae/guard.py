@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable
 from typing import NoReturn
 
-import geoopt
 import torch
 from torch import Tensor
 
+from ...geometry.charts import chart_of, is_hyperbolic
 from ..precision import at_least_float32
+from ..validation import leave_to
 
 STEPS_BETWEEN_READS = 100
 _EXPLOSION = 1e4
@@ -18,7 +19,8 @@ class DivergenceGuard:
     """Watches the loss of a training loop. Call `check` before each step of the optimiser.
 
     A loss has diverged when it is NaN or infinite, or 10,000 times as large as the first one (or
-    as 1, if that is more).
+    as 1, if that is more). While the guard lives, the model's heads do not raise on such values in
+    training, so that it can restore the weights.
 
     Parameters
     ----------
@@ -40,6 +42,7 @@ class DivergenceGuard:
     def __init__(self, model: torch.nn.Module) -> None:
         self._model, self._step, self._limit = model, 0, math.inf
         self._good = _Snapshot(model)
+        leave_to(self, model)
 
     def check(self, loss: Tensor, batch: Tensor | None = None) -> float:
         """Remember the weights that gave ``loss``; or, if it has diverged, restore the last ones.
@@ -84,6 +87,7 @@ class DeferredGuard:
         self._limit: Tensor | float = math.inf
         self._is_sound = next(model.parameters()).new_ones((), dtype=torch.bool)
         self._unread: list[Tensor] = []
+        leave_to(self, model)
 
     def note(self, loss: Tensor) -> None:
         """Judge the loss of the model's present weights."""
@@ -155,10 +159,10 @@ def _likely_cause(model: torch.nn.Module, step: int, batch: Tensor | None) -> st
     if batch is not None and not batch.isfinite().all():
         return "The batch holds NaN or infinity: remove or fill in those values."
     for module in model.modules():
-        if isinstance(module, geoopt.Lorentz) and module.k <= 0:
+        if is_hyperbolic(module) and (chart := chart_of(module)).is_learned and chart.k <= 0:
             return (
-                f"The learned k fell to {module.k.item():.3g}, but must stay positive: give it "
-                "a lower learning rate."
+                f"The learned k fell to {chart.k.item():.3g}, but must stay positive: use "
+                "LearnedLorentz or a learnable PoincareBall, or a lower learning rate."
             )
     if step == 1:
         size = "" if batch is None else f" (they reach {batch.abs().max():.3g})"

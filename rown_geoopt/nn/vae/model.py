@@ -10,8 +10,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..._arguments import require_choice, require_integer, require_not_negative, require_positive
 from ..._devices import Device, as_device
+from ...distributions.law import Law
+from ...geometry import spatial
 from ..heads import DistributionHead, log_map
 from ..precision import at_least_float32
+from ..validation import validates
 from .guard import STEPS_BETWEEN_READS
 
 
@@ -86,9 +89,10 @@ class VAE(torch.nn.Module):
         if z.shape[-1:] != (n_coordinates,):
             raise ValueError(
                 f"z has shape {tuple(z.shape)}, but latent points have {n_coordinates} "
-                "coordinates. Points of the ball need vae.head.manifold.from_poincare(z)."
+                "coordinates. A head on the hyperboloid needs vae.head.manifold.from_poincare(z) "
+                "for points of the ball."
             )
-        output = self._run_decoder(z)
+        output = self._run_decoder(log_map(z, self.head.manifold, validates(self, z)))
         return output.sigmoid() if self.likelihood == "bernoulli" else output
 
     def generate(self, sample_shape: Sequence[int] = ()) -> Tensor:
@@ -121,16 +125,26 @@ class VAE(torch.nn.Module):
         require_integer("n_samples", n_samples)
         if self.likelihood == "bernoulli" and self._may_read(x):
             _require_probabilities(x)
-        z, log_posterior = _sample(self.encode(x), n_samples)
-        output = self._run_decoder(z)
+        vectors, log_ratio = self._draw(self.encode(x), self.head.prior(), n_samples)
+        output = self._run_decoder(vectors)
         if output.shape[1:] != x.shape:
             raise ValueError(
                 f"The decoder gives shape {tuple(output.shape[1:])} for data of shape "
                 f"{tuple(x.shape)}. They must be equal; torch.nn.Unflatten reshapes an output."
             )
         by_entry = self._log_likelihood(output, x.to(output.dtype).expand_as(output))
-        log_likelihood = by_entry.unsqueeze(-1).flatten(log_posterior.ndim).sum(-1)
-        return log_likelihood, log_posterior - self.head.prior().log_prob(z)
+        log_likelihood = by_entry.unsqueeze(-1).flatten(log_ratio.ndim).sum(-1)
+        return log_likelihood, log_ratio
+
+    def _draw(self, q: Distribution, prior: Distribution, n_samples: int) -> tuple[Tensor, Tensor]:
+        """The log maps of samples of ``q``, and log q - log prior there."""
+        if isinstance(q, Law) and isinstance(prior, Law) and q._chart.is_ball:
+            # The ball's coordinates end at the rim, and neither result needs them.
+            z, log_q = q._draw((n_samples,), q._precise_dtype)
+            vectors = spatial.log0(q._checked_sample(z)[..., 1:], q._chart.k_for(z))
+            return vectors, (log_q - prior._log_prob(z, z.dtype)).to(q._dtype)
+        z, log_q = _sample(q, n_samples)
+        return log_map(z, self.head.manifold), log_q - prior.log_prob(z)
 
     def _may_read(self, x: Tensor) -> bool:
         """Reading makes the host wait for a GPU, and a compiled or captured step cannot stop."""
@@ -143,10 +157,10 @@ class VAE(torch.nn.Module):
         self._n_batches_on_device += 1
         return self._n_batches_on_device % STEPS_BETWEEN_READS == 1
 
-    def _run_decoder(self, z: Tensor) -> Tensor:
-        vectors = log_map(z, self.head.manifold).reshape(-1, self.head.dim)
-        output = at_least_float32(self.decoder(vectors.to(self.head.linear.weight.dtype)))
-        return output.reshape(z.shape[:-1] + output.shape[1:])
+    def _run_decoder(self, vectors: Tensor) -> Tensor:
+        rows = vectors.reshape(-1, self.head.dim).to(self.head.linear.weight.dtype)
+        output = at_least_float32(self.decoder(rows))
+        return output.reshape(vectors.shape[:-1] + output.shape[1:])
 
     def _log_likelihood(self, output: Tensor, x: Tensor) -> Tensor:
         if self.likelihood == "bernoulli":

@@ -1,6 +1,7 @@
 import copy
 import math
 
+import geoopt
 import pytest
 import safetensors.torch
 import torch
@@ -44,6 +45,29 @@ def test_the_curvature_is_learned_and_copies_go_their_own_way(head):
         torch.manual_seed(2)
         histories.append(rg.nn.train(model, x, epochs=2))
     assert histories[0] == histories[1]
+
+
+@each_hyperbolic_head
+@pytest.mark.parametrize("radius", [1.0, 14.0])  # where float32 has few steps left to the rim
+def test_a_vae_in_the_ball_is_the_one_on_the_hyperboloid(head, radius):
+    x, losses = tree_data(), []
+    for manifold in rg.Lorentz(), geoopt.Stereographic(-1.0):
+        torch.manual_seed(0)
+        vae = small_vae(**head, manifold=manifold, initial_scale=0.3)
+        vae.head.linear.bias.data[0] = radius
+        losses.append(loss_of(vae, x))
+    assert_close(*losses)
+    assert (vae.encode(x).mean.norm(dim=1) < 1).all()
+    assert vae.generate((2,)).shape == (2, 7)
+
+
+@pytest.mark.parametrize("make", [rg.LearnedLorentz, lambda: geoopt.PoincareBall(learnable=True)])
+def test_a_curvature_that_stays_negative_trains_compiled(make):
+    torch.compiler.reset()
+    vae, x = small_vae(manifold=make()), tree_data()
+    compiled = torch.compile(vae, backend="eager", fullgraph=True)
+    assert_close(loss_of(compiled, x), loss_of(vae, x))
+    assert learns(compiled, x)
 
 
 def test_a_whole_model_pickles(tmp_path):
