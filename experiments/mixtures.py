@@ -30,20 +30,15 @@ ORDERS = "carnivore ungulate primate rodent aquatic_mammal metatherian bat lagom
 
 
 @functools.cache
-def load(file: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """Points of the unit ball, and their classes, with -1 for none."""
-    mammals = rg.datasets.wordnet("mammal.n.01")
-    if file is None:  # isotropic, so that the fit favours no family's axes
-        model = rg.HierarchyEmbedding(10, "isotropic", random_state=0).fit(mammals)
-        points, names, labels = rg.Lorentz().to_poincare(model.loc_).numpy(), model.names_, None
-    else:
-        points, names, labels = rg.io.read_points(file)
+def load(file: str) -> tuple[np.ndarray, np.ndarray]:
+    """Points of the unit ball, and their labels or else their orders of mammals; -1 for none."""
+    points, names, labels = rg.io.read_points(file)
     if labels is not None:
         return points.astype(float), np.unique(labels, return_inverse=True)[1]
+    mammals = rg.datasets.wordnet("mammal.n.01")
     order = {name: i for i, top in enumerate(ORDERS) for name in mammals.subtree(f"{top}.n.01")}
-    return points.astype(float), np.array(
-        [order.get(name, -1) for name in names or [0] * len(points)]
-    )
+    classes = [order.get(name, -1) for name in names or [""] * len(points)]
+    return points.astype(float), np.array(classes)
 
 
 def n_components(method: str, dim: int, budget: int) -> int:
@@ -68,7 +63,7 @@ def estimator(method: str, count: int, seed: int) -> Any:
     return KMeans(count, random_state=seed)
 
 
-def run(file: str | None, method: str, budget: int, folds: int, fold: int) -> Record:
+def run(file: str, method: str, budget: int, folds: int, fold: int) -> Record:
     points, classes = load(file)
     train, test = list(KFold(folds, shuffle=True, random_state=0).split(points))[fold]
     x, log_determinant = (points, np.zeros(len(points))) if method in FAMILIES else tangents(points)
@@ -82,11 +77,13 @@ def run(file: str | None, method: str, budget: int, folds: int, fold: int) -> Re
     return record
 
 
+def _split(record: Record) -> tuple[str, int, int]:
+    return record["file"], record["budget"], record["fold"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "files", nargs="*", default=[None], help="points of the ball; by default, our mammals"
-    )
+    parser.add_argument("files", nargs="+", help="of points of the unit ball")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--budgets", nargs="+", type=int, default=[264], help="of parameters")
     parser.add_argument("--folds", type=int, default=5)
@@ -96,7 +93,11 @@ def main() -> None:
     grid = itertools.product(args.files, args.budgets, args.methods, range(args.folds))
     runs = (dict(zip(keys, values, strict=True)) | {"folds": args.folds} for values in grid)
     records = run_all(runs, run, args.out)
-    for column in "log_likelihood", "ami", "cpu_seconds":
+    diagonal = {_split(r): r["log_likelihood"] for r in records if r["method"] == "diagonal"}
+    for record in records:  # paired, since the folds differ more than the methods
+        if "log_likelihood" in record and _split(record) in diagonal:
+            record["over_diagonal"] = record["log_likelihood"] - diagonal[_split(record)]
+    for column in "log_likelihood", "over_diagonal", "ami", "cpu_seconds":
         print()
         print_table([r for r in records if column in r], [*keys[:3], "components"], [column])
 

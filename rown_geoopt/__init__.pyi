@@ -4,6 +4,7 @@ from . import embedding as embedding
 from . import geometry as geometry
 from . import hierarchy as hierarchy
 from . import io as io
+from . import mixture as mixture
 from . import nn as nn
 from . import optim as optim
 from . import placement as placement
@@ -16,9 +17,11 @@ from .distributions import RiemannianNormal as RiemannianNormal
 from .distributions import RotatedWrappedNormal as RotatedWrappedNormal
 from .distributions import RoWN as RoWN
 from .embedding import HierarchyEmbedding as HierarchyEmbedding
+from .geometry import LearnedLorentz as LearnedLorentz
 from .geometry import Lorentz as Lorentz
 from .geometry import frechet_mean as frechet_mean
 from .hierarchy import Hierarchy as Hierarchy
+from .mixture import HyperbolicMixture as HyperbolicMixture
 from .placement import TermPlacer as TermPlacer
 from .reduction import COSNE as COSNE
 from .reduction import HTSNE as HTSNE

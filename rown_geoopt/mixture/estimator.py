@@ -24,6 +24,12 @@ from ..reduction.base import as_generator
 from ..reduction.spaces import as_array, as_cloud, as_k
 from . import em, starts
 
+_ADVICE = (
+    "Points of a ball of curvature -c need input_space='poincare' and k=1/c, and float64 near its "
+    "rim. Those of a hyperboloid need input_space='lorentz' and its k. For ordinary features, use "
+    "scikit-learn's GaussianMixture."
+)
+
 
 @dataclass(eq=False, repr=False)
 class HyperbolicMixture(DensityMixin, BaseEstimator):
@@ -96,10 +102,9 @@ class HyperbolicMixture(DensityMixin, BaseEstimator):
                 f"or more, and one for each of n_components={self.n_components}."
             )
         k = as_k(self.k)
-        fits = (
-            em.run(family, x, *start, self.reg_covar / k, self.tol, self.max_iter)
-            for start in starts.several(family, x, self.n_components, self.n_init, random)
-        )
+        floor, count = self.reg_covar / k, self.n_components
+        chosen = (starts.likeliest(family, x, count, floor, random) for _ in range(self.n_init))
+        fits = (em.run(family, x, *start, floor, self.tol, self.max_iter) for start in chosen)
         best = max(fits, key=lambda fit: fit.score)
         if not best.converged:
             message = f"The fit has not converged in {self.max_iter} iterations; raise max_iter."
@@ -189,7 +194,7 @@ class HyperbolicMixture(DensityMixin, BaseEstimator):
                 f"X's manifold needs input_space={space!r} and k={theirs.k.item():.9g}."
             )
         checked = validate_data(self, as_array(X), reset=reset, ensure_all_finite=False)
-        return as_cloud(checked, self.input_space, self.k).points
+        return as_cloud(checked, self.input_space, self.k, advice=_ADVICE).points
 
     def _log_joint(self, X: Any) -> Tensor:
         check_is_fitted(self)

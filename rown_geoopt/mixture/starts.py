@@ -7,8 +7,20 @@ import torch
 from sklearn.cluster import KMeans
 from torch import Tensor
 
+from ..distributions.families import Family
 from ..geometry import frechet_mean, spatial
 from ..geometry.spatial import UNIT
+from . import em
+
+
+def likeliest(
+    family: Family, x: Tensor, count: int, floor: float, random: np.random.Generator
+) -> tuple[Tensor, Tensor]:
+    """Of the two kinds of start, the one that is ahead after an iteration."""
+    if count == 1:
+        return _with_centres(x, torch.zeros_like(x[:, 0], dtype=torch.int64), count)
+    starts = by_direction(x, count, random), by_distance(x, count, random)
+    return max(starts, key=lambda start: em.run(family, x, *start, floor, 0.0, 1).score)
 
 
 def by_direction(x: Tensor, count: int, random: np.random.Generator) -> tuple[Tensor, Tensor]:
@@ -39,7 +51,3 @@ def _with_centres(x: Tensor, labels: Tensor, count: int) -> tuple[Tensor, Tensor
 
 def _mean(x: Tensor) -> Tensor:
     return frechet_mean(spatial.lift(x, UNIT))[1:]
-
-
-def several(family, x, count, n_init, random):
-    yield by_direction(x, count, random)

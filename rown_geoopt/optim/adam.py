@@ -12,9 +12,11 @@ from torch import Tensor
 from .._arrays import Array
 from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
+from ..geometry import checks
 
 MOMENTS = "exp_avg", "exp_avg_sq"
 _ROWS_PER_THREAD = 2000
+_LEAST_FLOAT16 = 2.0**-24
 
 
 class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
@@ -51,6 +53,8 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
             for point in group["params"]:
                 if point.grad is None:
                     continue
+                if group["eps"] < _LEAST_FLOAT16:
+                    checks.refuse_float16(point)
                 if _is_fusable(point, group):
                     self._fused_step(point, group)
                 else:
@@ -75,6 +79,8 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
             for point in group["params"]:
                 if "bounds" in group and _is_euclidean(point):
                     point.clamp_(*group["bounds"])
+                if not _is_euclidean(point) and checks.is_free_to_read(point):
+                    checks.require_finite("The optimiser's step", point, [point.grad])
 
     def _fused_step(self, point: Tensor, group: dict[str, Any]) -> None:
         from . import kernels
@@ -101,6 +107,9 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
 
         in_parallel(work, len(rows), _ROWS_PER_THREAD)
         torch.autograd.graph.increment_version(point)
+        if not (_is_euclidean(point) or np.isfinite(_as_rows(point)[rows, 0]).all()):
+            checks.require_positive_k(point.manifold.k)
+            checks.require_finite("The optimiser's step", point, [torch.from_numpy(gradient)])
 
 
 def _is_euclidean(point: Tensor) -> bool:

@@ -79,7 +79,10 @@ def disk(
     ax, places = _blank(ax, (0.0, 0.0), 1.0), project(cloud)
     _draw_guides(ax, view, places)
     marks.draw_edges(ax, project(curves.geodesics(*cloud.points[marks.edges.T])))
-    if distributions is not None:
+    if curves.is_mixture(distributions):
+        segments = list(project(curves.mixture_contours(distributions, masses)))
+        ax.add_collection(LineCollection(segments, colors=_CAPTIONS, linewidths=0.8))
+    elif distributions is not None:
         lines = curves.contours(distributions, sorted(masses))
         shapes = project(lines), project(curves.principal_axes(distributions, lines))
         is_one_each = len(lines) == len(cloud)
@@ -93,7 +96,8 @@ def densities(distributions: Any, *, masses: Sequence[float] = (0.5, 0.9), **opt
     """Draw a batch of 2-d hyperbolic distributions: means, density contours and principal axes.
 
     The contours enclose the shares ``masses`` of the probability. ``options`` are those of `disk`,
-    with an entry for each distribution; here ``scale`` is ``"true"`` by default.
+    with an entry for each distribution; here ``scale`` is ``"true"`` by default. A mixture is
+    drawn as the contours of its whole density, with a point and an entry for each component.
     """
     distributions = getattr(distributions, "base", distributions)  # a view in the ball
     means, options = curves.means_of(distributions).to_array(), {"scale": "true"} | options

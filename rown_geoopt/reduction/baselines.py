@@ -46,6 +46,11 @@ class _Baseline(Reducer):
         return int(as_generator(self.random_state).integers(2**31))
 
 
+def _pca(n_components: int, seed: int) -> decomposition.PCA:
+    """One that gives arrays, whatever scikit-learn's global ``transform_output`` is."""
+    return decomposition.PCA(n_components, random_state=seed).set_output(transform="default")
+
+
 class PCA(_Baseline):
     """scikit-learn's PCA. See `COSNE` for ``input_space`` and ``k``.
 
@@ -56,7 +61,7 @@ class PCA(_Baseline):
     def _lay_out(self, cloud: Cloud) -> Cloud:
         features = cloud.tangents().numpy()
         with np.errstate(invalid="ignore"):  # equal points explain 0/0 of their variance
-            self.estimator_ = decomposition.PCA(self.n_components, random_state=self._seed())
+            self.estimator_ = _pca(self.n_components, self._seed())
             return FlatCloud(torch.from_numpy(self.estimator_.fit_transform(features)))
 
     def transform(self, X: Any) -> np.ndarray:
@@ -90,13 +95,13 @@ class TSNE(_Baseline):
             metric="precomputed",
             init=self._start(cloud.tangents().numpy(), seed),
             random_state=seed,
-        )
+        ).set_output(transform="default")
         return FlatCloud(torch.from_numpy(self.estimator_.fit_transform(graph)).double())
 
     def _start(self, features: np.ndarray, seed: int) -> np.ndarray | str:
         if min(features.shape) < self.n_components or not np.ptp(features, axis=0).any():
             return "random"
-        start = decomposition.PCA(self.n_components, random_state=seed).fit_transform(features)
+        start = _pca(self.n_components, seed).fit_transform(features)
         return (start * (1e-4 / start[:, 0].std())).astype(np.float32)
 
 

@@ -69,9 +69,9 @@ def test_the_density_and_the_entropy_are_by_euclidean_volume(kind):
     _, q = pair(kind, 2, k=1.0, radius=0.6)
     grid = torch.cartesian_prod(*[torch.linspace(-1, 1, 201).double()] * 2)
     density = q.log_prob(grid[grid.norm(dim=1) < 0.999]).exp()
-    assert density.sum() * 1e-4 == pytest.approx(1, abs=1e-3)
+    assert density.sum().item() * 1e-4 == pytest.approx(1, abs=1e-3)
     entropy = q.expand((50,)).entropy().mean()
-    assert entropy == pytest.approx(torch.special.entr(density).sum() * 1e-4, abs=0.03)
+    assert_close(entropy, torch.special.entr(density).sum() * 1e-4, rtol=0, atol=0.03)
 
 
 def test_the_kernels_serve_the_ball(monkeypatch):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from sklearn import decomposition, manifold
+from sklearn import config_context, decomposition, manifold
 
+import rown_geoopt as rg
 from rown_geoopt.reduction import PCA, TSNE, UMAP, make_reducer, run
 from tests.points import ball_distances, ball_radii, branching_points
 
@@ -36,6 +37,25 @@ def test_umap_gets_hyperbolic_neighbours_and_lands_in_the_disk():
     in_ball = spatial / (1 + np.sqrt(1 + (spatial**2).sum(1, keepdims=True)))
     np.testing.assert_allclose(ball_distances(model.embedding_), ball_distances(in_ball), atol=1e-5)
     assert run(X, "umap-naive", random_state=0).quality.trustworthiness > 0.8
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        PCA(),
+        TSNE(perplexity=3),
+        UMAP(n_neighbors=8),
+        rg.HoroPCA(),
+        rg.COSNE(perplexity=3, max_iter=5),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_scikit_learns_global_setting_gives_data_frames(model):
+    with config_context(transform_output="pandas"):
+        frame = model.set_params(random_state=0).fit_transform(X[:20])
+        if hasattr(model, "transform"):
+            assert list(model.transform(X[20:23]).columns) == list(frame.columns)
+    np.testing.assert_array_equal(frame.to_numpy(), model.embedding_)
 
 
 def test_settings_reach_the_methods_that_have_them():
