@@ -1,7 +1,7 @@
-"""Samples and log-densities in one compiled pass, for large batches on the CPU.
+"""Samples and log-densities in one compiled pass, by Numba or, if it was asked for, by Triton.
 
 The torch formulas remain the reference, and do whatever the kernels cannot: other devices and
-dtypes, tracing, `torch.func`, second derivatives, and numbers out of the kernels' range.
+dtypes, tracing, `torch.func`, second derivatives, and numbers out of the Numba kernels' range.
 """
 
 import math
@@ -13,10 +13,11 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
+from .._devices import takes_triton
 from .._kernels import kernels_allowed
 
 LARGE = 2**15
-"""From so many coordinates on, a call repays loading the kernels."""
+"""From so many coordinates on, a call on the CPU repays loading the kernels."""
 
 _LEAST_ROWS = 16  # one for each lane
 _PLAIN_TYPES = Tensor, torch.nn.Parameter, geoopt.ManifoldTensor, geoopt.ManifoldParameter
@@ -26,12 +27,21 @@ def suits(shape: torch.Size, dim: int, k: Tensor, *tensors: Tensor) -> bool:
     """Whether the kernels can take these tensors, and a result of this shape is worth it."""
     return (
         not _is_transformed()
-        and shape.numel() >= max(_LEAST_ROWS, LARGE / dim)
+        and _has_kernels(shape, dim, k, tensors)
         and kernels_allowed()
         and k.ndim == 0
         and not (k.requires_grad and torch.is_grad_enabled())
         and all(map(_is_plain, (k, *tensors)))
     )
+
+
+def _has_kernels(shape: torch.Size, dim: int, k: Tensor, tensors: tuple[Tensor, ...]) -> bool:
+    device = tensors[0].device
+    if any(x.device != device for x in tensors):
+        return False
+    if takes_triton(device):  # the host reads k, which a CUDA graph cannot wait for
+        return k.is_cpu or not torch.cuda.is_current_stream_capturing()
+    return device.type == "cpu" and k.is_cpu and shape.numel() >= max(_LEAST_ROWS, LARGE / dim)
 
 
 def _is_transformed() -> bool:
@@ -48,7 +58,6 @@ def _is_plain(x: Tensor) -> bool:
     """Whether ``x`` is no more than the floats in its memory."""
     return (
         type(x) in _PLAIN_TYPES
-        and x.is_cpu
         and x.dtype in (torch.float32, torch.float64)
         and torch._C._has_storage(x)
         and not x.is_neg()
@@ -97,11 +106,17 @@ class Pass(torch.autograd.Function):
         if task.draws:
             results.append(loc.new_empty(*task.shape, loc.shape[-1], dtype=task.dtype))
             outputs |= _parts("point", results[1])
-        ctx.task, ctx.in_range = task, _run(task, _inputs(task, loc, scale, given), outputs)
+        ctx.task, ctx.in_range, ctx.by_triton = task, True, takes_triton(loc.device)
+        if ctx.by_triton:
+            _run_triton(task, (loc, scale, given), (*results, None)[:2], None)
+        else:
+            ctx.in_range = _run(task, _inputs(task, loc, scale, given), outputs)
         return tuple(results) if ctx.in_range else task.reference(task, loc, scale, given)
 
     @staticmethod
     def backward(ctx: Any, *d_results: Tensor | None) -> Any:
+        if all(d is None for d in d_results):
+            return None, None, None, None
         is_plain = not _is_transformed() and all(d is None or _is_plain(d) for d in d_results)
         fits = is_plain and ctx.in_range and not torch.is_grad_enabled()
         return *(_gradients if fits else _reference_gradients)(ctx, *d_results), None
@@ -111,6 +126,12 @@ def _run(task: Task, inputs: dict[str, Tensor], outputs: dict[str, Tensor]) -> b
     from . import kernels
 
     return kernels.run(inputs, outputs, task.shape, task.k, task.rotated)
+
+
+def _run_triton(task: Task, *tensors: Any) -> None:
+    from . import cuda
+
+    cuda.run(task.draws, task.shape, task.k, task.rotated, *tensors)
 
 
 def _inputs(task: Task, loc: Tensor, scale: Tensor, given: Tensor) -> dict[str, Tensor]:
@@ -126,21 +147,22 @@ def _gradients(
     ctx: Any, d_log_prob: Tensor | None, d_point: Tensor | None = None
 ) -> list[Tensor | None]:
     task, (loc, scale, given) = ctx.task, ctx.saved_tensors
-    inputs, dim = _inputs(task, loc, scale, given), loc.shape[-1] - 1
+    dim = loc.shape[-1] - 1
+    wanted = zip((loc, scale, given), (dim + 1, dim, dim + 1), ctx.needs_input_grad, strict=False)
+    found = [_new_gradient(x, *task.shape, width) if needs else None for x, width, needs in wanted]
+    if ctx.by_triton:
+        _run_triton(task, (loc, scale, given), (d_log_prob, d_point), found)
+        return found
+    inputs, (d_loc, d_scale, d_given) = _inputs(task, loc, scale, given), found
     if d_log_prob is not None:
         inputs["d_log_prob"] = d_log_prob.unsqueeze(-1)
     if task.draws:
         inputs |= _parts("d_point", loc.new_zeros(dim + 1) if d_point is None else d_point)
-    outputs: dict[str, Tensor] = {}
-    d_loc = d_scale = d_given = None
-    if ctx.needs_input_grad[0]:
-        outputs |= _parts("d_mean", d_loc := _new_gradient(loc, *task.shape, dim + 1))
-    if ctx.needs_input_grad[1]:
-        outputs["d_scale"] = d_scale = _new_gradient(scale, *task.shape, dim)
-    if ctx.needs_input_grad[2]:
-        outputs |= _parts("d_point", d_given := _new_gradient(given, *task.shape, dim + 1))
+    outputs = {} if d_scale is None else {"d_scale": d_scale}
+    for name, gradient in ("d_mean", d_loc), ("d_point", d_given):
+        outputs |= {} if gradient is None else _parts(name, gradient)
     _run(task, inputs, outputs)
-    return [d_loc, d_scale, d_given]
+    return found
 
 
 def _new_gradient(x: Tensor, *shape: int) -> Tensor:

@@ -1,0 +1,1 @@
+"""The kernels. Each takes a block of rows, and checks no index."""
