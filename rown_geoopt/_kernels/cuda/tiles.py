@@ -35,8 +35,11 @@ def _flat(x: Vector, like: Vector) -> Vector:
 
 
 @inline
-def gather(places: Pointer, mask: Mask) -> Vector:
-    found = tl.load(_flat(places, places), _flat(mask, places), 0.0)
+def gather(places: Pointer, mask: Mask = None) -> Vector:
+    if mask is None:
+        found = tl.load(_flat(places, places))
+    else:
+        found = tl.load(_flat(places, places), _flat(mask, places), 0.0)
     return tl.reshape(found, places.shape).to(tl.float64)
 
 

@@ -1,5 +1,6 @@
 """What computes a layout's loss and searches its points, and the choice among the backends."""
 
+import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from ..._arguments import require_choice
+from ..._devices import cuda_kernels, obstacle_to_triton
 from ..._kernels import kernels_allowed
 from ..cloud import Cloud
 from ..loss import Forces, LayoutLoss
@@ -28,13 +30,23 @@ class LayoutBackend(NamedTuple):
     """The rows and distances of `neighbours.nearest`."""
     ranks: Callable[[Cloud, Tensor, Tensor], Tensor]
     """Where each of ``others[i]`` stands among the neighbours of ``rows[i]``; 1 is the nearest."""
+    joint: Callable[[Cloud, int, float], csr_array] | None = None
+    """Its own `affinities.joint`, for a cloud on the device."""
+    stepping: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+    """What the optimiser runs under."""
 
 
 def load(engine: str) -> LayoutBackend:
-    """The backend that `COSNE` calls ``"exact"`` or ``"compiled"``."""
+    """The backend that `COSNE` calls ``"exact"``, ``"compiled"`` or ``"cuda"``."""
     if engine == "exact":
         searches = reference.order, reference.nearest, reference.ranks
         return LayoutBackend(reference.ExactForces, LayoutLoss, *searches)
+    if engine == "cuda":
+        from .cuda.forces import TritonForces  # loads Triton
+        from .cuda.neighbours import joint, nearest
+
+        searches = reference.order, nearest, reference.ranks
+        return LayoutBackend(TritonForces, LayoutLoss, *searches, joint, cuda_kernels)
     from .cpu import forces, neighbours  # loads Numba
 
     searches = neighbours.order, neighbours.nearest, neighbours.ranks
@@ -42,8 +54,13 @@ def load(engine: str) -> LayoutBackend:
 
 
 def choose_engine(wanted: str, device: torch.device, shape: tuple[int, int], gamma: float) -> str:
-    """The engine for a layout of the given shape."""
-    require_choice("engine", wanted, ["auto", "exact", "compiled"])
+    """The engine for a layout of the given shape. "auto" leaves out "cuda", which is untried."""
+    require_choice("engine", wanted, ["auto", "exact", "compiled", "cuda"])
+    fits_float32 = GAMMAS[0] <= gamma <= GAMMAS[1]
+    if wanted == "cuda":
+        if obstacle := obstacle_to_triton(device) or "needs two components" * (shape[1] != 2):
+            raise ValueError(f"The cuda engine {obstacle}; use engine='auto'.")
+        return "cuda" if fits_float32 else "exact"
     can_compile = device.type == "cpu" and shape[1] == 2
     if wanted == "compiled" and not can_compile:
         raise ValueError("The compiled engine needs two components and the CPU; use 'exact'.")
@@ -53,7 +70,7 @@ def choose_engine(wanted: str, device: torch.device, shape: tuple[int, int], gam
         )
     is_large = shape[0] > EXACT_UP_TO and kernels_allowed()
     prefers = wanted == "compiled" or (wanted == "auto" and is_large)
-    return "compiled" if prefers and can_compile and GAMMAS[0] <= gamma <= GAMMAS[1] else "exact"
+    return "compiled" if prefers and can_compile and fits_float32 else "exact"
 
 
 def for_search(n_queries: int, n_points: int, count: int = 0) -> LayoutBackend:
