@@ -49,7 +49,7 @@ class Family:
     @property
     def backends(self) -> tuple[str, ...]:
         """Those that know its formulas, the fastest first. The reference knows any family."""
-        return ("compiled", "torch") if self.is_stock else ("torch",)
+        return ("cuda", "compiled", "torch") if self.is_stock else ("torch",)
 
     @property
     def is_stock(self) -> bool:

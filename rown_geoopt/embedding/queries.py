@@ -119,9 +119,7 @@ class Queries:
         raise NotImplementedError
 
     def _backend(self, device: torch.device = _CPU) -> backends.Backend:
-        """Once fitted, a model may move to where its kernels cannot follow."""
-        engine = "torch" if self.engine == "torch" else "auto"
-        return backends.choose(engine, device, self.table_.family)
+        return backends.after_fit(self.engine, device, self.table_.family)
 
     def _is_a(self, pairs: Indices) -> Array:
         return divergences.of_pairs(self._backend(), self._members, pairs)

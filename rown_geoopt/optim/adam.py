@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from .._arrays import Array
+from .._devices import takes_triton
 from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
 
@@ -77,6 +78,10 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
                     point.clamp_(*group["bounds"])
 
     def _fused_step(self, point: Tensor, group: dict[str, Any]) -> None:
+        if takes_triton(point.device):
+            from . import cuda
+
+            return cuda.step(point, self.state[point], group)
         from . import kernels
 
         state = self.state[point]
@@ -111,7 +116,7 @@ def _is_fusable(point: Any, group: dict[str, Any]) -> bool:
     return (
         (_is_euclidean(point) or isinstance(point.manifold, geoopt.Lorentz))
         and kernels_allowed()
-        and point.is_cpu
+        and (not point.grad.is_sparse if takes_triton(point.device) else point.is_cpu)
         and point.dtype in (torch.float32, torch.float64)
         and point.is_contiguous()
         and point.numel() > 0

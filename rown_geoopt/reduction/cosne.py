@@ -117,16 +117,22 @@ class COSNE(Reducer):
             plan = self._plan(float(radii.mean()), gamma, weight)
         shape = len(cloud), self.n_components
         engine = backends.choose_engine(self.engine, as_device(self.device), shape, gamma)
-        order = backends.load(engine).order(cloud)
+        backend = backends.load(engine)
+        order = backend.order(cloud)
         places, count = order.argsort(), self._n_neighbours(len(cloud) - 1, engine)
-        p = affinities.joint(cloud[order], count, self.perplexity)
+        if backend.joint is None:
+            p = affinities.joint(cloud[order], count, self.perplexity)
+        else:
+            moved = type(cloud)(cloud.points[order].to(self.device))
+            p = backend.joint(moved, count, self.perplexity)
         entropy = affinities.entropy(p)
         loss = self._loss(engine, p, gamma, radii[order], weight)
         del p
         root = None if self.root is None else int(places[self.root])
         with one_thread():
             walk = Descent(loss, directions[order].to(loss.radii), root, plan)
-        layout, last = walk.run(entropy, self.tol, self.callback)
+        with backend.stepping():
+            layout, last = walk.run(entropy, self.tol, self.callback)
         self._cloud, self._view, self.engine_, self.gamma_ = cloud, view, engine, gamma
         self.n_iter_, _, self.kl_divergence_, self.hierarchy_loss_ = last
         self.hierarchy_weight_ = float(loss.hierarchy_weight)
@@ -147,7 +153,8 @@ class COSNE(Reducer):
         closest, is_known = found.rows[:, 0], found.distances[:, 0] == 0
         start = polar(radii, fitted[closest].directions) if weight else fitted[closest]
         clouds = (Cloud(one.points.to(loss.radii)) for one in (start, fitted))
-        moved = place_beside(loss, *clouds)
+        with backends.load(self.engine_).stepping():
+            moved = place_beside(loss, *clouds)
         return np.where(is_known[:, None].numpy(), self.embedding_[closest], moved.to_array())
 
     def _loss(

@@ -1,10 +1,12 @@
 """The `Stepper` in Triton. No shape depends on a tensor's values, so nothing waits for the GPU."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from ...._kernels.cuda.launch import block_of, launch, padded
 from ...._kernels.cuda.sums import add_rows
@@ -63,7 +65,9 @@ class TritonStepper:
         negative = scores[counts[0] :].view_as(batch.negatives)
         return total, Scores(scores[: counts[0]], batch.owners, negative)
 
-    def step(self, optimizer: torch.optim.Optimizer, held: dict[str, Tensor]) -> None:
+    def step(
+        self, optimizer: Optimizer, held: dict[str, Tensor], meanwhile: Callable[[], object]
+    ) -> None:
         moving = {
             parameter: self._touched & ~held[name] if name in held else self._touched
             for name, parameter in self._parameters.items()
@@ -73,10 +77,11 @@ class TritonStepper:
             for group in optimizer.param_groups:
                 for point in filter(moving.__contains__, group["params"]):
                     adam.step(point, optimizer.state[point], group, moving[point])
-            return
-        for parameter, mask in moving.items():  # the paper's Adagrad, in torch
-            parameter.grad = parameter.grad.where(mask[:, None], 0.0).to_sparse(1)  # type: ignore[union-attr]
-        optimizer.step()
+        else:  # the paper's Adagrad, in torch
+            for point, mask in moving.items():
+                point.grad = point.grad.where(mask[:, None], 0.0).to_sparse(1)  # type: ignore[union-attr]
+            optimizer.step()
+        meanwhile()
 
     def _launch(self, kernel: Any, size: int, *arguments: Any) -> None:
         launch(kernel, size, block_of(self._form.dim), self._table, *arguments, self._form)
