@@ -1,17 +1,26 @@
 """The tests here run Triton's kernels on a GPU if there is one, and else in its interpreter."""
 
+import importlib.util
+import os
+
 import pytest
 import torch
 
 from rown_geoopt import _devices
 
+collect_ignore = ["machine.py"]  # it imports Triton, and has no doctest
+
 
 @pytest.fixture
 def device(monkeypatch):
-    pytest.importorskip("triton")
+    if not (importlib.util.find_spec("triton") or os.environ.get("ROWN_REQUIRE_TRITON")):
+        pytest.skip("needs Triton")
+    from rown_geoopt._kernels.cuda import launch
+
     if torch.cuda.is_available():
         return torch.device("cuda", torch.cuda.current_device())
-    from rown_geoopt._kernels.cuda import launch
+    if not os.environ.get("ROWN_REQUIRE_TRITON"):
+        pytest.importorskip("triton", "3.9", "the interpreter needs Triton 3.9")
     from tests.cuda.machine import interpret
 
     interpret(monkeypatch)

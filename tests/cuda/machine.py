@@ -10,11 +10,8 @@ import numpy as np
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
-from triton.compiler import ASTSource, make_backend
 from triton.runtime import interpreter
-from triton.runtime.jit import JITFunction, create_function_from_signature
-
-HOPPER = GPUTarget("cuda", 90, 32)
+from triton.runtime.jit import JITFunction
 
 
 @functools.cache
@@ -28,7 +25,7 @@ def interpret(monkeypatch, launches=None):
     convert = interpreter._implicit_cvt
 
     def as_argument(value):
-        """The interpreter ignores annotations. `compile_for_hopper` checks that there is one."""
+        """The interpreter ignores annotations. `test_compiling` checks that there is one."""
         if isinstance(value, float):
             return tl.tensor(interpreter.TensorHandle(np.array([value]), tl.float64), tl.float64)
         return convert(value)
@@ -55,11 +52,20 @@ class _BOTH_LANGUAGES:
     __globals__ = {"tl": tl, "core": tl.core}
 
 
-def compile_for_hopper(kernel, arguments, options):
-    """As `JITFunction.run` would for this launch. Triton keeps the result on disk."""
-    backend = make_backend(HOPPER)
-    bind = create_function_from_signature(kernel.signature, kernel.params, backend)
-    bound, specialization, rest = bind(*arguments, **options)
-    parsed, *source = kernel._pack_args(backend, options, bound, specialization, rest)
-    assert "'fp32'" not in str(source[0]), f"{kernel.__name__} would round an argument to float32"
-    return triton.compile(ASTSource(kernel, *source), HOPPER, parsed.__dict__)
+class _Hopper:
+    """As much of a driver as compiling asks for."""
+
+    def get_current_device(self):
+        return "sm_90"
+
+    def get_current_stream(self, device):
+        return None
+
+    def get_current_target(self):
+        return GPUTarget("cuda", 90, 32)
+
+
+def compile_for_hopper(monkeypatch, kernel, arguments, options):
+    """Take a launch as far as its binary, which Triton keeps on disk."""
+    monkeypatch.setattr(triton.runtime.driver, "_active", _Hopper())
+    return kernel.run(*arguments, grid=None, warmup=True, **options)
