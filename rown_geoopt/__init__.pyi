@@ -9,6 +9,7 @@ from . import optim as optim
 from . import placement as placement
 from . import plot as plot
 from . import reduction as reduction
+from ._devices import cuda_kernels as cuda_kernels
 from .distributions import DiagonalWrappedNormal as DiagonalWrappedNormal
 from .distributions import FullWrappedNormal as FullWrappedNormal
 from .distributions import IsotropicWrappedNormal as IsotropicWrappedNormal

@@ -1,0 +1,1 @@
+"""The tests and the benchmark of the Triton backend, for a machine with a GPU."""
