@@ -9,12 +9,14 @@ from typer import Argument, Option
 
 import rown_geoopt as rg
 
+from .._arguments import require_choice
 from ..io.models import holds_model
 from .app import command_with
-from .console import COMPILING, progress, require_output
+from .console import progress, require_output
 from .reading import plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
+_STARTING = "finding neighbours (the first run compiles)"
 
 
 def _points(help: str, default: str | bool = False) -> Any:
@@ -25,7 +27,7 @@ Input = Annotated[
     Path,
     Argument(
         metavar="INPUT",
-        help="A model, or points as .npy, CSV, TSV, xlsx or word2vec text.",
+        help="A model, or points as .npy, CSV, TSV, xlsx, word2vec text or .h5ad.",
         show_default=False,
     ),
 ]
@@ -49,11 +51,19 @@ class Flags:
     perplexity: Annotated[
         float | None, Option(help="About how many neighbours attract a point.", show_default="30")
     ] = None
+    affinity: Annotated[
+        str, Option(help="CO-SNE's: gaussian, or diffusion to keep a trajectory whole.")
+    ] = "gaussian"
     seed: Annotated[int, Option(min=0, help="The same seed gives the same layout.")] = 0
     device: Annotated[
         str, Option(help="Where CO-SNE runs, such as cuda. Off the CPU it takes quadratic time.")
     ] = "cpu"
-    input_space: Annotated[str | None, _points("poincare, lorentz or euclidean.", "guessed")] = None
+    input_space: Annotated[
+        str | None, _points("poincare, lorentz, euclidean, or precomputed distances.", "guessed")
+    ] = None
+    metric: Annotated[
+        str | None, _points("For features: cosine, correlation, manhattan and more.", "euclidean")
+    ] = None
     k: Annotated[float | None, _points("The curvature is -1/k.", "1")] = None
     name_column: Annotated[str | None, _points("The header, or number from 1, of the names.")] = (
         None
@@ -70,31 +80,55 @@ class Flags:
         columns = {
             name: getattr(self, name) for name in ("name_column", "label_column", "encoding")
         }
-        if holds_model(source, input_space=self.input_space, k=self.k, **columns):
+        require_choice("--affinity", self.affinity, ["gaussian", "diffusion"])
+        if holds_model(
+            source, input_space=self.input_space, k=self.k, metric=self.metric, **columns
+        ):
             scene, doubt = rg.plot.Scene.from_model(rg.HierarchyEmbedding.load(source)), ""
         else:
-            points = rg.io.read_points(source, **columns)
-            scene = rg.plot.Scene._from_points(points, self.input_space, self.k)
-            doubt = " (if not, give --input-space and --k)" * (self.input_space is None)
+            from ..io.points.cells import is_hdf5, read_cells  # loads NumPy
+
+            given = self.input_space or ("euclidean" if self.metric or is_hdf5(source) else None)
+            if given == "precomputed" and is_hdf5(source):
+                points = read_cells(source, self.name_column, self.label_column, distances=True)
+            else:
+                points = rg.io.read_points(source, **columns)
+            scene = rg.plot.Scene._from_points(points, given, self.k)
+            doubt = " (if not, give --input-space and --k)" * (given is None)
         dim = scene.points.shape[1] - (scene.input_space == "lorentz")
         space = {
-            "poincare": f"the {dim}-d Poincaré ball",
-            "lorentz": f"the {dim}-d hyperboloid",
-            "euclidean": f"{dim}-d Euclidean space",
+            "poincare": f"of the {dim}-d Poincaré ball",
+            "lorentz": f"of the {dim}-d hyperboloid",
+            "euclidean": f"of {dim}-d Euclidean space",
+            "precomputed": "with their distances",
         }[scene.input_space]
-        typer.echo(f"Read {source}: {len(scene):,} points of {space}{doubt}")
+        typer.echo(f"Read {source}: {len(scene):,} points {space}{doubt}")
         return scene if self.root is None else scene.rooted_at(self.root)
 
     def lay_out(self, scene: "rg.plot.Scene", method: str | None) -> "rg.reduction.Result":
-        """Run one method under a progress bar."""
-        with progress(rg.reduction.METHODS.get(method or "", "Layout"), COMPILING) as update:
-            return scene.lay_out(
+        """Run one method under a progress bar, and say what the picture will not show."""
+        with progress(rg.reduction.METHODS.get(method or "", "Layout"), _STARTING) as update:
+            result = scene.lay_out(
                 method,
+                affinity=self.affinity,
+                metric=self.metric or "euclidean",
                 random_state=self.seed,
                 device=self.device,
                 callback=lambda i: update(i.number, i.total, f"KL {i.kl_divergence:.3f}"),
                 **({} if self.perplexity is None else {"perplexity": self.perplexity}),
             )
+        if result.search_recall is not None:
+            typer.echo(
+                f"The search for neighbours was approximate, and found {result.search_recall:.1%} "
+                "of the true ones in a sample."
+            )
+        is_default = result.method == "cosne" and self.affinity == "gaussian"
+        if is_default and scene.model is None and result.quality and (n := result.quality.tears):
+            typer.echo(
+                f"CO-SNE's picture is torn in {n:,} place{'s' * (n > 1)}: points that lie next to "
+                "each other are drawn far apart. --affinity diffusion keeps a trajectory whole."
+            )
+        return result
 
 
 command = command_with(Flags, "Pictures")
@@ -114,15 +148,29 @@ def plot(
     ] = None,
     max_labels: Annotated[int, Option(min=0, help="The most names to show.")] = 60,
     edges: Annotated[bool, Option(help="Draw a model's edges.")] = True,
+    coordinates: Annotated[
+        Path | None,
+        Option(
+            help="Also save the layout, with each point's distance from the root: as .csv, .xlsx "
+            "or .npz, or in a copy of an .h5ad input."
+        ),
+    ] = None,
 ) -> None:
     """Draw a model or points in two dimensions."""
     rg.plot.require_picture_path(output)
     require_output(output, source)
+    if coordinates is not None:
+        from ..io.points.writing import require_layout_path  # loads NumPy
+
+        require_layout_path(coordinates, source)
+        require_output(coordinates, source, flag="--coordinates")
     scene = flags.read(source)
     scene.coloring(flags.color)
     options: dict[str, Any] = {"center": None if center is None else scene.find(center)}
     options |= {"max_labels": max_labels} | ({} if edges else {"edges": None})
     result = flags.lay_out(scene, method)
+    if coordinates is not None:
+        _save_coordinates(scene, result, source, coordinates)
     figure = rg.plot.picture(scene, result, title=source.name, **flags.style, **options)
     _print_scores([result])
     _save(figure, output)
@@ -175,11 +223,29 @@ def choose(methods: str | None, scene: "rg.plot.Scene") -> list[str]:
 def _print_scores(results: "list[rg.reduction.Result]") -> None:
     scored = [(result, result.quality) for result in results if result.quality is not None]
     if scored:
-        heads = "Recall", "Trust", "Radii", "Distances", "Seconds"
+        heads = "Recall", "Trust", "Radii", "Distances", "Qlocal", "Qglobal", "Tears", "Seconds"
         typer.echo(f"{'Method':<12}" + "".join(f"{head:>10}" for head in heads))
     for result, quality in scored:
-        scores = "".join(f"{score:10.3f}" for score in quality[:4])
-        typer.echo(f"{result.method:<12}{scores}{result.seconds:10.1f}")
+        shares = *quality[:4], quality.q_local, quality.q_global
+        scores = "".join(f"{score:10.3f}" for score in shares)
+        typer.echo(f"{result.method:<12}{scores}{quality.tears:10,}{result.seconds:10.1f}")
+
+
+def _save_coordinates(
+    scene: "rg.plot.Scene", result: "rg.reduction.Result", source: Path, output: Path
+) -> None:
+    """Without a root, distances count from the disk's centre, or from a flat layout's mean."""
+    from ..io.points.writing import write_layout
+    from ..reduction.spaces import as_cloud
+
+    cloud, names, labels = as_cloud(result.layout, result.space), scene.names, None
+    if scene.model is not None:
+        names = list(map(str, scene.model.names_))
+    elif "label" in scene.colorings:
+        labels = list(scene.colorings["label"])
+    radii = cloud.radii_from(cloud.centre(scene.root)).numpy()
+    write_layout(output, source, result.method, rg.io.Points(result.layout, names, labels), radii)
+    typer.echo(f"Saved {output}")
 
 
 def _save(figure: Any, output: Path) -> None:

@@ -15,7 +15,7 @@ from .._arguments import require_choice, require_integer
 from ..hierarchy.names import Directory
 from ..io.models import holds_model
 from ..reduction import Result, methods
-from ..reduction.spaces import as_array, as_cloud, guess_space, is_planar
+from ..reduction.spaces import as_cloud, as_matrix, guess_space, is_planar, take_rows
 from .branches import top_branches
 from .checks import as_edges
 
@@ -47,10 +47,10 @@ class Scene:
 
     def __post_init__(self) -> None:
         as_cloud(self.points, self.input_space, self.k, name="the points")
-        object.__setattr__(self, "points", np.asarray(as_array(self.points)))
+        object.__setattr__(self, "points", as_matrix(self.points))
 
     def __len__(self) -> int:
-        return len(self.points)
+        return self.points.shape[0]
 
     @classmethod
     def read(
@@ -163,7 +163,7 @@ class Scene:
             return None if values is None else [values[row] for row in rows]
 
         return type(self)(
-            self.points[rows],
+            take_rows(self.points, self.input_space, rows),
             self.input_space,
             self.k,
             take(self.names),

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from .._arguments import require_positive
 from .cloud import Cloud
-from .neighbours import Neighbours, nearest_others
+from .neighbours import Neighbours, Search
 
 _LOG_PRECISION_RANGE = 40.0
 _BISECTIONS = 24
@@ -35,27 +35,45 @@ def conditional(neighbours: Neighbours, n_points: int, perplexity: float) -> csr
 
     Ties can put it out of reach: a point with more repeats than that gives each an equal share.
     """
-    n_rows, count = neighbours.rows.shape
-    values = neighbours.distances.square()
-    for block in values.split(max(1, _ENTRIES_AT_ONCE // count)):
-        block.copy_(_calibrate(block, perplexity))
-    index = np.int32 if values.numel() < 2**31 else np.int64
-    columns, starts = neighbours.rows.numpy().astype(index), np.arange(n_rows + 1, dtype=index)
-    parts = values.numpy().ravel(), columns.ravel(), starts * count
-    return csr_array(parts, shape=(n_rows, n_points))
+    values = _probabilities(neighbours.distances, perplexity)
+    return Neighbours(neighbours.rows, values).as_matrix(n_points)
 
 
 def joint(cloud: Cloud, count: int, perplexity: float) -> csr_array:
     """pᵢⱼ = (p(j|i) + p(i|j)) / 2n, from ``count`` neighbours of each point."""
-    rows = conditional(nearest_others(cloud, count), len(cloud), perplexity)
-    rows.data /= 2 * len(cloud)
-    return rows + rows.T
+    return joint_from(Search(cloud, count), perplexity)
+
+
+def joint_from(search: Search, perplexity: float, compiled: bool = False) -> csr_array:
+    """`joint`. If ``compiled``, it comes in float32, and never takes more memory than at the end."""
+    size, count = len(search.cloud), search.count
+    if not compiled:
+        rows = conditional(search.all(), size, perplexity)
+        rows.data /= 2 * size
+        return rows + rows.T
+    from .backends.cpu.forces import add_transpose  # loads Numba
+
+    columns, values = (np.empty(size * count, dtype=kind) for kind in (np.int32, np.float32))
+    for block, found in search:
+        entries = slice(block.start * count, block.stop * count)
+        columns[entries] = found.rows.numpy().ravel()
+        values[entries] = _probabilities(found.distances, perplexity).div_(2 * size).numpy().ravel()
+        del found
+    return add_transpose(columns, values, count)
 
 
 def entropy(affinities: csr_array) -> float:
     """-Σ p·log p."""
     blocks = np.array_split(affinities.data, 1 + affinities.nnz // _ENTRIES_AT_ONCE)
-    return -math.fsum((p * np.log(np.maximum(p, 1e-300))).sum() for p in blocks)
+    wide = (block.astype(np.float64) for block in blocks)
+    return -math.fsum((p * np.log(np.maximum(p, 1e-300))).sum() for p in wide)
+
+
+def _probabilities(distances: Tensor, perplexity: float) -> Tensor:
+    values = distances.square()
+    for block in values.split(max(1, _ENTRIES_AT_ONCE // values.shape[1])):
+        block.copy_(_calibrate(block, perplexity))
+    return values
 
 
 def _calibrate(squares: Tensor, perplexity: float) -> Tensor:

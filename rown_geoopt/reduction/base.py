@@ -1,7 +1,7 @@
 """What the estimators share: their input."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
@@ -9,14 +9,15 @@ import numpy as np
 import torch
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import validate_data
-from torch import Tensor
 
 from .._arguments import require_integer
-from .cloud import OUTERMOST, Cloud, polar
-from .spaces import as_array, as_cloud
-
-_MEDIAN_RADIUS = 2.5
-_RESOLVED_RADIUS = 20.0  # float64 places a point this far out to 1e-7
+from ..io.messages import warn
+from .cloud import Cloud
+from .frames import numbers_of
+from .measured import Measured
+from .paths import Paths
+from .spaces import as_input
+from .viewpoint import Viewpoint as Viewpoint  # where pickles of release 0.1 look for it
 
 
 @dataclass(eq=False, repr=False)
@@ -27,6 +28,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     _: KW_ONLY
     input_space: str = "poincare"
     k: float = 1.0
+    metric: str | Callable[..., float] = "euclidean"
     random_state: Any = None
     embedding_: np.ndarray = field(init=False)
 
@@ -36,11 +38,17 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return "poincare"
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Lay out ``X``: an array, a tensor or a data frame, with a point in each row."""
+        """Lay out ``X``: an array, a tensor, a data frame or AnnData, with a point in each row."""
         require_integer("n_components", self.n_components)
         cloud = self._read(X, reset=True)
         if len(cloud) < 2:
             raise ValueError("X has 1 sample, but a layout needs at least two points.")
+        if isinstance(cloud, Paths) and cloud.n_parts > 1:
+            warn(
+                f"The graph has {cloud.n_parts:,} parts that no edge joins, counting isolated "
+                "points. Where they lie beside each other means nothing; more neighbours may join "
+                "them."
+            )
         self.embedding_ = self._lay_out(cloud).to_array()
         self._n_features_out = self.n_components
         return self
@@ -52,37 +60,24 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "embedding_")
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse, tags.input_tags.pairwise = True, self.input_space == "precomputed"
+        return tags
+
     def _lay_out(self, cloud: Cloud) -> Cloud:
         raise NotImplementedError
 
     def _read(self, X: Any, *, reset: bool) -> Cloud:
-        checked = validate_data(self, as_array(X), reset=reset, ensure_all_finite=False)
-        return as_cloud(checked, self.input_space, self.k)
-
-
-@dataclass(frozen=True)
-class Viewpoint:
-    """Sees points from a centre, as hyperbolic ones with their radii multiplied by a factor."""
-
-    centre: Tensor
-    factor: float
-
-    @classmethod
-    def of(cls, cloud: Cloud, centre: Tensor) -> Self:
-        """Euclidean units are arbitrary, so they are scaled to fill the disk.
-
-        Hyperbolic radii are kept, unless they go beyond what a layout can resolve.
-        """
-        radii = cloud.centred_on(centre).radii
-        radii = radii[radii > 0]
-        if not len(radii):
-            return cls(centre, 1.0)
-        factor = 1.0 if cloud.has_depth else _MEDIAN_RADIUS / float(radii.median())
-        return cls(centre, min(factor, _RESOLVED_RADIUS / float(radii.max())))
-
-    def __call__(self, cloud: Cloud) -> Cloud:
-        centred = cloud.centred_on(self.centre)
-        return polar((centred.radii * self.factor).clamp(max=OUTERMOST), centred.directions)
+        numbers = numbers_of(X, self.input_space)
+        checked = validate_data(
+            self, numbers, reset=reset, accept_sparse="csr", ensure_all_finite=False
+        )
+        fitted = None if reset else getattr(self, "_measured", None)
+        cloud = as_input(checked, self.input_space, self.k, self.metric, fitted, is_new=not reset)
+        if reset:
+            self._measured = cloud if isinstance(cloud, Measured) else None
+        return cloud
 
 
 @contextlib.contextmanager

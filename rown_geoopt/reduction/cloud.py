@@ -1,5 +1,6 @@
 """A set of points, which knows its space and so the distances among them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -14,6 +15,9 @@ from ..geometry.spatial import UNIT
 
 OUTERMOST = 24.0
 """The radius at which a point stops, if its neighbours or its own depth would take it further."""
+
+LARGEST = 1e60
+"""Of users' numbers: the products in a separation's formula then stay within float64."""
 
 _FARTHEST_IN_BALL = 34.0  # float64 tells a point at this radius from the rim
 
@@ -65,9 +69,19 @@ class Cloud:
 
     def distances(self, first: Tensor, second: Tensor) -> Tensor:
         """The distances between two lists of rows, pair by pair."""
-        a, b = self.table[..., first, :], self.table[..., second, :]
-        gap = a[..., :-1] - b[..., :-1]
-        return self.as_distance((gap * gap).sum(-1) * a[..., -1] * b[..., -1])
+        parts = []
+        for block in blocks(len(first), self.table.shape[-1], 2**19):
+            a, b = self.table[..., first[block], :], self.table[..., second[block], :]
+            gap = a[..., :-1] - b[..., :-1]
+            parts.append((gap * gap).sum(-1) * a[..., -1] * b[..., -1])
+        return self.as_distance(torch.cat(parts, -1))
+
+    def all_distances(self) -> np.ndarray:
+        """The square matrix of them."""
+        separations = self.separations(self)
+        for block in blocks(len(self), len(self), 2**17):
+            separations[block] = self.as_distance(separations[block])
+        return separations.numpy()
 
     def as_distance(self, separation: Tensor) -> Tensor:
         return 2 * spatial.root(separation).asinh()
@@ -84,6 +98,11 @@ class Cloud:
         """The points after the translation that takes ``centre`` to the origin."""
         return Cloud(spatial.recenter(centre, self.points, UNIT))
 
+    def radii_from(self, centre: Tensor) -> Tensor:
+        """The `radii` of `centred_on`, in little memory."""
+        parts = blocks(*self.points.shape, 2**17)
+        return torch.cat([self[block].centred_on(centre).radii for block in parts])
+
     def centre(self, root: Any, name: str = "root") -> Tensor:
         """Where depth counts from: the row ``root``, or else the origin or flat points' mean."""
         if root is None:
@@ -93,7 +112,11 @@ class Cloud:
             raise ValueError(
                 f"{name} must be the number of a row, below {len(self):,}; got {root}."
             )
-        return self.points[root]
+        return self.row(root)
+
+    def row(self, number: int) -> Tensor:
+        """One of the points, as a centre."""
+        return self.points[number]
 
     def to_array(self) -> np.ndarray:
         """A new array of the points, strictly inside the unit ball."""
@@ -133,3 +156,9 @@ class FlatCloud(Cloud):
 def polar(radii: Tensor, directions: Tensor) -> Cloud:
     """The hyperbolic points at the given distances from the origin, along unit vectors."""
     return Cloud(radii.sinh()[:, None] * directions)
+
+
+def blocks(n_rows: int, width: int, n_entries: int = 2**20) -> Iterator[slice]:
+    """Consecutive rows of a table, with about so many entries at a time."""
+    step = max(1, n_entries // width)
+    return (slice(start, start + step) for start in range(0, n_rows, step))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,15 +13,23 @@ from torch import Tensor
 
 from .._arguments import require_choice, require_integer, require_not_negative, require_positive
 from .._devices import as_device
+from ..io.points.cells import KEY, is_anndata
 from . import affinities, backends, depth
-from .base import Reducer, Viewpoint, as_generator, one_thread
+from .base import Reducer, as_generator, one_thread
 from .cloud import Cloud, polar
 from .descent import LONGEST_STEP, Descent, DescentPlan, Iteration, place_beside
-from .loss import LayoutLoss
-from .neighbours import nearest
+from .frames import find_root
+from .loss import Landmarks, LayoutLoss
+from .measured import Measured
+from .neighbours import Search, nearest
+from .paths import Paths, neighbour_graph
 from .spaces import as_cloud
-from .start import first_directions, fitting_gamma
+from .start import first_directions, fitting_gamma, given_start
+from .viewpoint import Viewpoint
 
+AFFINITIES = "gaussian", "diffusion"
+
+_LANDMARK_WEIGHT = 4.0  # times the hierarchy term's first one
 _DENSE_UP_TO = 3000
 
 
@@ -38,13 +46,26 @@ class COSNE(Reducer):
         2 or 3.
     perplexity
         About how many neighbours a point attracts; from 1 to the number of other points.
+    affinity
+        ``"gaussian"`` takes the input's own distances. ``"diffusion"`` keeps a trajectory whole: it
+        takes path lengths on a connected graph of ``perplexity / 2`` neighbours, for P and for
+        depth, and also holds each point at its path lengths from 64 landmarks.
     input_space
-        ``"poincare"``, ``"lorentz"`` (the time coordinate first) or ``"euclidean"``.
+        ``"poincare"``, ``"lorentz"`` (the time coordinate first), ``"euclidean"`` (dense or sparse)
+        or ``"precomputed"``: a dense matrix of distances, or a sparse one of a graph's edge
+        lengths. Of AnnData it reads ``obsm["X_pca"]``, or else ``X``, or ``obsp["distances"]`` if
+        precomputed; and it puts the layout in ``obsm["X_cosne"]``.
     k
         The input has curvature -1/k, so its ball has radius √k. The layout has curvature -1.
+    metric
+        For ``"euclidean"`` features: ``"cosine"``, ``"correlation"``, ``"manhattan"``,
+        ``"jaccard"`` and others, or a function of two rows.
     root
-        The number of a row to hold at the centre. Depth is then the distance from it, not from
-        the origin. Euclidean input has a hierarchy term only if it has a root.
+        A row to hold at the centre: its number, or its name in a data frame's index or AnnData's
+        ``obs``. Depth is then the distance from it, not from the origin. Other than hyperbolic
+        input has a hierarchy term only with a root; ``"diffusion"`` takes the most central point.
+    init
+        A layout to start from. If it leaves the unit ball, it is scaled as a flat one.
     gamma
         The kernel's width γ; the paper's is 0.1. ``"auto"`` fits it to the room that points have.
     kl_weight
@@ -79,8 +100,11 @@ class COSNE(Reducer):
         The layout, strictly inside the unit ball.
     kl_divergence_, hierarchy_loss_ : float
         The two terms at the end, without their weights.
-    gamma_, hierarchy_weight_, engine_, n_iter_
+    gamma_, hierarchy_weight_, engine_, n_iter_, root_
         What was used.
+    search_recall_ : float or None
+        The share of 200 points' true neighbours that an approximate search found; None if the
+        search was exact.
 
     Examples
     --------
@@ -92,7 +116,9 @@ class COSNE(Reducer):
 
     _: KW_ONLY
     perplexity: float = 30.0
-    root: int | None = None
+    affinity: str = "gaussian"
+    root: int | str | None = None
+    init: Any = None
     gamma: float | str = "auto"
     kl_weight: float = 1.0
     hierarchy_weight: float | str = "auto"
@@ -105,50 +131,119 @@ class COSNE(Reducer):
     device: str | torch.device = "cpu"
     callback: Callable[[Iteration], object] | None = None
 
-    def _lay_out(self, cloud: Cloud) -> Cloud:
-        self._validate(len(cloud))
+    _graph = None  # the `Paths` of a diffusion fit
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Lay out ``X``, which has a point in each row; see ``input_space``."""
+        super().fit(X)
+        if is_anndata(X):
+            X.obsm[KEY] = self.embedding_.copy()
+        return self
+
+    def _read(self, X: Any, *, reset: bool) -> Cloud:
+        cloud = super()._read(X, reset=reset)
+        if reset:
+            self.root_ = find_root(self.root, X, cloud)
+        return cloud
+
+    def _lay_out(self, given: Cloud) -> Cloud:
+        self._validate(len(given))
+        given.centre(self.root_)  # a wrong root is named before the search
+        self._cloud, self._graph, self.search_recall_ = given, None, None
+        cloud = self._connect(given) if self.affinity == "diffusion" else given
         with one_thread():
-            view = Viewpoint.of(cloud, cloud.centre(self.root))
-            seen, random = view(cloud), as_generator(self.random_state)
-            radii, directions = seen.radii, first_directions(seen, self.n_components, random)
-            is_auto = self.gamma == "auto"
-            gamma = fitting_gamma(polar(radii, directions)) if is_auto else float(self.gamma)
-            weight = self._first_weight(radii, gamma, cloud.has_depth or self.root is not None)
+            self._view = Viewpoint.of(cloud, cloud.centre(self.root_))
+            radii, directions, first_radii = self._start(cloud)
+            gamma, has_depth = self.gamma_, cloud.has_depth or self.root_ is not None
+            weight = self._first_weight(radii, gamma, has_depth)
             plan = self._plan(float(radii.mean()), gamma, weight)
+            self._landmark_weight = _LANDMARK_WEIGHT * self._fitting_weight("radius", radii, gamma)
+            landmarks = self._landmarks(cloud)
         shape = len(cloud), self.n_components
         engine = backends.choose_engine(self.engine, as_device(self.device), shape, gamma)
-        order = backends.load(engine).order(cloud)
-        places, count = order.argsort(), self._n_neighbours(len(cloud) - 1, engine)
-        p = affinities.joint(cloud[order], count, self.perplexity)
+        backend, is_ordered = backends.load(engine), not isinstance(cloud, Measured)
+        order = backend.order(cloud[:]) if is_ordered else torch.arange(len(cloud))
+        places, p = order.argsort(), self._affinities(cloud[order] if is_ordered else cloud, engine)
         entropy = affinities.entropy(p)
         loss = self._loss(engine, p, gamma, radii[order], weight)
         del p
-        root = None if self.root is None else int(places[self.root])
+        root = None if self.root_ is None else int(places[self.root_])
+        first_radii = None if first_radii is None else first_radii[order].to(loss.radii)
         with one_thread():
-            walk = Descent(loss, directions[order].to(loss.radii), root, plan)
-        layout, last = walk.run(entropy, self.tol, self.callback)
-        self._cloud, self._view, self.engine_, self.gamma_ = cloud, view, engine, gamma
+            walk = Descent(
+                loss, directions[order].to(loss.radii), root, plan, first_radii, landmarks
+            )
+        with backend.stepping():
+            layout, last = walk.run(entropy, self.tol, self.callback)
         self.n_iter_, _, self.kl_divergence_, self.hierarchy_loss_ = last
-        self.hierarchy_weight_ = float(loss.hierarchy_weight)
+        self.hierarchy_weight_, self.engine_ = float(loss.hierarchy_weight), engine
         return layout[places]
 
     def transform(self, X: Any) -> np.ndarray:
         """Place new points in the fitted layout, which stays as it is.
 
-        New points do not act on each other. One that equals a fitted point gets its place.
+        New points do not act on each other. One that equals a fitted point gets its place. If the
+        input was precomputed, a row of ``X`` has a new point's distances from the fitted ones.
         """
         check_is_fitted(self)
         cloud, fitted = self._read(X, reset=False), as_cloud(self.embedding_, "poincare")
-        found = nearest(cloud, self._cloud, self._n_neighbours(len(fitted), "compiled"))
+        old = self._cloud if self._graph is None else self._graph
+        if old is not self._cloud:
+            links = nearest(cloud, self._cloud, self._n_links(len(old)))
+            cloud = Paths(links.as_matrix(len(old)), self._graph)
+        found = nearest(cloud, old, self._n_neighbours(len(fitted), "compiled"))
         p = affinities.conditional(found, len(fitted), self.perplexity)
         radii = self._view(cloud).radii
         weight = 2 * self.hierarchy_weight_  # a lone point strays from its depth more easily
         loss = self._loss(self.engine_, p, self.gamma_, radii, weight)
         closest, is_known = found.rows[:, 0], found.distances[:, 0] == 0
         start = polar(radii, fitted[closest].directions) if weight else fitted[closest]
-        clouds = (Cloud(one.points.to(loss.radii)) for one in (start, fitted))
-        moved = place_beside(loss, *clouds)
-        return np.where(is_known[:, None].numpy(), self.embedding_[closest], moved.to_array())
+        start, fitted = (Cloud(one.points.to(loss.radii)) for one in (start, fitted))
+        with backends.load(self.engine_).stepping():
+            moved = place_beside(loss, start, fitted, self._landmarks(cloud))
+        placed = np.where(is_known[:, None].numpy(), self.embedding_[closest], moved.to_array())
+        if is_anndata(X):
+            X.obsm[KEY] = placed.copy()
+        return placed
+
+    def _connect(self, cloud: Cloud) -> Paths:
+        """Set the graph, and a root if there is none."""
+        if isinstance(cloud, Paths):
+            self._graph = cloud
+        else:
+            search = Search(cloud, self._n_links(len(cloud)))
+            self._graph, self.search_recall_ = neighbour_graph(cloud, search.all()), search.recall
+        if self.root_ is None:
+            self.root_ = int(cloud.radii.argmin() if cloud.has_depth else self._graph.mean())
+        return self._graph
+
+    def _start(self, cloud: Cloud) -> tuple[Tensor, Tensor, Tensor | None]:
+        """Set γ. Return the radii to keep, the first directions, and the first radii if given."""
+        shape = len(cloud), self.n_components
+        init = None if self.init is None else given_start(self.init, shape, self.root_)
+        seen, random = self._view(cloud), as_generator(self.random_state)
+        radii, directions = seen.radii, first_directions(seen, self.n_components, random)
+        if self.gamma == "auto":
+            self.gamma_ = fitting_gamma(polar(radii, directions), self.perplexity)
+        else:
+            self.gamma_ = float(self.gamma)
+        return (radii, directions, None) if init is None else (radii, init.directions, init.radii)
+
+    def _affinities(self, cloud: Cloud, engine: str) -> csr_array:
+        count, joint = self._n_neighbours(len(cloud) - 1, engine), backends.load(engine).joint
+        if joint is not None and not isinstance(cloud, Measured):
+            return joint(type(cloud)(cloud.points.to(self.device)), count, self.perplexity)
+        search = Search(cloud, count)
+        if search.recall is not None:
+            self.search_recall_ = search.recall
+        return affinities.joint_from(search, self.perplexity, engine == "compiled")
+
+    def _landmarks(self, cloud: Cloud) -> Landmarks | None:
+        if self._graph is None or not isinstance(cloud, Paths):
+            return None
+        parts = self._graph.survey.rows, self._view.from_landmarks(cloud)
+        rows, wanted = (part.to(as_device(self.device)) for part in parts)
+        return Landmarks(rows, wanted, self._landmark_weight)
 
     def _loss(
         self, engine: str, p: csr_array, gamma: float, radii: Tensor, weight: float
@@ -166,6 +261,7 @@ class COSNE(Reducer):
     def _validate(self, n_points: int) -> None:
         if self.n_components not in (2, 3):
             raise ValueError(f"n_components must be 2 or 3, got {self.n_components}.")
+        require_choice("affinity", self.affinity, AFFINITIES)
         affinities.require_perplexity(self.perplexity, n_points)
         require_positive("early_exaggeration", self.early_exaggeration)
         require_integer("max_iter", self.max_iter)
@@ -190,10 +286,15 @@ class COSNE(Reducer):
             return n_others
         return min(n_others, math.ceil(3 * self.perplexity))
 
+    def _n_links(self, n_points: int) -> int:
+        return min(n_points - 1, max(5, math.ceil(self.perplexity / 2)))
+
+    def _fitting_weight(self, term: str, radii: Tensor, gamma: float) -> float:
+        return depth.first_weight(depth.RESIDUALS[term], radii, gamma) * (self.kl_weight or 1.0)
+
     def _first_weight(self, radii: Tensor, gamma: float, has_depth: bool) -> float:
         if self.hierarchy_weight == "auto":
-            weight = depth.first_weight(depth.RESIDUALS[self.hierarchy_term], radii, gamma)
-            weight *= (self.kl_weight or 1.0) * has_depth
+            weight = self._fitting_weight(self.hierarchy_term, radii, gamma) * has_depth
         elif (weight := float(self.hierarchy_weight)) and not has_depth:
             raise ValueError(
                 "Euclidean points have no depth of their own. Give the row of a root, or leave "

@@ -12,7 +12,7 @@ from ..geometry import Lorentz, spatial
 from ..geometry.spatial import UNIT
 from . import depth
 from .cloud import OUTERMOST, Cloud, polar
-from .loss import ADVICE, LayoutLoss
+from .loss import ADVICE, Landmarks, LayoutLoss
 
 LONGEST_STEP = 2
 _WARM_UP, _COOLING = 120, 150  # iterations, where max_iter has room for them
@@ -68,19 +68,29 @@ class _Walker:
 class Descent:
     """Minimises a loss, and leaves an automatic weight in it as it ended.
 
-    The row ``root`` stays at the origin.
+    The row ``root`` stays at the origin. Points start in their ``directions``, at radii in
+    proportion to those that the loss asks for, unless ``radii`` are given.
     """
 
     def __init__(
-        self, loss: LayoutLoss, directions: Tensor, root: int | None, plan: DescentPlan
+        self,
+        loss: LayoutLoss,
+        directions: Tensor,
+        root: int | None,
+        plan: DescentPlan,
+        radii: Tensor | None = None,
+        landmarks: Landmarks | None = None,
     ) -> None:
-        self._loss, self._root, self._plan = loss, root, plan
+        self._loss, self._root, self._plan, self._landmarks = loss, root, plan, landmarks
+        first = _FIRST_RADIUS if radii is None else max(_FIRST_RADIUS, float(radii.mean()))
+        self._first_scale = first / max(plan.mean_radius, first)
         self._number, self._total = 0, plan.max_iter
         self._warm_up = min(_WARM_UP, plan.max_iter * 2 // 5)
         self._cooling = min(_COOLING, plan.max_iter - self._warm_up)
         self._least_weight = loss.hierarchy_weight / 4
         self._gauge = depth.Gauge(loss.radii, loss.gamma)
-        self._walker = _Walker(polar(self._warming(0.0).scale * loss.radii, directions))
+        radii = self._first_scale * loss.radii if radii is None else radii
+        self._walker = _Walker(polar(radii, directions))
 
     def step(self) -> None:
         """One iteration, all on the loss's device."""
@@ -92,6 +102,8 @@ class Descent:
             now.hierarchy_weight = weight.maximum(self._least_weight)
         progress = 1 - (self._total - self._number) / self._cooling
         gradient = now.gradient(layout, rough=progress < _ROUGH_UNTIL)
+        if self._landmarks is not None:
+            gradient += now.landmark_gradient(layout, layout, self._landmarks)
         if self._root is not None:
             gradient[self._root].zero_()
         self._walker.step(gradient, plan.learning_rate * _cooled(progress))
@@ -121,21 +133,24 @@ class Descent:
 
     def _warming(self, progress: float) -> LayoutLoss:
         """An easier loss. In a small layout under a wide kernel, points reach any angle."""
-        first_scale = _FIRST_RADIUS / max(self._plan.mean_radius, _FIRST_RADIUS)
         return dataclasses.replace(
             self._loss,
             gamma=self._loss.gamma * _FIRST_GAMMA ** (1 - progress),
-            scale=first_scale + (1 - first_scale) * progress,
+            scale=self._first_scale + (1 - self._first_scale) * progress,
             hierarchy_weight=self._loss.hierarchy_weight * max(progress, 0.1),
             exaggeration=float(self._plan.exaggeration) if progress < 0.4 else 1.0,
         )
 
 
-def place_beside(loss: LayoutLoss, start: Cloud, fitted: Cloud) -> Cloud:
+def place_beside(
+    loss: LayoutLoss, start: Cloud, fitted: Cloud, landmarks: Landmarks | None = None
+) -> Cloud:
     """Move new points, each on its own, among fitted ones that stay where they are."""
     walker, rate = _Walker(start), min(loss.gamma / 2, LONGEST_STEP)
     for number in range(_PLACING):
         gradient = loss.gradient_beside(walker.layout, fitted)
+        if landmarks is not None:
+            gradient += loss.landmark_gradient(walker.layout, fitted, landmarks)
         walker.step(gradient, rate * _cooled(number / _PLACING))
     return walker.layout
 

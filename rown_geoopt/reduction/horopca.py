@@ -11,9 +11,10 @@ from torch import Tensor
 from .._arguments import require_integer
 from ..geometry import spatial
 from ..geometry.spatial import UNIT
-from .base import Reducer, Viewpoint, as_generator
+from .base import Reducer, as_generator
 from .cloud import Cloud
 from .scores import sample_pairs
+from .viewpoint import Viewpoint
 
 _POINTS_A_STEP = 1024
 _PAIRS_TO_JUDGE = 50_000
@@ -33,7 +34,7 @@ class HoroPCA(Reducer):
     ----------
     n_components
         At most the dimension of the input's space.
-    input_space, k
+    input_space, k, metric
         As in `COSNE`. Euclidean points are centred, scaled, and read as tangent vectors.
     n_init
         The number of starts, of which the best is kept; the objective has many local maxima.

@@ -10,7 +10,7 @@ from torch import Tensor
 from ..geometry import spatial
 from ..geometry.spatial import UNIT
 from . import depth
-from .cloud import Cloud
+from .cloud import Cloud, blocks
 
 ADVICE = "Leave gamma, the weights and the learning rate at their defaults, or move them less far."
 """For a loss that float64 cannot hold."""
@@ -23,6 +23,16 @@ class Forces(NamedTuple):
     """-Σ p·log w. A backend may leave column 0 at zero, unless asked for the energy."""
     repulsion: Tensor
     """Σ w, which counts 1 for a source that is the target itself."""
+
+
+class Landmarks(NamedTuple):
+    """A further term: the mean of (d - wanted)² over each point's distances from a few points."""
+
+    rows: Tensor
+    """Of the fitted layout."""
+    wanted: Tensor
+    """In float32, with a row for each point that moves and a column for each landmark."""
+    weight: float
 
 
 @dataclass
@@ -39,7 +49,7 @@ class LayoutLoss:
     hierarchy_weight: Tensor
     exaggeration: float = 1.0
     scale: float = 1.0
-    """Multiplies ``radii``."""
+    """Multiplies ``radii``, and the distances from landmarks."""
 
     def gradient(self, layout: Cloud, rough: bool = False) -> Tensor:
         """n times the loss's derivatives by each point's coordinates; by time, the first, zero.
@@ -55,6 +65,24 @@ class LayoutLoss:
         attraction, repulsion = self.forces(layout, fitted, self.gamma, False)
         return self._with_hierarchy(2 * (attraction + repulsion / repulsion[:, :1]), layout)
 
+    def landmark_gradient(self, layout: Cloud, fitted: Cloud, landmarks: Landmarks) -> Tensor:
+        """What that term adds to either gradient. The landmarks themselves count as fixed."""
+        rows, wanted, weight = landmarks
+        in_frames = self.strain(layout, fitted[rows], wanted) * (weight / len(rows))
+        return _out_of_frames(in_frames, layout)
+
+    def strain(self, layout: Cloud, landmarks: Cloud, wanted: Tensor) -> Tensor:
+        """The gradient of Σ (d - wanted)² in each point's frame; `reference` has the formulas."""
+        y, b, parts = landmarks.table[:, :-1], landmarks.table[:, -1], []
+        for block in blocks(*wanted.shape, 2**17 if wanted.is_cpu else 2**25):
+            x, a = layout.table[block, :-1], layout.table[block, -1:]
+            gaps = x.T[:, :, None] - y.T[:, None, :]
+            s = (gaps * gaps).sum(0) * a * b + 1e-200
+            half_sinh = (s * s + s).sqrt()
+            slope = 2 * ((2 * (s + half_sinh)).log1p() - self.scale * wanted[block]) / half_sinh
+            parts.append((gaps * (slope * b)).sum(2).T + (slope * s).sum(1, keepdim=True) * x)
+        return torch.cat(parts)
+
     def terms(self, layout: Cloud, entropy: float) -> tuple[float, float]:
         """The two terms without their weights. ``entropy`` is that of P."""
         attraction, repulsion = self.forces(layout, layout, self.gamma, True)
@@ -66,8 +94,12 @@ class LayoutLoss:
         value, slope = depth.RESIDUALS[self.hierarchy_term](layout.radii, self.scale * self.radii)
         outward = 2 * self.hierarchy_weight * value * slope
         in_frames = self.kl_weight * kl[:, 1:] + outward[:, None] * layout.directions
-        # `to_frame` is a symmetric map, so it also takes a gradient out of the frame.
-        return torch.nn.functional.pad(spatial.to_frame(layout.points, in_frames, UNIT), (1, 0))
+        return _out_of_frames(in_frames, layout)
+
+
+def _out_of_frames(gradient: Tensor, layout: Cloud) -> Tensor:
+    """`to_frame` is a symmetric map, so it also takes a gradient out of the frame."""
+    return torch.nn.functional.pad(spatial.to_frame(layout.points, gradient, UNIT), (1, 0))
 
 
 def normaliser(repulsion: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from scipy.sparse import issparse
 
 from .._arguments import require_choice
 from .._devices import as_device
@@ -34,7 +35,7 @@ METHODS = {name: title for name, (title, _) in _METHODS.items()}
 """Each method's name, and its title in a figure. A naive one takes the ball for flat space."""
 
 _ALL_METHODS_UP_TO = 5000  # points; t-SNE and UMAP take minutes on many more
-_SHARED = {"perplexity", "n_neighbors", "root", "callback", "device"}
+_SHARED = {"perplexity", "n_neighbors", "affinity", "root", "init", "callback", "device"}
 
 
 class Result(NamedTuple):
@@ -48,13 +49,15 @@ class Result(NamedTuple):
     """Of the fit alone, without compiling."""
     quality: Quality | None
     """None for two points, which are too few to score."""
+    search_recall: float | None = None
+    """CO-SNE's ``search_recall_``."""
 
 
 def make_reducer(method: str, **settings: Any) -> Reducer:
     """The estimator of one of `METHODS`, with the given parameters.
 
-    ``perplexity``, ``n_neighbors``, ``root``, ``callback`` and ``device`` go only to methods that
-    have them.
+    ``perplexity``, ``n_neighbors``, ``affinity``, ``root``, ``init``, ``callback`` and ``device``
+    go only to methods that have them.
 
     >>> make_reducer("horopca", input_space="lorentz", perplexity=10)
     HoroPCA(input_space='lorentz')
@@ -74,31 +77,31 @@ def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
     >>> round(run(X, "pca", hyperbolic=False).quality.trustworthiness, 1)
     1.0
     """
-    size, device = len(X), as_device(settings.get("device", "cpu"))
+    size = X.shape[0] if issparse(X) else len(X)
+    device = as_device(settings.get("device", "cpu"))
     fitting = {"perplexity": fitting_perplexity(size), "n_neighbors": max(2, min(15, size - 1))}
     reducer = make_reducer(method, **fitting | settings)
-    _warm_up(method, size > EXACT_UP_TO, device)
+    _warm_up(method, size > EXACT_UP_TO, device, getattr(reducer, "affinity", "") == "diffusion")
     started = time.perf_counter()
     layout = np.asarray(reducer.fit_transform(X))
     seconds, scores = time.perf_counter() - started, None
+    space, recall = reducer.output_space, getattr(reducer, "search_recall_", None)
+    given: dict[str, Any] = {
+        name: getattr(reducer, name) for name in ("input_space", "k", "metric")
+    }
+    del reducer  # with its copy of the points
     if size > 2:
-        scores = quality(
-            X,
-            layout,
-            input_space=reducer.input_space,
-            k=reducer.k,
-            output_space=reducer.output_space,
-            root=settings.get("root"),
-            n_neighbors=min(10, (size - 1) // 2),
-        )
-    return Result(method, layout, reducer.output_space, seconds, scores)
+        root, count = settings.get("root"), min(10, (size - 1) // 2)
+        scores = quality(X, layout, output_space=space, root=root, n_neighbors=count, **given)
+    return Result(method, layout, space, seconds, scores, recall)
 
 
 def lay_out(X: np.ndarray, method: str | None, input_space: str, **settings: Any) -> Result:
     """`run`, or with ``"none"`` keep planar points; hyperbolic ones are kept by default."""
     can_keep, is_flat = is_planar(X, input_space), input_space == "euclidean"
     if method is None:
-        method = "none" if can_keep and not is_flat else "cosne"
+        is_kept = can_keep and not is_flat and settings.get("affinity") != "diffusion"
+        method = "none" if is_kept else "cosne"
     require_choice("method", method, [*METHODS, "none"])
     if method != "none":
         return run(X, method, input_space=input_space, **settings)
@@ -127,13 +130,14 @@ def quick_methods(X: np.ndarray, input_space: str) -> list[str]:
     """Those worth waiting for on these points. UMAP cannot lay out three or fewer."""
     if is_planar(X, input_space):
         return ["none"]
-    return ["cosne", "horopca"] + ["tsne", "umap"] * (3 < len(X) <= _ALL_METHODS_UP_TO)
+    return ["cosne", "horopca"] + ["tsne", "umap"] * (3 < X.shape[0] <= _ALL_METHODS_UP_TO)
 
 
 @functools.cache
-def _warm_up(method: str, is_large: bool, device: torch.device) -> None:
+def _warm_up(method: str, is_large: bool, device: torch.device, is_diffusion: bool) -> None:
     """Compile, or load what was compiled, so that the clock does not count it."""
-    reducer = make_reducer(method, random_state=0, device=device)
+    affinity = "diffusion" if is_diffusion else "gaussian"
+    reducer = make_reducer(method, random_state=0, device=device, affinity=affinity)
     points = np.random.default_rng(0).uniform(-0.5, 0.5, (600 if is_large else 40, 3))
     if isinstance(reducer, UMAP):
         reducer.fit(points[:20])

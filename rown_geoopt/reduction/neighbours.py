@@ -1,12 +1,26 @@
-"""Exact nearest neighbours."""
+"""Nearest neighbours: exact ones, unless all points' would take quadratic time."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 
 from . import backends
-from .cloud import Cloud
+from .backends import reference
+from .cloud import Cloud, blocks
+from .measured import Measured
+
+if TYPE_CHECKING:
+    from .approximate import Index
+
+_EXACT_TERMS = 2**33  # of separations, which take a few seconds
+_INDEX_READS = 20  # times √n points for each query, at about the worst
+_N_CHECKED = 200  # points, whose exact neighbours judge an approximate search
+_LEAST_BLOCK, _N_BLOCKS = 2**13, 8
 
 
 class Neighbours(NamedTuple):
@@ -15,15 +29,86 @@ class Neighbours(NamedTuple):
     rows: Tensor
     distances: Tensor
 
+    def as_matrix(self, n_points: int) -> csr_array:
+        """With a row for each query and a column for each point. Zeros are stored too."""
+        n_rows, count = self.rows.shape
+        index = np.int32 if self.rows.numel() < 2**31 else np.int64
+        columns, starts = self.rows.numpy().astype(index), np.arange(n_rows + 1, dtype=index)
+        parts = self.distances.numpy().ravel(), columns.ravel(), starts * count
+        return csr_array(parts, shape=(n_rows, n_points))
+
 
 def nearest(queries: Cloud, cloud: Cloud, count: int, barred: Tensor | None = None) -> Neighbours:
     """The ``count`` points of ``cloud`` that are nearest to each query, but for its barred row."""
+    if isinstance(queries, Measured) and isinstance(cloud, Measured):
+        return Neighbours(*queries.nearest(cloud, count, barred))
     backend = backends.for_search(len(queries), len(cloud), count)
     return Neighbours(*backend.nearest(queries, cloud, count, barred))
 
 
 def nearest_others(cloud: Cloud, count: int, rows: Tensor | None = None) -> Neighbours:
-    """`nearest` for the cloud's own points, all or the given ones, each without itself."""
+    """`nearest` for the given rows of the cloud, each without itself; or a `Search` for all."""
     if rows is None:
-        return nearest(cloud, cloud, count, torch.arange(len(cloud)))
+        return Search(cloud, count).all()
     return nearest(cloud[rows], cloud, count, rows)
+
+
+def compiles(n_queries: int, n_points: int, count: int) -> bool:
+    """Whether such a search is worth a kernel."""
+    return backends.for_search(n_queries, n_points, count).nearest is not reference.nearest
+
+
+def ranks(cloud: Cloud, rows: Tensor, others: Tensor) -> Tensor:
+    """Where each of ``others[i]`` stands among the neighbours of ``rows[i]``; 1 is the nearest."""
+    if not isinstance(cloud, Measured):
+        return backends.for_search(len(rows), len(cloud)).ranks(cloud, rows, others)
+    parts = blocks(len(rows), len(cloud))
+    return torch.cat([reference.ranks(cloud, rows[part], others[part]) for part in parts])
+
+
+class Search:
+    """For each point's nearest others. It takes an approximate index where a tree does not pay."""
+
+    def __init__(self, cloud: Cloud, count: int) -> None:
+        self.cloud, self.count = cloud, count
+        self._index: Index | None = None
+        self.recall: float | None = None
+        """The share of the true neighbours that it finds for a sample; None if it is exact."""
+        if not isinstance(cloud, Measured) and _is_quadratic(cloud, count):
+            from . import approximate  # loads Faiss
+
+            index, rows = approximate.Index(cloud, count), _sample(len(cloud), 2 * _N_CHECKED)
+            reach = nearest_others(cloud, count, rows).distances[:, -1]
+            if index.tune(rows[::2], reach[::2]):
+                self._index, self.recall = index, index.recall(rows[1::2], reach[1::2])
+
+    def all(self) -> Neighbours:
+        return self._find(slice(None))
+
+    def __iter__(self) -> Iterator[tuple[slice, Neighbours]]:
+        """A block of rows at a time, which takes less memory."""
+        size = len(self.cloud)
+        for block in blocks(size, 1, max(_LEAST_BLOCK, math.ceil(size / _N_BLOCKS))):
+            yield block, self._find(block)
+
+    def _find(self, block: slice) -> Neighbours:
+        cloud, rows = self.cloud, torch.arange(len(self.cloud))[block]
+        if self._index is not None:
+            return Neighbours(*self._index.nearest_others(rows))
+        return nearest(cloud if len(rows) == len(cloud) else cloud[block], cloud, self.count, rows)
+
+
+def _is_quadratic(cloud: Cloud, count: int) -> bool:
+    size, dim = cloud.points.shape
+    least = max(_EXACT_TERMS / (size * dim), _INDEX_READS * size**0.5)  # points read for each query
+    if size <= least or 4 * count > size:
+        return False
+    if not compiles(size, size, count):
+        return True
+    from .backends.cpu.neighbours import n_read  # loads Numba
+
+    return n_read(cloud[_sample(size, 64)], cloud, count) > least
+
+
+def _sample(size: int, count: int) -> Tensor:
+    return torch.from_numpy(np.random.default_rng(0).permutation(size)[:count])

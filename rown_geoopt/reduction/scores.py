@@ -1,6 +1,7 @@
 """How well a layout keeps neighbours, depth and distances."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,16 +10,19 @@ from scipy.stats import spearmanr
 from torch import Tensor
 
 from .._arguments import require_choice, require_integer
-from . import backends
+from . import continuity
 from .base import as_generator
-from .neighbours import nearest_others
-from .spaces import SPACES, as_cloud
+from .frames import find_root, numbers_of
+from .measured import Measured
+from .neighbours import nearest_others, ranks
+from .spaces import SPACES, as_cloud, as_input
 
 _N_PAIRS = 100_000
+_LEAST_SAMPLE, _MOST_SAMPLE = 100, 5000  # points, among which all distances are taken
 
 
 class Quality(NamedTuple):
-    """Scores of a layout; 1 is the best of each. A correlation with a constant is NaN."""
+    """Scores of a layout; 1 is the best, but for tears. A correlation with a constant is NaN."""
 
     recall: float
     """The share of a point's nearest neighbours in the layout that are so in the input."""
@@ -31,6 +35,12 @@ class Quality(NamedTuple):
     n_neighbors: int
     n_points_scored: int
     """Those whose neighbours were looked for, among all points."""
+    q_local: float = math.nan
+    """The share of near neighbours that is kept, by path lengths on the 20-neighbour graph."""
+    q_global: float = math.nan
+    """The same for all larger neighbourhoods; a random layout has about 0.5 or more."""
+    tears: int = 0
+    """Edges of the input's spanning tree that are drawn longer than 1, and over twice as long."""
 
 
 def quality(
@@ -39,8 +49,9 @@ def quality(
     *,
     input_space: str = "poincare",
     k: float = 1.0,
+    metric: str | Callable[..., float] = "euclidean",
     output_space: str = "poincare",
-    root: int | None = None,
+    root: int | str | None = None,
     n_neighbors: int = 10,
     max_points: int = 2000,
     random_state: Any = 0,
@@ -49,14 +60,16 @@ def quality(
 
     The centre is the row ``root`` if given; otherwise a hyperbolic space's origin, or the mean of
     Euclidean points. Neighbours are scored for all points, or a sample of ``max_points``. Points
-    at equal distances in the input share the best of their ranks.
+    at equal distances in the input share the best of their ranks. The last three scores take the
+    sample for the whole input. ``X``, ``metric`` and ``root`` are as in `COSNE`.
 
     >>> X = np.random.default_rng(0).uniform(-0.5, 0.5, (50, 2))
     >>> quality(X, -X).recall
     1.0
     """
     require_choice("output_space", output_space, SPACES)
-    given, advice = as_cloud(X, input_space, k), "A flat layout needs output_space='euclidean'."
+    given = as_input(numbers_of(X, input_space), input_space, k, metric)
+    root, advice = find_root(root, X, given), "A flat layout needs output_space='euclidean'."
     drawn = as_cloud(layout, output_space, name="the layout", advice=advice)
     size, random = len(given), as_generator(random_state)
     require_integer("n_neighbors", n_neighbors)
@@ -67,18 +80,30 @@ def quality(
         raise ValueError(
             f"n_neighbors must be less than half of the {size:,} points, got {n_neighbors}."
         )
-    rows = torch.from_numpy(np.sort(random.permutation(size)[:max_points]))
-    shown = nearest_others(drawn, n_neighbors, rows).rows
-    ranks = backends.for_search(len(rows), size).ranks(given, rows, shown)
-    excess = (ranks - n_neighbors).clamp(min=0).double().mean()
-    pairs = sample_pairs(size, _N_PAIRS, random)
+    if isinstance(given, Measured):
+        max_points = min(max_points, given.n_affordable)
+    order = torch.from_numpy(random.permutation(size))
+    rows = order[:max_points].sort().values
+    places = ranks(given, rows, nearest_others(drawn, n_neighbors, rows).rows)
+    excess = (places - n_neighbors).clamp(min=0).double().mean()
+    sample = order[: min(max(max_points, _LEAST_SAMPLE), _MOST_SAMPLE)].sort().values
+    lengths, shown = given[sample].all_distances(), drawn[sample]
+    units = continuity.unit_of(given, root), continuity.unit_of(drawn, root)
+    if isinstance(given, Measured):  # a pair on its own would cost as much as a whole row
+        first, second = sample_pairs(len(sample), _N_PAIRS, random)
+        distances = torch.from_numpy(lengths)[first, second], shown.distances(first, second)
+    else:
+        pairs = sample_pairs(size, _N_PAIRS, random)
+        distances = given.distances(*pairs), drawn.distances(*pairs)
     return Quality(
-        float((ranks <= n_neighbors).double().mean()),
+        float((places <= n_neighbors).double().mean()),
         float(1 - 2 * excess / (2 * size - 3 * n_neighbors - 1)),
-        _spearman(*(cloud.centred_on(cloud.centre(root)).radii for cloud in (given, drawn))),
-        _spearman(given.distances(*pairs), drawn.distances(*pairs)),
+        _spearman(*(cloud.radii_from(cloud.centre(root)) for cloud in (given, drawn))),
+        _spearman(*distances),
         n_neighbors,
         len(rows),
+        *continuity.co_ranking(lengths, shown),
+        continuity.count_tears(lengths, shown, units),
     )
 
 

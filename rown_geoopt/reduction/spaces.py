@@ -4,22 +4,40 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array, issparse
+from sklearn.metrics.pairwise import PAIRWISE_BOOLEAN_FUNCTIONS
+from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 from torch import Tensor
 
 from .._arguments import require_choice, require_positive
 from ..geometry import checks, spatial
 from ..geometry.spatial import UNIT
-from .cloud import Cloud, FlatCloud
+from .cloud import LARGEST, Cloud, FlatCloud
+from .measured import Features, Measured
+from .precomputed import as_measured, looks_precomputed
 
 SPACES = ("poincare", "lorentz", "euclidean")
+METRICS = (
+    *("euclidean", "cosine", "correlation", "manhattan", "cityblock", "l1", "l2", "sqeuclidean"),
+    *("chebyshev", "canberra", "braycurtis", "hamming", "haversine", "jaccard", "dice"),
+)
 
-_LARGEST = 1e60  # the products in a separation's formula stay within float64
+_DENSE_UP_TO = 2**24  # entries of a sparse matrix of features
 
 
 def as_array(X: Any) -> Any:
-    """A tensor as an array; anything else as it is."""
+    """A tensor as an array or a sparse matrix; anything else as it is."""
+    if isinstance(X, Tensor) and X.layout != torch.strided:
+        X = X.detach().cpu().to_sparse_coo().coalesce()
+        return csr_array((X.values().double().numpy(), tuple(X.indices().numpy())), shape=X.shape)
     return X.detach().cpu().double().numpy() if isinstance(X, Tensor) else X
+
+
+def as_matrix(X: Any) -> Any:
+    """An array, or compressed rows if ``X`` is sparse."""
+    X = as_array(X)
+    return csr_array(X) if issparse(X) else np.asarray(X)
 
 
 def as_k(k: Any) -> float:
@@ -29,13 +47,46 @@ def as_k(k: Any) -> float:
     return float(k)
 
 
+def as_input(
+    X: Any, space: str, k: Any, metric: Any, fitted: Measured | None = None, is_new: bool = False
+) -> Cloud:
+    """`as_cloud` under a metric. New points are `Measured` only if the ``fitted`` ones were."""
+    if isinstance(metric, str) and metric == "precomputed":
+        raise ValueError("For distances, give input_space='precomputed' in place of the metric.")
+    if not callable(metric):
+        require_choice("metric, unless a function,", metric, METRICS)
+    if metric != "euclidean" and space != "euclidean":
+        raise ValueError(
+            f"The metric {metric!r} compares features, and needs input_space='euclidean', not "
+            f"{space!r}."
+        )
+    if space == "precomputed":
+        return as_measured(_as_numbers(X, "X"), "X", fitted)
+    if space != "euclidean":
+        return as_cloud(X, space, k)
+    as_k(k)
+    x = _as_finite(X, "X")
+    if metric in ("cosine", "correlation"):  # both rank pairs as the chords of a sphere do
+        x, metric = _on_sphere(x, metric), "euclidean"
+    if metric in ("euclidean", "l2") and fitted is None and (is_new or not _stays_sparse(x)):
+        return FlatCloud(torch.from_numpy(_dense(x)))
+    if metric not in ("euclidean", "l2", "manhattan", "cityblock", "l1"):
+        x = _dense(x)
+    return Features(x != 0 if metric in PAIRWISE_BOOLEAN_FUNCTIONS else x, metric, fitted)
+
+
 def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X", advice: str = "") -> Cloud:
     """Check points, and copy them. Hyperbolic ones are scaled to curvature -1.
 
     ``advice`` replaces the guess at why some lie outside their space.
     """
-    require_choice("input_space", space, SPACES)
-    k, x = as_k(k), _as_tensor(X, name)
+    require_choice("input_space", space, [*SPACES, "precomputed"])
+    if space == "precomputed":
+        return as_measured(_as_numbers(X, "X"), "X", None)
+    k, array = as_k(k), _as_finite(X, name)
+    if space == "euclidean" and _stays_sparse(array):
+        return Features(array, "euclidean")
+    x = torch.from_numpy(_dense(array))
     if space == "euclidean":
         return FlatCloud(x)
     scaled = x / k**0.5
@@ -54,31 +105,82 @@ def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X", advice: str = ""
 def guess_space(X: Any, k: float = 1.0) -> str:
     """The space that holds most rows: ``"lorentz"``, ``"poincare"``, or else ``"euclidean"``.
 
+    A square matrix with an empty diagonal and no negative entry is ``"precomputed"``.
     Rows on a hyperboloid of another curvature count as ``"lorentz"``, whose check then names it.
 
     >>> guess_space([[0.5, 0.5], [0.0, 0.1]]), guess_space([[3.0, 2.0, 2.0]])
     ('poincare', 'lorentz')
     """
-    x = _as_tensor(X, "the points") / as_k(k) ** 0.5
+    array = _as_finite(X, "the points")
+    if looks_precomputed(array):
+        return "precomputed"
+    if issparse(array):
+        return "euclidean"
+    x = torch.from_numpy(array) / as_k(k) ** 0.5
     if _mostly(_on_hyperboloid(x)) or _hyperboloid_of(x):
         return "lorentz"
     return "poincare" if _mostly(checks.in_ball(x, UNIT)) else "euclidean"
 
 
 def is_planar(X: np.ndarray, space: str) -> bool:
-    return X.shape[1] == 2 + (space == "lorentz")
+    return space != "precomputed" and X.shape[1] == 2 + (space == "lorentz")
 
 
-def _as_tensor(X: Any, name: str) -> Tensor:
-    array = check_array(as_array(X), dtype=np.float64, ensure_all_finite=False, input_name=name)
-    x = torch.from_numpy(np.array(array, order="C"))
-    broken = ~(x.abs() < _LARGEST).all(1)
+def take_rows(X: Any, space: str, rows: np.ndarray) -> Any:
+    """The input of those points alone."""
+    if space != "precomputed":
+        return X[rows]
+    if issparse(X):
+        raise ValueError(
+            f"A sample of a graph would fall apart. Give --sample {X.shape[0]} to take all of it."
+        )
+    return X[np.ix_(rows, rows)]
+
+
+def _as_numbers(X: Any, name: str, dtype: Any = (np.float64, np.float32)) -> Any:
+    array = check_array(
+        as_array(X), accept_sparse="csr", dtype=dtype, ensure_all_finite=False, input_name=name
+    )
+    return csr_array(array, copy=True) if issparse(array) else array
+
+
+def _as_finite(X: Any, name: str) -> Any:
+    """A copy in float64, dense or in compressed rows."""
+    x = _as_numbers(X, name, np.float64)
+    if issparse(x):
+        broken = np.zeros(x.shape[0], dtype=bool)
+        broken[x.tocoo().row[~(abs(x.data) < LARGEST)]] = True
+    else:
+        x = np.array(x, order="C")
+        broken = ~((x.min(1) > -LARGEST) & (x.max(1) < LARGEST))
     if broken.any():
         raise ValueError(
-            f"{_rows(name, broken)} NaN, infinity or a number beyond {_LARGEST:g}. A missing value "
+            f"{_rows(name, broken)} NaN, infinity or a number beyond {LARGEST:g}. A missing value "
             "or a diverged training run is the likely cause; mend or remove those rows."
         )
     return x
+
+
+def _stays_sparse(x: Any) -> bool:
+    return issparse(x) and x.shape[0] * x.shape[1] > _DENSE_UP_TO
+
+
+def _dense(x: Any) -> np.ndarray:
+    return x.toarray() if issparse(x) else x
+
+
+def _on_sphere(x: Any, metric: str) -> Any:
+    if metric == "correlation":
+        x = _dense(x)
+        x = (x - x.mean(1, keepdims=True)) * (np.ptp(x, axis=1, keepdims=True) > 0)
+    if (is_null := abs(x).sum(1) == 0).any():
+        values = "all zeros" if metric == "cosine" else "one value throughout"
+        raise ValueError(
+            f"{_rows('X', is_null)} {values}, for which the {metric} distance is not defined. "
+            "Remove those rows, or choose another metric."
+        )
+    x = x * (1 / abs(x).sum(1))[:, None]  # scikit-learn leaves a very short row as it is
+    return normalize(csr_array(x) if issparse(x) else x)
 
 
 def _on_hyperboloid(x: Tensor) -> Tensor:
@@ -98,8 +200,8 @@ def _mostly(fits: Tensor) -> bool:
     return 2 * int(fits.sum()) > len(fits)
 
 
-def _rows(name: str, bad: Tensor) -> str:
-    rows = bad.nonzero()[:, 0].tolist()
+def _rows(name: str, bad: Tensor | np.ndarray) -> str:
+    rows = np.flatnonzero(np.asarray(bad)).tolist()
     more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
     listed = f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:5]))}{more}"
     return f"In {name}, {listed} (counted from 0):"

@@ -1,6 +1,7 @@
 """Where a layout starts, and the width of kernel that suits it."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +12,8 @@ from torch.nn.functional import normalize
 
 from .cloud import Cloud
 from .neighbours import nearest_others
+from .spaces import as_cloud
+from .viewpoint import Viewpoint
 
 _N_LANDMARKS = 400  # ordering them takes cubic time
 # Of the circle, this goes to the gaps between landmarks and the rest to their points. A tight
@@ -25,18 +28,43 @@ def first_directions(cloud: Cloud, n_components: int, random: np.random.Generato
         angles = _tour(directions, random)
         return torch.column_stack([angles.cos(), angles.sin()])
     centred = directions - directions.mean(0)
+    if len(centred) < centred.shape[1]:  # the same products, in fewer coordinates
+        centred = torch.linalg.qr(centred.T, mode="r").R.T
     axes = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -n_components:]
     noise = torch.from_numpy(random.normal(0, 0.01, (len(cloud), n_components)))
     noise[:, : axes.shape[1]] += centred @ axes
     return normalize(noise)
 
 
-def fitting_gamma(spread: Cloud) -> float:
-    """Near half the distance to the tenth neighbour, among points spread over all directions."""
+def given_start(init: Any, shape: tuple[int, int], root: int | None) -> Cloud:
+    """A user's layout, seen from the root. One that leaves the ball is taken for a flat one."""
+    if isinstance(init, str):
+        raise ValueError(f"init must be None or a layout of shape {shape}, got {init!r}.")
+    start = as_cloud(init, "euclidean", name="init")
+    if tuple(start.points.shape) != shape:
+        raise ValueError(
+            f"init must have the layout's shape, {shape}, got {tuple(start.points.shape)}."
+        )
+    if start.radii.max() < 1:
+        start = as_cloud(init, "poincare", name="init")
+    if (start.points == start.points[0]).all():
+        raise ValueError("All points of init are equal, so no force could part them. Leave it out.")
+    return Viewpoint.of(start, start.centre(root))(start)
+
+
+def fitting_gamma(spread: Cloud, perplexity: float) -> float:
+    """Near half the distance to the tenth neighbour, among points spread over all directions.
+
+    A perplexity above a third of the points makes P nearly even. The kernel must then be nearly
+    flat across the whole layout, or the points settle at even distances and lose their neighbours.
+    """
     rows = torch.arange(0, len(spread), max(1, len(spread) // 1000))
     reach = nearest_others(spread, min(10, len(spread) - 1), rows).distances[:, -1]
     reach = reach[reach > 0]
-    return min(0.45 * float(reach.median()), 0.6) if len(reach) else 0.1
+    gamma = min(0.45 * float(reach.median()), 0.6) if len(reach) else 0.1
+    if (excess := 1.5 * perplexity / (len(spread) - 1) - 0.5) <= 0:
+        return gamma
+    return max(gamma, 1.5 * excess**1.5 * float(np.median(spread[rows].all_distances())))
 
 
 def _tour(directions: Tensor, random: np.random.Generator) -> Tensor:

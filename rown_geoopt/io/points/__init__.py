@@ -8,6 +8,7 @@ from ..source import decode, reading
 from ..table import Column
 from ..workbook import is_workbook, read_workbook
 from .arrays import is_numpy, read_arrays
+from .cells import is_hdf5, read_cells
 from .layout import EMBED
 from .points import Points
 from .tables import is_export, read_export, read_rows
@@ -22,9 +23,10 @@ def read_points(
     label_column: Column | None = None,
     encoding: str | None = None,
 ) -> Points:
-    """Read points from .npy, .npz, CSV, TSV, xlsx, word2vec or GloVe text, gzipped or not.
+    """Read points from .npy, .npz, CSV, TSV, xlsx, word2vec or GloVe text, or .h5ad.
 
-    The content decides the format, not the file's name. See docs/reading.md.
+    The content decides the format, not the file's name. All but .h5ad may be gzipped.
+    See docs/reading.md.
 
     Parameters
     ----------
@@ -34,6 +36,8 @@ def read_points(
     encoding
         That of a text file, such as ``"shift_jis"``. By default it is told from the content.
     """
+    if is_hdf5(path):
+        return read_cells(path, name_column, label_column)
     with reading(path) as content:
         if is_numpy(content):
             return read_arrays(content, name_column, label_column)

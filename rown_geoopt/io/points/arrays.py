@@ -2,11 +2,12 @@
 
 import io
 import zipfile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..limits import require_size
+from ..limits import require_nodes, require_size
 from ..table import Column, find_columns
 from .points import Points
 
@@ -20,6 +21,10 @@ def is_numpy(content: bytes) -> bool:
 
 def read_arrays(content: bytes, name_column: Column | None, label_column: Column | None) -> Points:
     stored = _load_arrays(content)
+    if not isinstance(stored.coordinates, np.ndarray):
+        if name_column is not None or label_column is not None:
+            raise ValueError("It holds a sparse matrix, which has no column of names or labels.")
+        return stored
     values = _as_floats(stored.coordinates)
     places = find_columns([], values.shape[1], name_column=name_column, label_column=label_column)
     names, labels = (
@@ -43,6 +48,8 @@ def _load_arrays(content: bytes) -> Points:
             f"It is truncated, too large, or holds pickled objects, which are never loaded "
             f"({error}). Save the points with numpy.save(path, points.astype(float))."
         ) from error
+    if {"format", "shape", "data"} <= arrays.keys():
+        return Points(_load_sparse(content), None, None)
     if "points" not in arrays and len(arrays) > 1:
         raise ValueError(f"It holds the arrays {', '.join(arrays)}. Name one of them points.")
     values = arrays.get("points", next(iter(arrays.values())))
@@ -50,6 +57,25 @@ def _load_arrays(content: bytes) -> Points:
     if any(texts is not None and texts.shape != values.shape[:1] for texts in (names, labels)):
         raise ValueError("Its names and labels must have one entry for each point.")
     return Points(values, *(None if a is None else a.astype(str).tolist() for a in (names, labels)))
+
+
+def _load_sparse(content: bytes) -> Any:
+    """What `scipy.sparse.save_npz` wrote. SciPy trusts the indices unless asked to check them."""
+    from scipy.sparse import csr_array, load_npz
+
+    try:
+        matrix = load_npz(io.BytesIO(content))
+        if matrix.format in ("csr", "csc", "bsr"):
+            matrix.check_format()
+        require_nodes(max(matrix.shape))
+        if matrix.ndim != 2 or matrix.dtype.kind not in "fiub":
+            raise ValueError(f"it holds {matrix.dtype} of shape {matrix.shape}")
+    except (KeyError, NotImplementedError, TypeError, ValueError) as error:
+        raise ValueError(
+            f"Its sparse matrix is damaged or holds no points ({error}). Save real numbers with "
+            "scipy.sparse.save_npz."
+        ) from error
+    return csr_array(matrix, dtype=np.float64)
 
 
 def _as_floats(values: NDArray[np.generic]) -> NDArray[np.floating]:

@@ -34,7 +34,7 @@ _LABELS = ["label", "class", "cluster", "group", "category", "type", "celltype",
 
 _NUMBER = re.compile(rf"(?!0\d+$){NUMBER}|[-+]?(?:nan|inf)", re.IGNORECASE)
 _INTEGER = re.compile(r"[-+−]?\d+")
-_SCALE = re.compile(r"scale(_\d+){0,2}")  # what `rown export --scales` adds
+_SCALE = re.compile(r"scale(_\d+){0,2}|distance_from_root")  # what our own files add
 EMBED = "Embed it first, with `rown embed FILE -o MODEL`, and give the model."
 _SHAPE = f"Give a row for each point, and a column for each coordinate. Is it a hierarchy? {EMBED}"
 

@@ -10,6 +10,9 @@ class Points(NamedTuple):
     """The points of a file, with their names and classes if it has any."""
 
     coordinates: NDArray[np.floating]
-    """A row for each point: float32 where a .npy file has at most that, or else float64."""
+    """A row for each point: float32 where a .npy file has at most that, or else float64.
+
+    A sparse matrix in an .npz or .h5ad file stays one.
+    """
     names: list[str] | None
     labels: list[str] | None

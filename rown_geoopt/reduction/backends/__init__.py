@@ -1,5 +1,6 @@
 """What computes a layout's loss and searches its points, and the choice among the backends."""
 
+import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -28,6 +29,10 @@ class LayoutBackend(NamedTuple):
     """The rows and distances of `neighbours.nearest`."""
     ranks: Callable[[Cloud, Tensor, Tensor], Tensor]
     """Where each of ``others[i]`` stands among the neighbours of ``rows[i]``; 1 is the nearest."""
+    joint: Callable[[Cloud, int, float], csr_array] | None = None
+    """Its own `affinities.joint`, for a cloud on the device."""
+    stepping: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+    """What the optimiser runs under."""
 
 
 def load(engine: str) -> LayoutBackend:

@@ -30,7 +30,7 @@ class ExactForces:
         for start in range(0, n_targets, step):
             block = affinities[start : start + step].tocoo()
             places = torch.from_numpy(block.row.astype("int64") * n_sources + block.col)
-            values = torch.from_numpy(block.data)
+            values = torch.from_numpy(block.data).double()
             self._blocks.append((slice(start, start + step), places.to(device), values.to(device)))
 
     def __call__(self, targets: Cloud, sources: Cloud, gamma: float, energy: bool) -> Forces:

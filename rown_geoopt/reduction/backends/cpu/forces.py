@@ -5,15 +5,16 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from ...._arrays import offsets_of
-from ...._kernels.lanes import LANES
+from ...._arrays import Array, offsets_of
+from ...._kernels.lanes import LANES, to_tiles
 from ...._kernels.singles import new_singles
 from ...._kernels.threads import in_parallel
 from ...cloud import Cloud
 from ...loss import ADVICE, Forces, LayoutLoss, normaliser
-from .kernels import gradient, pairs
-from .kernels.attraction import Edges, attract, pack
+from .kernels import gradient, pairs, symmetry
+from .kernels.attraction import Edges, attract
 from .kernels.repulsion import SCRATCH_ROWS, repel
+from .kernels.strain import strain
 from .trees import PlaneTree
 
 _ROUGH_OPENING = 1.5
@@ -30,7 +31,8 @@ class TreeForces:
     def __init__(self, affinities: csr_array, device: torch.device) -> None:
         n_targets, n_sources = affinities.shape
         self._edges = _as_edges(affinities)
-        self._scratch_rows = max(pairs.ROWS * np.diff(self._edges.starts).max(), SCRATCH_ROWS)
+        longest = -(-np.diff(self._edges.starts).max() // LANES)
+        self._scratch_rows = max(pairs.ROWS * longest, SCRATCH_ROWS)
         self._sums = np.empty((2, n_targets, 3))
         self._targets, self.sources = PlaneTree(n_targets), PlaneTree(n_sources)
 
@@ -79,12 +81,39 @@ class TreeLoss(LayoutLoss):
         in_parallel(work, len(layout), _ROWS_PER_THREAD)
         return torch.from_numpy(out)
 
+    def strain(self, layout: Cloud, landmarks: Cloud, wanted: Tensor) -> Tensor:
+        table, tiles, lengths = (
+            layout.table.numpy(),
+            to_tiles(landmarks.table.numpy()),
+            wanted.numpy(),
+        )
+        out = np.empty((len(layout), 2))
+
+        def work(start: int, stop: int) -> None:
+            i, scratch = slice(start, stop), new_singles(pairs.ROWS * len(tiles))
+            strain(table[i], tiles, lengths[i], float(self.scale), scratch, out[i])
+
+        in_parallel(work, len(layout), _LEAVES_PER_THREAD * LANES)
+        return torch.from_numpy(out)
+
+
+def add_transpose(columns: Array, values: Array, count: int) -> csr_array:
+    """A + Aᵀ, for ``count`` entries in each row of A. Both arrays grow, and must have no views."""
+    size = len(columns) // count
+    sizes = np.full(size, count)
+    symmetry.count_missing(columns, count, sizes)
+    starts = offsets_of(sizes)
+    for array in columns, values:
+        array.resize(starts[-1], refcheck=False)
+    symmetry.add_transpose(columns, values, count, starts, sizes)
+    index = np.int32 if starts[-1] < 2**31 else np.int64
+    return csr_array((values, columns, starts.astype(index)), shape=(size, size))
+
 
 def _as_edges(affinities: csr_array) -> Edges:
-    pointers = affinities.indptr.astype(np.int64)
-    starts = offsets_of(-(-np.diff(pointers) // LANES))
-    shape = starts[-1], LANES
-    edges = Edges(starts, np.zeros(shape, dtype=np.uint32), new_singles(starts[-1]))
-    columns = affinities.indices.astype(np.int32, copy=False)
-    pack(pointers, columns, affinities.data, edges)
-    return edges
+    """Affinities in float32 are not copied, since they are most of a layout's memory."""
+    columns = affinities.indices.astype(np.int32, copy=False).view(np.uint32)
+    weights = affinities.data.astype(np.float32, copy=False)
+    if len(weights) < LANES:
+        columns, weights = np.pad(columns, (0, LANES)), np.pad(weights, (0, LANES))
+    return Edges(affinities.indptr.astype(np.int64), columns, weights)

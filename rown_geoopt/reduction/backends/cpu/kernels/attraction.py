@@ -12,22 +12,26 @@ from ....._kernels.memory import gather_points
 from ....._kernels.singles import SingleRows, Singles, load, log1p, narrow, widen
 from .pairs import ROWS, WEIGHT, add, distance, finish, gradient, note
 
+_WINDOW = np.repeat(np.array([0, 1, 0], dtype=np.float32), LANES)
+
 
 class Edges(NamedTuple):
-    """The affinities. A target's fill the rows from its entry of ``starts`` to the next."""
+    """The affinities as compressed rows, with at least ``LANES`` entries in the last two arrays."""
 
     starts: Indices
     neighbours: NDArray[np.uint32]
     weights: SingleRows
 
 
-@kernel
-def pack(pointers: Indices, columns: NDArray[np.int32], values: Array, edges: Edges) -> None:
-    """Copy compressed rows into ``edges``, which starts as zeros."""
-    for i in range(len(pointers) - 1):
-        for j in range(pointers[i + 1] - pointers[i]):
-            place, entry = (edges.starts[i] + j // LANES, j % LANES), pointers[i] + j
-            edges.neighbours[place], edges.weights[place] = columns[entry], values[entry]
+@inline
+def _entries(edges: Edges, start: int, stop: int) -> tuple[NDArray[np.uint32], Singles]:
+    """``LANES`` entries that hold the first ones of a range. Those outside it weigh nothing."""
+    first = min(start, len(edges.weights) - LANES)
+    weights = load(edges.weights[first:], 0)
+    if stop - start < LANES:
+        weights = weights * load(_WINDOW[LANES - (start - first) :], 0)
+        weights = weights * load(_WINDOW[2 * LANES - (stop - first) :], 0)
+    return edges.neighbours[first:], weights
 
 
 @inline
@@ -54,8 +58,9 @@ def attract(
     for i in range(len(targets)):
         x, y = fill(targets[i, 0]), fill(targets[i, 1])
         a, energy, sums, end = _factor(x, y), zero, (zero, zero, zero), 0
-        for row in range(edges.starts[i], edges.starts[i + 1]):
-            (u, v), p = gather_points(sources, edges.neighbours[row]), load(edges.weights, row)
+        for start in range(edges.starts[i], edges.starts[i + 1], LANES):
+            neighbours, p = _entries(edges, start, edges.starts[i + 1])
+            u, v = gather_points(sources, neighbours)
             end = note(pairs, end, narrow(x - u), narrow(y - v), a, _factor(u, v), p)
         for at in range(0, end, ROWS):
             sums = add(sums, load(pairs, at + WEIGHT) * finish(pairs, at, gamma)[1], pairs, at)

@@ -15,7 +15,7 @@ LEAST = 1e-30
 ROWS = 5
 """Of scratch memory, for ``LANES`` pairs."""
 
-_X, _Y, SEPARATION, WEIGHT, _HALF_SINH = range(ROWS)
+_X, _Y, SEPARATION, WEIGHT, HALF_SINH = range(ROWS)
 _SHRINK = 2.0**-6  # keeps the square of the greatest separation from overflowing
 
 Triple = tuple[Singles, Singles, Singles]
@@ -36,19 +36,19 @@ def note(
     store(pairs, at + _Y, dy * b)
     store(pairs, at + SEPARATION, s)
     store(pairs, at + WEIGHT, weight)
-    store(pairs, at + _HALF_SINH, sqrt(s * (_SHRINK**2 + _SHRINK**2 * s)))
+    store(pairs, at + HALF_SINH, sqrt(s * (_SHRINK**2 + _SHRINK**2 * s)))
     return at + ROWS
 
 
 @inline
 def distance(pairs: SingleRows, at: int) -> Singles:
-    return log1p(2.0 * load(pairs, at + SEPARATION) + 2.0 / _SHRINK * load(pairs, at + _HALF_SINH))
+    return log1p(2.0 * load(pairs, at + SEPARATION) + 2.0 / _SHRINK * load(pairs, at + HALF_SINH))
 
 
 @inline
 def finish(pairs: SingleRows, at: int, gamma: float) -> tuple[Singles, Singles]:
     """w, and the factor for `add` that gives the gradient of -log w."""
-    half_sinh, d = load(pairs, at + _HALF_SINH), distance(pairs, at)
+    half_sinh, d = load(pairs, at + HALF_SINH), distance(pairs, at)
     inverse = 1.0 / ((gamma * gamma + d * d) * half_sinh)
     return gamma * gamma * half_sinh * inverse, d * inverse
 

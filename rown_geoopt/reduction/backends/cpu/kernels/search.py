@@ -62,9 +62,9 @@ def _scan(
 
 
 @inline
-def _walk(queries: Array, barred: Indices, tree: BoxTree, heaps: Heaps) -> None:
+def _walk(queries: Array, barred: Indices, tree: BoxTree, heaps: Heaps) -> int:
     """Visit the cells that could hold a nearer point for some lane, the nearest first."""
-    heaps.cells[0], n_waiting = 0, 1
+    heaps.cells[0], n_waiting, n_read = 0, 1, 0
     while n_waiting:
         _, cell = pop(heaps.nearness, heaps.cells, n_waiting)
         n_waiting -= 1
@@ -85,6 +85,8 @@ def _walk(queries: Array, barred: Indices, tree: BoxTree, heaps: Heaps) -> None:
             keys = heaps.separations[lane]
             _scan(queries[:, lane], barred[lane], tree, cell, keys, heaps.rows[lane])
             heaps.bounds[0, lane] = keys[0]
+            n_read += tree.spans[cell, 1] - tree.spans[cell, 0]
+    return n_read
 
 
 @kernel
@@ -96,20 +98,22 @@ def nearest(
     heaps: Heaps,
     found: Array,
     rows: Indices,
-) -> None:
+) -> int:
     """Write each query's least separations to ``found``, ascending, and whose they are to ``rows``.
 
     For each lane of the tiles, ``places`` gives its row in those two, and ``barred`` a point to
-    pass over. ``heaps`` is scratch.
+    pass over. ``heaps`` is scratch. Return how many pairs were read.
     """
+    n_read = 0
     for tile in range(len(queries)):
         heaps.separations[:] = np.inf
         heaps.bounds[:] = np.inf
-        _walk(queries[tile], barred[tile], tree, heaps)
+        n_read += _walk(queries[tile], barred[tile], tree, heaps)
         for lane, place in enumerate(places[tile]):
             keys, values = heaps.separations[lane], heaps.rows[lane]
             for i in range(len(keys) - 1, -1, -1):
                 found[place, i], rows[place, i] = pop(keys, values, i + 1)
+    return n_read
 
 
 @kernel
