@@ -48,6 +48,15 @@ def read(path: Path, kind: Kind) -> dict[str, Array]:
     return arrays
 
 
+def is_marked(path: Path, kind: Kind) -> bool:
+    """Whether the file says that it is of this kind. `read` tells what is wrong with any other."""
+    try:
+        with safetensors.safe_open(path, framework="numpy") as file:
+            return kind.key in (file.metadata() or {})
+    except (OSError, safetensors.SafetensorError):
+        return False
+
+
 def _read_header(path: Path, kind: Kind, metadata: dict[str, str] | None) -> dict[str, Any]:
     try:
         header = json.loads((metadata or {})[kind.key])

@@ -9,21 +9,25 @@ from typing import TYPE_CHECKING
 import torch
 
 from .._arrays import Array
-from ..hierarchy import Hierarchy, Name
+from ..hierarchy import Name
+from ..hierarchy.nodes import Nodes
 from ..io.export import Export, write_export
 from ..nn import DistributionEmbedding
 from .coordinates import require_chart
-from .queries import rows_of
+from .lookups import rows_of
 
 if TYPE_CHECKING:
     import pandas
 
 
 class Exports:
-    """The ways out of a `HierarchyEmbedding`."""
+    """The ways out of a model."""
 
-    hierarchy_: Hierarchy
     table_: DistributionEmbedding
+
+    @property
+    def _nodes(self) -> Nodes:
+        raise NotImplementedError
 
     def vectors(
         self, names: Name | Iterable[Name] | None = None, coordinates: str | None = None
@@ -41,7 +45,7 @@ class Exports:
         """
         space, loc = self.table_.members.space, self.table_.loc.data
         require_chart(space, coordinates)
-        points = loc if names is None else loc[torch.from_numpy(rows_of(self.hierarchy_, names))]
+        points = loc if names is None else loc[torch.from_numpy(rows_of(self._nodes, names))]
         return space.to_chart(points, coordinates).detach().numpy().copy()
 
     def export(
@@ -79,4 +83,4 @@ class Exports:
         table, points = self.table_, self.vectors(coordinates=coordinates)
         has_time = coordinates == "hyperboloid"
         scale = table.scale.numpy() if scales else None
-        return Export(self.hierarchy_.names, self.hierarchy_.labels, points, has_time, scale)
+        return Export(self._nodes.names, self._nodes.labels, points, has_time, scale)

@@ -4,43 +4,32 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
-import geoopt
 import numpy as np
-import sklearn.exceptions
-import torch
-from sklearn.base import BaseEstimator
-from torch import Tensor
-from torch.distributions import Distribution
 
 from .._arguments import require_choice, require_integer, require_positive
 from .._devices import Device, as_device
 from .._team import Group, Team
 from ..distributions.families import get_family
 from ..hierarchy import Hierarchy, Name
-from ..nn import DistributionEmbedding
-from . import archive, backends, extension, releases, storage
-from .exports import Exports
-from .queries import Queries, rows_of
+from . import backends, extension, releases
+from .base import NotFittedError
+from .queries import Queries
 from .releases import Changes
 from .scoring import reconstruction
 from .scoring.divergences import N_SAMPLES, draw_noise
 from .scoring.reconstruction import Evaluation
 from .training import recipes, warm
-from .training.checkpoints import Checkpoint, Snapshot, edition_of
+from .training.checkpoints import Snapshot, edition_of
 from .training.loop import Epoch, Plan, Training
 from .training.recipes import EDITION, RECIPES
 
-_SETTINGS = "dim family objective epochs learning_rate batch_size engine random_state".split()  # noqa: SIM905
-
-
-class NotFittedError(sklearn.exceptions.NotFittedError):
-    """The model was asked for a result before `HierarchyEmbedding.fit`."""
+__all__ = ["HierarchyEmbedding", "NotFittedError"]
 
 
 @dataclasses.dataclass(eq=False, repr=False)
-class HierarchyEmbedding(Queries, Exports, BaseEstimator):
+class HierarchyEmbedding(Queries):
     """Embed a hierarchy as one distribution a node, with ancestors near in KL divergence.
 
     Parameters
@@ -98,47 +87,15 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
     engine: str = "auto"
     random_state: int | None = None
     device: Device = "cpu"
-    _edition = 1  # of the fit's recipes; this is for the pickles of releases that had no other
-
-    def _settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _SETTINGS}
-
-    def __repr__(self) -> str:
-        defaults = vars(HierarchyEmbedding()) | {"dim": None, "family": None}
-        shown = (f"{k}={getattr(self, k)!r}" for k, v in defaults.items() if getattr(self, k) != v)
-        return f"HierarchyEmbedding({', '.join(shown)})"
-
-    def __getattr__(self, name: str) -> Any:
-        if name in ("hierarchy_", "table_", "loss_curve_", "names_", "loc_", "scale_", "_members"):
-            raise NotFittedError("This model is not fitted yet; call fit(hierarchy) first.")
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+    _takes = "hierarchy"
 
     def _validate(self) -> None:
-        require_integer("dim", self.dim, least=2)
-        get_family(self.family)
+        super()._validate()
         require_choice("objective", self.objective, RECIPES)
-        require_choice("engine", self.engine, ["auto", *backends.ENGINES])
-        for name, least in ("epochs", 1), ("batch_size", 1), ("random_state", 0):
-            if getattr(self, name) is not None:
-                require_integer(name, getattr(self, name), least)
-        if self.learning_rate is not None:
-            require_positive("learning_rate", self.learning_rate)
 
     def _plan(self, backend: backends.Backend, group: Group, edition: int = EDITION) -> Plan:
         recipe = recipes.choose(self.objective, get_family(self.family), self.dim, edition)
-        budget = self.epochs or recipe.epochs, self.learning_rate or recipe.learning_rate
-        device = as_device(self.device)
-        return Plan(recipe, backend, *budget, self.batch_size, device, Team(group, device), edition)
-
-    def _begin(self, n_rows: int) -> tuple[DistributionEmbedding, np.random.Generator]:
-        random = np.random.default_rng(self.random_state)
-        return self._new_table(n_rows, int(random.integers(2**63))), random
-
-    def _new_table(self, n_rows: int, seed: int) -> DistributionEmbedding:
-        generator = torch.Generator().manual_seed(seed)
-        return DistributionEmbedding(
-            n_rows, self.dim, self.family, dtype=torch.float64, generator=generator
-        )
+        return self._plan_for(recipe, backend, group, edition)
 
     def fit(
         self,
@@ -173,7 +130,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         if not isinstance(hierarchy, Hierarchy):
             raise TypeError(
                 f"fit takes a Hierarchy, got {type(hierarchy).__name__}. Build one with "
-                "Hierarchy.from_edges or Hierarchy.from_networkx."
+                "Hierarchy.from_edges or Hierarchy.from_networkx, or use GraphEmbedding."
             )
         self._validate()
         require_positive("checkpoint_every", checkpoint_every)
@@ -184,24 +141,10 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
         )
         table, random = self._begin(len(hierarchy))
         plan.recipe.start(table, hierarchy, random)
-        training, file = Training(table, plan.recipe.pairs(hierarchy, table), plan, random), None
+        training = Training(table, plan.recipe.pairs(hierarchy, table), plan, random)
         if plan.recipe.pins_root and len(hierarchy.roots) == 1:
             training.hold("loc", hierarchy.depth == 0)
-        filled = {"epochs": plan.epochs, "learning_rate": plan.learning_rate}
-        state = Snapshot(training, self._settings() | filled, hierarchy)
-        with plan.team.together():
-            if checkpoint is not None and plan.team.number == 0:
-                file = Checkpoint(checkpoint, checkpoint_every, state)
-                file.restore()
-        state.broadcast()
-        for epoch in training:
-            if file is not None:
-                file.save_if_due()
-            if callback is not None:
-                callback(epoch)
-        self.hierarchy_, self.table_, self.loss_curve_ = hierarchy, table.cpu(), training.losses
-        self._fitted_with, self._edition = self._settings(), plan.edition
-        return self
+        return self._run(training, hierarchy, callback, checkpoint, checkpoint_every)
 
     def extend(
         self,
@@ -280,27 +223,6 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
                 callback(epoch)
         self.hierarchy_, self.table_ = hierarchy, table.cpu()
 
-    @property
-    def names_(self) -> list[Name]:
-        """The name of each row."""
-        return self.hierarchy_.names
-
-    @property
-    def loc_(self) -> geoopt.ManifoldParameter:
-        """The means: ``(N, dim + 1)`` on the hyperboloid, or ``(N, dim)`` if Euclidean."""
-        return self.table_.loc
-
-    @property
-    def scale_(self) -> Tensor:
-        """Standard deviations ``(N, dim)``; ``(N,)`` if isotropic; Cholesky factors if full."""
-        return self.table_.scale.detach()
-
-    @torch.no_grad()
-    def distribution(self, name: Name | Iterable[Name]) -> Distribution:
-        """The distribution of a node, or a batch of them for several names."""
-        found = self._members[torch.from_numpy(rows_of(self.hierarchy_, name))]
-        return dataclasses.replace(found, loc=found.loc.clone()).build(validate=None)
-
     def evaluate(
         self,
         nodes: Iterable[Name] | None = None,
@@ -332,8 +254,7 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
             scored = scored[np.isin(scored, [self.hierarchy_.index(name) for name in names])]
             if not len(scored):
                 raise ValueError("None of the given nodes has an ancestor; name some that have.")
-        if not all(parameter.isfinite().all() for parameter in self.table_.parameters()):
-            raise ValueError("The model holds NaN or infinite values; fit it anew.")
+        self._require_finite()
         members, device = self._members, as_device(self.device)
         noise, team = draw_noise(members.dim, n_samples, random_state), Team(process_group, device)
         ranker, closure = (
@@ -341,26 +262,3 @@ class HierarchyEmbedding(Queries, Exports, BaseEstimator):
             self.hierarchy_.closure,
         )
         return reconstruction.evaluate(ranker, members, closure, scored, n_samples, team, callback)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model with its names and its hierarchy to one file, whole or not at all."""
-        arrays = {name: value.detach().numpy() for name, value in self.table_.named_parameters()}
-        arrays["loss_curve"] = np.array(self.loss_curve_)
-        arrays["recipes"] = archive.encode(self._edition)
-        storage.write(path, storage.Contents(self._fitted_with, self.hierarchy_, arrays))
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str], *, device: Device = "cpu") -> Self:
-        """Read a model that `save` wrote, on whichever device. The file holds no code.
-
-        ``device`` is where this copy will compute.
-        """
-        as_device(device)
-        settings, hierarchy, arrays = storage.read(path)
-        model = cls(**settings, device=device)
-        model.hierarchy_, model.table_ = hierarchy, model._new_table(len(hierarchy), seed=0)
-        model.loss_curve_, model._fitted_with = arrays.pop("loss_curve").tolist(), settings
-        model._edition = archive.decode(arrays.pop("recipes")) if "recipes" in arrays else 1
-        stored = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        model.table_.load_state_dict(model.table_.state_dict() | stored)
-        return model

@@ -1,10 +1,9 @@
 """What a fitted model answers. The hierarchy serves to look up names, and for nothing else."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, cast, overload
+from typing import cast, overload
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
@@ -12,23 +11,20 @@ from .._arguments import require_integer
 from .._arrays import Array, Indices
 from ..distributions.members import Members
 from ..hierarchy import Hierarchy, Name
-from ..nn import DistributionEmbedding
-from . import backends, parents
+from . import parents
+from .base import Embedding
 from .coordinates import as_point
+from .lookups import is_many, rows_of, rows_of_pairs, smallest
 from .scoring import divergences
 from .training.recipes import Recipe
 
 Ranked = list[tuple[Name, float]]
 
-_CPU = torch.device("cpu")
 
-
-class Queries:
+class Queries(Embedding):
     """The questions that `HierarchyEmbedding` takes. A unique label will do for a name."""
 
     hierarchy_: Hierarchy
-    table_: DistributionEmbedding
-    engine: str
 
     def ancestors(self, name: Name, top: int = 5) -> Ranked:
         """The likeliest ancestors with their `is_a` scores, the best first.
@@ -66,7 +62,7 @@ class Queries:
         hyperboloid if it has ``dim + 1`` numbers. A node is not its own neighbour.
         """
         require_integer("top", top)
-        if _is_many(name):
+        if is_many(name):
             node, point = -1, as_point(self._members, name, coordinates)
         else:
             node = self.hierarchy_.index(cast(Name, name))
@@ -74,7 +70,7 @@ class Queries:
         rows = _contenders(self._members, point, top)
         rows = rows[rows != node]
         distances = self._distances(point, rows)
-        best = _smallest(distances, top)
+        best = smallest(distances, top)
         return self._named(rows[best], distances[best])
 
     def is_a(self, pairs: Iterable[Sequence[Name]]) -> Array:
@@ -98,30 +94,9 @@ class Queries:
             len(widths) - 1
         )
 
-    @overload
-    def spread(self, name: Name) -> float: ...  # type: ignore[overload-overlap]
-    @overload
-    def spread(self, name: Iterable[Name]) -> Array: ...
-    def spread(self, name: Name | Iterable[Name]) -> float | Array:
-        """The root mean square distance of the node's samples from its mean.
-
-        Several names give an array.
-        """
-        rows = rows_of(self.hierarchy_, name)
-        return self._members[rows.ravel()].spreads().numpy().reshape(rows.shape)[()]
-
-    @property
-    def _members(self) -> Members:
-        return self.table_.members.detached()
-
     def _recipe(self) -> Recipe:
         """That of the fit."""
         raise NotImplementedError
-
-    def _backend(self, device: torch.device = _CPU) -> backends.Backend:
-        """Once fitted, a model may move to where its kernels cannot follow."""
-        engine = "torch" if self.engine == "torch" else "auto"
-        return backends.choose(engine, device, self.table_.family)
 
     def _is_a(self, pairs: Indices) -> Array:
         return divergences.of_pairs(self._backend(), self._members, pairs)
@@ -141,47 +116,11 @@ class Queries:
     def _distances(self, point: Tensor, rows: Indices) -> Array:
         return self.table_.manifold.dist(point, self.table_.loc.data[rows]).numpy()
 
-    def _named(self, rows: Indices, values: Array) -> Ranked:
-        names = self.hierarchy_.names
-        return [(names[row], value) for row, value in zip(rows, values.tolist(), strict=True)]
-
-
-def rows_of(hierarchy: Hierarchy, name: Any) -> Indices:
-    """An array without axes for one name, and with one axis for several."""
-    index = hierarchy.index
-    return np.array(list(map(index, name)) if _is_many(name) else index(name), dtype=np.int64)
-
-
-def rows_of_pairs(
-    hierarchy: Hierarchy, pairs: Iterable[Sequence[Name]], method: str, above: str
-) -> Indices:
-    """Shape ``(n, 2)``. The error names the ``method``, and what it calls the node ``above``."""
-    rows = []
-    for pair in pairs:
-        if not _is_many(pair) or len(pair) != 2:
-            raise ValueError(
-                f"{method} takes (child, {above}) pairs, but got {pair!r}. For one pair, write "
-                f"{method}([(child, {above})])."
-            )
-        rows.append([hierarchy.index(end) for end in pair])
-    return np.array(rows, dtype=np.int64).reshape(-1, 2)
-
-
-def _is_many(name: object) -> bool:
-    return isinstance(name, Iterable) and not isinstance(name, str)
-
-
-def _smallest(values: Array, top: int) -> Indices:
-    """The places of the ``top`` least values, ascending; of equal ones, the first."""
-    last = min(top, len(values)) - 1
-    places = np.flatnonzero(values <= np.partition(values, last)[last])
-    return places[np.argsort(values[places], kind="stable")[:top]]
-
 
 def _contenders(members: Members, point: Tensor, top: int) -> Indices:
     """The rows that may be nearest by `Space.joint_height`, which is quick but loses digits."""
     space, x = members.space, members.space.spatial(point)
     leads = space.joint_height(space.height(members.means).numpy(), space.height(x).item())
     rough, error = leads - members.means.numpy() @ x.numpy(), 1e-12 * leads
-    worst = _smallest(rough + error, top + 1)[-1]
+    worst = smallest(rough + error, top + 1)[-1]
     return np.flatnonzero(rough - error <= rough[worst] + error[worst])

@@ -1,6 +1,7 @@
-"""The graph: names, parents and closure."""
+"""Graphs and hierarchies: names, edges and closure."""
 
 from .graph import Hierarchy
 from .names import Name, UnknownNodeError
+from .network import Graph
 
-__all__ = ["Hierarchy", "Name", "UnknownNodeError"]
+__all__ = ["Graph", "Hierarchy", "Name", "UnknownNodeError"]

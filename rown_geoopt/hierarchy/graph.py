@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,16 +11,17 @@ import numpy as np
 
 from .. import io
 from .._arrays import Indices, Ragged
-from ..io.graphs.doubts import Account, voice_doubts
+from ..io.graphs.doubts import AS_GRAPH, Account, voice_doubts
 from ..io.limits import require_pairs
 from . import arrays, words
-from .names import Directory, Name, as_name
+from .names import Name, as_name
+from .nodes import Nodes
 
 if TYPE_CHECKING:
     import networkx
 
 
-class Hierarchy:
+class Hierarchy(Nodes):
     """A tree, a forest or any directed acyclic graph, with named nodes.
 
     Build one with `read`, `from_edges` or `from_networkx`. Nodes are numbered by their place in
@@ -48,8 +49,6 @@ class Hierarchy:
     ['mammal', 'animal']
     """
 
-    _words: words.Words = {}  # noqa: RUF012 (for the pickles of releases that had none)
-
     def __init__(
         self,
         names: Sequence[Name],
@@ -60,15 +59,10 @@ class Hierarchy:
         synonyms: Sequence[Iterable[str] | None] | None = None,
         former_ids: Sequence[Iterable[str] | None] | None = None,
     ) -> None:
-        self._names = [as_name(name) for name in names]
-        self._numbers = {name: number for number, name in enumerate(self._names)}
+        super().__init__(names, labels)
         size, edges = len(self._names), np.asarray(edges)
         if edges.size == 0:
             raise ValueError("The hierarchy is empty: give at least one (child, parent) edge.")
-        if len(self._numbers) < size:
-            repeated = next(n for i, n in enumerate(self._names) if self._numbers[n] != i)
-            raise ValueError(f"Two nodes are named {repeated!r}; names must be distinct.")
-        self._labels = _fill_labels(self._names, labels)
         self._words = words.collect(
             self._names, definitions=definitions, synonyms=synonyms, former_ids=former_ids
         )
@@ -89,12 +83,10 @@ class Hierarchy:
             is_mutual = np.isin(parent * size + child, keys) & (child != parent)
             fix = "remove one of these edges."
             if 2 * is_mutual.sum() > len(child) > 2:
-                fix = (
-                    "most edges also run the other way, as in an undirected network. Keep one way."
-                )
+                fix = "most edges also run the other way, as in an undirected network."
             raise ValueError(
                 f"The hierarchy has a cycle: {' -> '.join(cycle)} (child -> parent). No node can "
-                f"be its own ancestor; {fix}"
+                f"be its own ancestor; {fix} {AS_GRAPH}"
             )
 
     @classmethod
@@ -216,7 +208,7 @@ class Hierarchy:
         if not graph.is_directed():
             raise ValueError(
                 "The graph is undirected, so it does not say which end is the parent. For a tree, "
-                "pass networkx.bfs_tree(graph, root).reverse()."
+                f"pass networkx.bfs_tree(graph, root).reverse(). {AS_GRAPH}"
             )
         numbers = {node: number for number, node in enumerate(graph)}
         edges = [(numbers[child], numbers[parent]) for child, parent in graph.edges()]
@@ -249,30 +241,11 @@ class Hierarchy:
         graph.add_edges_from((self._names[c], self._names[p]) for c, p in self.edges.tolist())
         return graph
 
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def __iter__(self) -> Iterator[Name]:
-        return iter(self._names)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._numbers
-
     def __repr__(self) -> str:
         return (
             f"Hierarchy(nodes={len(self)}, edges={len(self._parents.values)}, "
             f"roots={len(self.roots)}, depth={self._depth.max()})"
         )
-
-    @property
-    def names(self) -> list[Name]:
-        """The name of each node. The list is shared, not copied: leave it as it is."""
-        return self._names
-
-    @property
-    def labels(self) -> list[str]:
-        """The text to show for each node. The list is shared, not copied: leave it as it is."""
-        return self._labels
 
     @cached_property
     def definitions(self) -> list[str]:
@@ -336,19 +309,6 @@ class Hierarchy:
         """How many descendants each node has."""
         return np.bincount(self.closure.values, minlength=len(self))
 
-    def index(self, name: Name) -> int:
-        """The number of the node with this name, or else of the only one that goes by it.
-
-        A label comes first. Then a synonym will do, a former id, or another spelling of an id:
-        ``SO_0000704``, or the end of an IRI. An unknown or ambiguous word raises a `KeyError` that
-        lists the nodes which may have been meant.
-        """
-        return self._numbers[name] if name in self._numbers else self._lookup.find(name)
-
-    @cached_property
-    def _lookup(self) -> Directory:
-        return Directory(self._names, self._labels, self._words)
-
     def ancestors(self, name: Name) -> list[Name]:
         """The names of a node's ancestors, the deepest first."""
         found = self.closure.row(self.index(name))
@@ -393,15 +353,3 @@ class Hierarchy:
             labels=self._labels + [other._labels[i] for i in rows],
             **{kind: self._column(kind) + more[kind] for kind in kinds},
         )
-
-
-def _fill_labels(names: list[Name], labels: Sequence[str | None] | None) -> list[str]:
-    if labels is None:
-        return list(map(str, names))
-    if len(labels) != len(names):
-        raise ValueError(
-            f"There are {len(labels):,} labels for {len(names):,} names; give one for each node, "
-            "or None where the name will do."
-        )
-    pairs = zip(names, labels, strict=True)
-    return [str(name if label is None or label == "" else label) for name, label in pairs]

@@ -12,9 +12,9 @@ import torch
 
 from ..._arrays import Array
 from ..._team import Team
-from ...hierarchy import Hierarchy
+from ...hierarchy import Graph, Hierarchy
 from ...io import require_writable
-from .. import archive
+from .. import archive, storage
 from .loop import Training
 from .recipes import EDITION
 
@@ -25,13 +25,14 @@ CHECKPOINT = archive.Kind("rown_geoopt.Checkpoint", 2, "checkpoint", _START_ANEW
 class Snapshot:
     """A training's state as arrays on the host, marked with its settings and its hierarchy."""
 
-    def __init__(self, training: Training, settings: dict[str, Any], hierarchy: Hierarchy) -> None:
+    def __init__(
+        self, training: Training, settings: dict[str, Any], hierarchy: Hierarchy | Graph
+    ) -> None:
         self.training, self._settings, self._hierarchy = training, settings, hierarchy
 
     @cached_property
     def _graph(self) -> str:
-        names, edges = archive.encode(self._hierarchy.names), self._hierarchy.edges
-        return archive.digest({"names": names, "edges": edges})
+        return archive.digest(storage.as_arrays(self._hierarchy))
 
     def get(self) -> dict[str, Array]:
         training, steps = self.training, {}
@@ -55,9 +56,9 @@ class Snapshot:
         """What another fit's state has that this fit has not. The engine may change."""
         fit = archive.decode(arrays["fit"])
         changes = [
-            f"{name} {old!r}, not {self._settings[name]!r}"
+            f"{name} {old!r}, not {self._settings.get(name)!r}"
             for name, old in fit["settings"].items()
-            if old != self._settings[name] and name != "engine"
+            if old != self._settings.get(name) and name != "engine"
         ]
         if fit["hierarchy"] != self._graph:
             changes.insert(0, "other nodes or edges, or another order of them")

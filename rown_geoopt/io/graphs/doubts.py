@@ -26,6 +26,7 @@ _REFORMATTED = re.compile(
     r"\d([.,]\d+)?E\+\d\d|\d{4}-\d\d-\d\d 00:00:00"
     r"|\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 )
+AS_GRAPH = "To embed a network as it is, use Graph and GraphEmbedding (rown embed --graph)."
 _TYPED = 100_000  # a longer list was not typed, or kept in a spreadsheet
 
 
@@ -141,16 +142,13 @@ def _of_shape(shape: _Shape, account: Account) -> str:
     if shape.is_network:
         return (
             f"It looks like an undirected network, not a hierarchy: {shape}, and "
-            f"{np.sum(shape.n_parents > 1):,} of its {size:,} nodes have several parents. If so, "
-            f"direct its edges first, as networkx.bfs_tree does. {account.choose}"
+            f"{np.sum(shape.n_parents > 1):,} of its {size:,} nodes have several parents. "
+            f"{AS_GRAPH} {account.choose}"
         )
     if shape.is_upside_down:
-        also = ", or like an undirected network" * shape.is_dense
-        return (
-            f"The hierarchy looks upside down{also}: {shape}. {account.turn}"
-            if account.turn
-            else ""
-        )
+        also, or_else = ", or like an undirected network", f" {AS_GRAPH}"
+        doubt = f"The hierarchy looks upside down{also * shape.is_dense}: {shape}."
+        return f"{doubt} {account.turn}{or_else * shape.is_dense}" if account.turn else ""
     if shape.is_flat:
         return f"The hierarchy looks flat: {shape}, and hardly a level between. {account.choose}"
     if shape.n_alone >= 10 and 2 * shape.n_alone > size:

@@ -5,7 +5,7 @@ import re
 from ..messages import option, quote
 from ..table import Row, cite_column, find_columns, too_many_cells, usual_width
 from .cells import filled_columns, titles_of, values_in
-from .doubts import upside_down
+from .doubts import AS_GRAPH, upside_down
 from .edge_doubts import account_of, doubt_rows
 from .edge_layout import Columns, choose_columns, find_ends
 from .graph import Builder, Graph
@@ -35,7 +35,7 @@ def read_edges(
         if find_ends(titles_of(header)) and (doubt := upside_down(len(graph.names), graph.edges)):
             raise ValueError(
                 f"Its header does not say which column is the parent. {doubt} To turn it "
-                f"over, {fix}; to keep it, to {lower}."
+                f"over, {fix}; to keep it, to {lower}. {AS_GRAPH}"
             )
         turn = f"If the parent is in {cite_column(upper - 1, header)}, {fix}."
         graph._account = graph._account._replace(turn=turn)

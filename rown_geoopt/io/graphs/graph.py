@@ -55,6 +55,10 @@ class Builder:
         """Ids that are no nodes. An edge to one leads to its successor instead."""
         self._successors: dict[str, list[str]] = {}
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._numbers)
+
     def add_node(self, name: str, label: str | None = None) -> int:
         if label:
             self.labels.setdefault(name, label)
@@ -83,7 +87,7 @@ class Builder:
             self._pass_over_retired()
         if not self._edges:
             raise ValueError(f"It has no edge from a child to a parent. Expected {expected}.")
-        names, edges = list(self._numbers), np.frombuffer(self._edges, np.int64).reshape(-1, 2)
+        names, edges = self.names, np.frombuffer(self._edges, np.int64).reshape(-1, 2)
         graph, words = Graph(names, edges, list(map(self.labels.get, names))), dict[str, Any]()
         if self.definitions:
             words["definitions"] = [self.definitions.get(name, "") for name in names]
@@ -94,7 +98,7 @@ class Builder:
         return graph
 
     def _pass_over_retired(self) -> None:
-        names, ends, lost = list(self._numbers), self._edges, []
+        names, ends, lost = self.names, self._edges, []
         live = [name for name in names if name not in self.retired]
         self._numbers, self._edges = {name: i for i, name in enumerate(live)}, array.array("q")
         for child, parent in zip(ends[::2], ends[1::2], strict=True):

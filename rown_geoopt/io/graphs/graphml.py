@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from ..messages import option, some, warn
 from ..table import Column, Row, find_columns
-from .doubts import Account
+from .doubts import AS_GRAPH, Account
 from .graph import Builder, Graph, Source
 from .signatures import without_declaration
 from .word_columns import add_words, find_word_columns
@@ -93,6 +93,7 @@ def _edges(graphs: list[Element]) -> list[tuple[str, ...]]:
                 raise ValueError(
                     "Its graph has undirected edges, so it does not say which end is the parent. "
                     'If they all lead one way, write edgedefault="directed" in its <graph> element.'
+                    f" {AS_GRAPH}"
                 )
             edges.append((edge.attrib["source"], edge.attrib["target"]))
     return edges

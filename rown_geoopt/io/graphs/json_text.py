@@ -7,6 +7,7 @@ from typing import Any
 
 from ..messages import option, some, warn
 from ..table import Column, Row, Table
+from .doubts import AS_GRAPH
 from .graph import Graph, Source
 from .json_nodes import IDS, NAMES, Record, as_cell, children_of, field, flatten, is_node, is_record
 from .obo_graphs import is_obo_graphs, read_obo_graphs
@@ -93,7 +94,9 @@ def _entries(data: Record) -> list[Any]:
 def _node_links(data: Record, links: list[Any]) -> list[Any]:
     """The form of networkx and D3."""
     if data.get("directed") is False:
-        raise ValueError("Its graph is undirected, so it does not say which end is the parent.")
+        raise ValueError(
+            f"Its graph is undirected, so it does not say which end is the parent. {AS_GRAPH}"
+        )
     nodes = [node if isinstance(node, dict) else {"id": node} for node in data["nodes"]]
     labels = {field(n, IDS) or str(i): field(n, NAMES) for i, n in enumerate(nodes)}
     if not all(isinstance(link, dict) and {"source", "target"} <= link.keys() for link in links):
