@@ -15,9 +15,11 @@ from .distributions import IsotropicWrappedNormal as IsotropicWrappedNormal
 from .distributions import RiemannianNormal as RiemannianNormal
 from .distributions import RotatedWrappedNormal as RotatedWrappedNormal
 from .distributions import RoWN as RoWN
+from .embedding import GraphEmbedding as GraphEmbedding
 from .embedding import HierarchyEmbedding as HierarchyEmbedding
 from .geometry import Lorentz as Lorentz
 from .geometry import frechet_mean as frechet_mean
+from .hierarchy import Graph as Graph
 from .hierarchy import Hierarchy as Hierarchy
 from .placement import TermPlacer as TermPlacer
 from .reduction import COSNE as COSNE
