@@ -1,4 +1,4 @@
-"""Weigh an explorer page, and time its opening and dragging in headless Chromium."""
+"""Weigh an explorer page, and time its opening, search and dragging in headless Chromium."""
 
 import argparse
 import itertools
@@ -12,6 +12,10 @@ from playwright.sync_api import Browser, Page
 from .tools.browser import chromium, find_chromium, rest
 
 SCREENS = {"desktop": ((1440, 900), 1), "desktop, 2x": ((1440, 900), 2), "phone": ((390, 844), 3)}
+COLUMNS = [
+    *("Screen", "Opens in", "Drag at home", "First search", "Drag with a selection"),
+    *("With its subtree isolated", "Canvas shapes, at home"),
+]
 
 # Counts the frames that the page draws, not those that the browser offers it.
 COUNT_FRAMES = """() => {
@@ -65,10 +69,16 @@ def measure(browser: Browser, path: Path, screen: str, name: str, seconds: float
         page.goto(path.resolve().as_uri())
         rest(page)
         cells = [screen, f"{time.perf_counter() - started:.2f} s", drag(page, seconds)]
-        page.fill("#query", name)
+        started = time.perf_counter()
+        page.fill("#query", name)  # the first search builds the index
+        cells.append(f"{time.perf_counter() - started:.2f} s")
         page.press("#query", "Enter")
         rest(page)
         cells.append(drag(page, seconds))
+        page.click("#subtree")
+        rest(page)
+        cells.append(drag(page, seconds))
+        page.click("#show-all")
         page.press("canvas", "Escape")
         page.click("#home")
         rest(page)
@@ -79,7 +89,7 @@ def measure(browser: Browser, path: Path, screen: str, name: str, seconds: float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path, help="a page written by rown explore")
-    parser.add_argument("--select", default="person", help="the name to search for")
+    parser.add_argument("--select", default="person", help="a node with children, to search for")
     parser.add_argument("--seconds", type=float, default=4, help="of each drag")
     parser.add_argument("--screens", nargs="+", choices=SCREENS, default=list(SCREENS))
     given = parser.parse_args()
@@ -87,8 +97,7 @@ def main() -> None:
         parser.error("Chromium was not found; put it on the PATH, or name it in ROWN_CHROMIUM.")
     with chromium() as browser:
         print(f"{given.page.stat().st_size / 1e6:.2f} MB, Chromium {browser.version}")
-        print("| Screen | Opens in | Drag at home | With a selection | Canvas shapes, at home |")
-        print("|---|---|---|---|---|")
+        print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
         for screen in given.screens:
             cells = measure(browser, given.page, screen, given.select, given.seconds)
             print(f"| {' | '.join(cells)} |", flush=True)

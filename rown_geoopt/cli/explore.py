@@ -27,14 +27,25 @@ def explore(
     sample: Annotated[
         int, Option(min=2, help="Of more points, show this many: a model's top, or random ones.")
     ] = 250_000,
+    suggestions: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="SHEET",
+            help="What rown place or rown audit wrote, to accept or reject on the page. Repeat "
+            "it for several.",
+            show_default=False,
+        ),
+    ] = None,
 ) -> None:
     """Write one page, for any browser, on which to move through a model or points."""
     explorer = rg.plot.explorer
     explorer.require_page_path(output)
-    require_output(output, source)
+    require_output(output, source, *suggestions or [])
+    listed = [one for path in suggestions or [] for one in explorer.review.as_suggestions(path)]
     whole = flags.read(source)
     explorer.require_page_content(whole, flags.color)
-    scene, title = whole.sample(sample, flags.seed, by_importance=True), source.name
+    named = explorer.review.rows_named(whole, listed).values()
+    scene, title = whole.sample(sample, flags.seed, by_importance=True, keep=named), source.name
     if len(scene) < len(whole):
         which = "drawn at random" if whole.model is None else "with the most descendants"
         title += f": {len(scene):,} of {len(whole):,} points, {which}"
@@ -44,6 +55,6 @@ def explore(
         typer.echo(f"Leaving out t-SNE and UMAP; --methods {','.join(names)},tsne,umap adds them.")
     results = [flags.lay_out(scene, name) for name in names]
     with progress("The page", "finding neighbours"):
-        page = rg.plot.explore(scene, results, title=title, **flags.style)
+        page = rg.plot.explore(scene, results, title=title, suggestions=listed, **flags.style)
     page.save(output)
     typer.echo(f"Saved {output} ({len(page.html) / 1e6:.1f} MB); open it in a browser.")

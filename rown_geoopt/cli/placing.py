@@ -96,7 +96,10 @@ def place(
     if output is None:
         typer.echo("\n\n".join(reports.in_words(one, hierarchy) for one in found))
     else:
-        write_sheet(output, reports.placement_rows(found, hierarchy, top))
+        rows = reports.placement_rows(found, hierarchy, top)
+        if any(synonyms := ["|".join(term[2]) for term in given]):
+            rows = [[*row, cell] for row, cell in zip(rows, ["synonyms", *synonyms], strict=True)]
+        write_sheet(output, rows)
         counts = Counter(map(reports.status, found))
         summary = ", ".join(f"{status} {count:,}" for status, count in counts.most_common())
         typer.echo(f"Saved {output}: {summary}")

@@ -13,20 +13,23 @@ def top_branches(hierarchy: Hierarchy) -> Indices:
 
     The root's children are often too few, or one of them holds nearly everything. So a branch
     gives way to its children if it is too large, by the tightest of a few limits under which a
-    palette's worth of branches still covers most nodes.
+    palette's worth of branches still covers most nodes. Up to twice that many are kept if they
+    are a top level: roots, or their children.
     """
     parent, size = hierarchy.deepest_parent, len(hierarchy)
     by_depth, weight = levels(hierarchy.depth).rows(), np.ones(size + 1, dtype=np.int64)
     for level in reversed(by_depth):
         np.add.at(weight, parent[level], weight[level])  # roots add to the spare last entry
-    best = np.zeros(0, dtype=np.int64)
+    best, most = np.zeros(0, dtype=np.int64), 0
     for limit in size / 5, size / 3, size / 2, size - 1:
         tops = np.flatnonzero((weight[:-1] <= limit) & (weight[parent] > limit) & (weight[:-1] > 1))
-        tops = tops[np.argsort(-weight[tops], kind="stable")][: len(PALETTE)]
-        if weight[tops].sum() > weight[best].sum():
-            best = tops
-        if weight[best].sum() >= 0.7 * size:
+        tops = tops[np.argsort(-weight[tops], kind="stable")]
+        if (covered := weight[tops[: len(PALETTE)]].sum()) > most:
+            best, most = tops, covered
+        if most >= 0.7 * size:
             break
+    if len(best) > 2 * len(PALETTE) or hierarchy.depth[best].max(initial=0) > 1:
+        best = best[: len(PALETTE)]
     branch = np.full(size + 1, -1)
     branch[best] = best
     for level in by_depth:

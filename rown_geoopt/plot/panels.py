@@ -29,6 +29,7 @@ def disk(
     importance: Any = None,
     edges: Any = None,
     center: int | None = None,
+    root: int | None = None,
     scale: str = "readable",
     distributions: Any = None,
     masses: Sequence[float] = (0.5, 0.9),
@@ -43,8 +44,9 @@ def disk(
     points
         Shape ``(n, 2)``.
     colors
-        A class or a number for each point. The twelve largest classes get a colour each. Floats,
-        and whole numbers with more than twelve values, get a continuous scale.
+        A class or a number for each point. The 100 largest classes get a colour each, and their
+        names are written on them. Floats, and other numbers that seldom repeat, get a continuous
+        scale.
     names, importance, max_labels
         A text for each point. Up to ``max_labels`` are shown where there is room, in order of
         ``importance``, or else from the centre outwards.
@@ -53,6 +55,8 @@ def disk(
     center
         The number of a row to bring to the middle, by an isometry. The readable scale then
         magnifies its neighbourhood.
+    root
+        The same without the magnifying, where there is no ``center``.
     scale
         ``"readable"`` stretches radii so that the points fill the disk; ``"true"`` does not. A
         caption says which it is.
@@ -66,7 +70,7 @@ def disk(
     require_choice("scale", scale, ["readable", "true"])
     cloud = as_layout(points, "poincare")
     marks = _Marks(cloud, colors, names, importance, edges, max_labels)
-    centre = cloud.centre(center, "center")
+    centre = cloud.centre(root) if center is None else cloud.centre(center, "center")
     radii = cloud.centred_on(centre).radii.numpy()
     stretched = ReadableDisk if center is None else FocusedDisk
     view = TrueDisk() if scale == "true" else stretched(radii)
@@ -107,6 +111,7 @@ def plane(
     names: Sequence[Any] | None = None,
     importance: Any = None,
     edges: Any = None,
+    root: int | None = None,
     max_labels: int = 60,
     legend: bool | str = True,
     ax: Axes | None = None,
@@ -114,7 +119,7 @@ def plane(
     """Draw a flat layout, such as t-SNE's, in the style and with the options of `disk`."""
     cloud = as_layout(points, "euclidean")
     marks, places = _Marks(cloud, colors, names, importance, edges, max_labels), cloud.to_array()
-    middle = (places.min(0) + places.max(0)) / 2
+    middle = (places.min(0) + places.max(0)) / 2 if root is None else cloud.centre(root).numpy()
     ax = _blank(ax, middle, float(np.abs(places - middle).max()) or 1.0)
     ax.set_frame_on(True)
     ax.spines[:].set(color=_GUIDES)
@@ -131,7 +136,7 @@ class _Marks:
         self, cloud: Cloud, colors: Any, names: Any, importance: Any, edges: Any, max_labels: int
     ) -> None:
         require_integer("max_labels", max_labels, least=0)
-        size, self._max_labels = len(cloud), max_labels
+        size, self._cloud, self._max_labels = len(cloud), cloud, max_labels
         self.coloring = Coloring(one_a_point("colors", colors, size), size)
         self._names = one_a_point("names", names, size)
         self._importance = np.array(
@@ -170,12 +175,18 @@ class _Marks:
             rasterized=size > _RASTER_ABOVE,
             zorder=3,
         )
-        if self._names is not None and self._max_labels:
-            order = np.lexsort([radii, -self._importance, radii > 0])
-            texts = [str(self._names[row]) for row in order]
-            ax.add_artist(Labels(places[order], texts, self._max_labels))
+        if self._max_labels and (labels := self._labels(radii)):
+            rows, texts = zip(*labels, strict=True)
+            ax.add_artist(Labels(places[list(rows)], texts, self._max_labels))
         if legend:
             self.coloring.add_key(ax, "" if legend is True else legend)
+
+    def _labels(self, radii: np.ndarray) -> list[tuple[int, str]]:
+        """Rows with their texts, in the order of their claim: classes, and then points."""
+        classes, names = self.coloring.classes, self._names
+        captions = [] if classes is None else classes.captions(self._cloud, names)
+        order = np.lexsort([radii, -self._importance, radii > 0])
+        return captions + ([] if names is None else [(row, str(names[row])) for row in order])
 
 
 def _blank(ax: Axes | None, middle: Sequence[float], reach: float) -> Axes:

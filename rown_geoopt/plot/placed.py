@@ -11,7 +11,6 @@ from matplotlib.patches import Polygon
 
 from ..distributions.families import from_noise
 from ..embedding import HierarchyEmbedding
-from ..geometry import spatial
 from ..placement import Placement
 from .text import font, shorten
 
@@ -45,10 +44,8 @@ def project(model: HierarchyEmbedding, found: Placement) -> tuple[np.ndarray, np
     noise = torch.cat([loc.new_zeros(1, model.dim), torch.eye(model.dim).to(loc)])
     mean, *deviations = from_noise(found.distribution, noise)
     points = torch.cat([loc, torch.stack(deviations)])
-    if model.table_.family.hyperbolic:
-        steps = spatial.log(mean[1:], points[:, 1:], model.table_.manifold.k.to(loc))
-    else:
-        steps = points - mean
+    space = model.table_.members.space
+    steps = space.log(space.spatial(mean), space.spatial(points))
     parents, factor = np.split(steps.cpu().numpy(), [len(names)])
     spread = np.vstack([parents * np.array(chances)[:, None] ** 0.25, 1e-3 * factor])
     plane = np.linalg.svd(spread, full_matrices=False).Vh[:2].T

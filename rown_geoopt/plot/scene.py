@@ -4,10 +4,11 @@ import dataclasses
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-import torch
+from scipy.sparse import coo_array, csgraph
 
 import rown_geoopt as rg
 
@@ -18,9 +19,10 @@ from ..reduction import Result, methods
 from ..reduction.spaces import as_array, as_cloud, guess_space, is_planar
 from .branches import top_branches
 from .checks import as_edges
+from .colors import medoid
 
 _SYNSET = re.compile(r"(.+)\.[nvars]\.\d\d")
-_SAMPLE_FOR_MEDOID = 2000
+_SPREAD = "the root mean square distance of a node's samples from its mean"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Scene:
     """Pairs of rows: a child and its parent."""
     model: "rg.HierarchyEmbedding | None" = None
     """The model whose nodes are the rows."""
+    _sampled: "tuple[Scene, np.ndarray] | None" = dataclasses.field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         as_cloud(self.points, self.input_space, self.k, name="the points")
@@ -104,6 +107,11 @@ class Scene:
         )
 
     @property
+    def _origin(self) -> "tuple[Scene, np.ndarray]":
+        """The scene that this is a sample of, or else itself; and its points' rows there."""
+        return self._sampled or (self, np.arange(len(self)))
+
+    @property
     def is_planar(self) -> bool:
         """Whether the points can be drawn as they are."""
         return is_planar(self.points, self.input_space)
@@ -116,9 +124,8 @@ class Scene:
         if text in names:
             return names.index(text)
         if text in labels:
-            rows = torch.tensor([row for row, label in enumerate(labels) if label == text])
-            members = as_cloud(self.points, self.input_space, self.k)[rows[:_SAMPLE_FOR_MEDOID]]
-            return int(rows[members.as_distance(members.separations(members)).sum(1).argmin()])
+            rows = np.flatnonzero([label == text for label in labels])
+            return medoid(as_cloud(self.points, self.input_space, self.k), rows)
         if text.isdecimal() and int(text) < len(self):
             return int(text)
         if known := list(dict.fromkeys(names + labels)):
@@ -137,20 +144,47 @@ class Scene:
         require_choice("color", title, self.colorings)
         return title, self.colorings[title]
 
+    def _meaning(self, title: str) -> str:
+        """What a colouring's numbers are, if they are ours."""
+        if self._origin[0].model is not None:
+            root = "a root" if self.root is None or not self.names else self.names[self.root]
+            return {"depth": f"links from {root}", "spread": _SPREAD}.get(title, "")
+        if title == "depth" and title not in self.colorings:
+            return f"the distance from the {'origin' if self.root is None else 'root'}"
+        return ""
+
+    def _key_title(self, title: str) -> str:
+        return ": ".join(filter(None, [title, self._meaning(title)]))
+
     def rooted_at(self, text: str) -> Self:
-        """The scene with the row that `find` gives as its root."""
-        return dataclasses.replace(self, root=self.find(text))
+        """The scene with the row that `find` gives as its root, from which depth counts."""
+        root, colorings, (whole, rows) = self.find(text), self.colorings, self._origin
+        if whole.model is not None:
+            colorings = colorings | {"depth": _depth_from(rows[root], whole.model.hierarchy_)[rows]}
+        return dataclasses.replace(self, root=root, colorings=colorings)
 
-    def sample(self, size: int, random_state: int = 0, *, by_importance: bool = False) -> Self:
-        """At most ``size`` random points with the root among them, without edges or model.
+    def sample(
+        self,
+        size: int,
+        random_state: int = 0,
+        *,
+        by_importance: bool = False,
+        keep: Iterable[int] = (),
+    ) -> Self:
+        """``size`` random points, without edges or model.
 
+        The root and the rows in ``keep`` are among them, even if that makes more.
         ``by_importance`` takes the most important ones, draws only among equals, and keeps their
         edges. Of a model, that is the top of its hierarchy: each node comes with its ancestors.
         """
         require_integer("size", size, least=2)
         if size >= len(self):
             return self
-        is_other = np.arange(len(self)) != self.root
+        kept = np.array([*keep, *[self.root] * (self.root is not None)], dtype=np.int64)
+        if by_importance and self.model is not None:
+            kept = np.union1d(kept, self.model.hierarchy_.closure.take(kept).values)
+        is_other = ~np.isin(np.arange(len(self)), kept)
+        size, (whole, own_rows) = max(size, int((~is_other).sum())), self._origin
         keys = [np.random.default_rng(random_state).random(len(self))]
         if by_importance and self.importance is not None:
             keys.append(-np.asarray(self.importance, dtype=float))
@@ -171,15 +205,35 @@ class Scene:
             None if self.root is None else int(rows.searchsorted(self.root)),
             None if self.importance is None else self.importance[rows],
             edges,
+            _sampled=(whole, own_rows[rows]),
         )
 
     def lay_out(self, method: str | None = None, **settings: Any) -> Result:
         """Run one of `rown_geoopt.reduction.METHODS`, or ``"none"`` to keep planar points.
 
         The default is ``"none"`` for points of the hyperbolic plane, and ``"cosne"`` for others.
+        Every other layout is moved so that the root is at its centre.
         """
         given: dict[str, Any] = {"input_space": self.input_space, "k": self.k, "root": self.root}
-        return methods.lay_out(self.points, method, **given | settings)
+        given |= settings
+        result = methods.lay_out(self.points, method, **given)
+        if given["root"] is None or result.method == "none":
+            return result
+        cloud = as_cloud(result.layout, result.space)
+        if not (centre := cloud.centre(given["root"])).any():
+            return result
+        return result._replace(layout=cloud.centred_on(centre).to_array())
+
+
+def _depth_from(root: int, hierarchy: "rg.Hierarchy") -> np.ndarray:
+    """Below ``root``, the longest path up to it; elsewhere the shortest either way, or NaN."""
+    edges, size = hierarchy.edges, len(hierarchy)
+    links = coo_array((np.ones(len(edges)), edges.T.astype(np.int32)), shape=(size, size))
+    depth = csgraph.shortest_path(links.tocsr(), "D", directed=False, indices=root)
+    if hierarchy.n_descendants[root]:
+        below = hierarchy.subtree(hierarchy.names[root])
+        depth[list(map(hierarchy.index, below.names))] = below.depth
+    return np.where(np.isfinite(depth), depth, np.nan)
 
 
 def _readable(label: str) -> str:

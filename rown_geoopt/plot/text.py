@@ -2,6 +2,7 @@
 
 import functools
 import re
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,9 +42,19 @@ def font(text: str) -> dict[str, Any]:
 
 
 def shorten(text: str) -> str:
-    """On one line, cut if it is long, and without the control codes that an SVG forbids."""
-    text = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
+    """On one line, and cut if it is long."""
+    text = _printable(text)
     return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def wrap(text: str, width: int = _LONGEST) -> str:
+    """Whole, on as many lines as it needs."""
+    return textwrap.fill(_printable(text), width)
+
+
+def _printable(text: str) -> str:
+    """Without line breaks, and without the control codes that an SVG forbids."""
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
 
 
 @functools.cache

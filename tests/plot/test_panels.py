@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 import rown_geoopt as rg
-from rown_geoopt.plot.colors import OTHER
+from rown_geoopt.plot.colors import OTHER, Coloring
 from rown_geoopt.plot.text import Labels
 from tests.points import ball_distances, ball_radii, branching_points
 
@@ -99,16 +99,31 @@ def test_control_codes_leave_an_svg_whole_and_missing_glyphs_warn_once(ax, tmp_p
     assert len(caught) == 1
 
 
-def test_the_largest_classes_get_a_colour_each_and_numbers_a_scale(ax):
-    classes = [f"c{min(i // 14, 13)}" for i in range(190)] + [None] * 5 + [float("nan")] * 5
+def test_each_class_gets_a_colour_and_its_whole_name_and_numbers_a_scale(ax):
+    names = [f"Abnormality of the musculoskeletal system {letter}" for letter in "abcdefghijklmn"]
+    classes = [names[i // 14] for i in range(190)] + [None] * 5 + [float("nan")] * 5
     rg.plot.disk(Y, colors=classes, legend="kind", ax=ax)
     legend, colors = ax.get_legend(), ax.collections[-1].get_facecolors()
-    assert [text.get_text() for text in legend.get_texts()][-2:] == ["c9", "other"]
-    assert (legend.get_title().get_text(), len(np.unique(colors, axis=0))) == ("kind", 13)
-    assert (colors == to_rgba(OTHER)).all(1).sum() == 200 - 12 * 14
+    assert [text.get_text().replace("\n", " ") for text in legend.get_texts()] == [*names, "other"]
+    assert (legend.get_title().get_text(), len(np.unique(colors, axis=0))) == ("kind", 15)
+    assert (colors == to_rgba(OTHER)).all(1).sum() == 10
 
     other = rg.plot.disk(Y, colors=np.arange(200.0), ax=Figure().add_subplot())
     assert (other.get_legend(), other.child_axes[0].get_ylim()) == (None, (0, 199))
+
+
+@pytest.mark.parametrize("spell", [int, str, "{:.1f}".format])
+def test_the_numbers_of_clusters_are_classes(spell):
+    key = Coloring([spell(i % 100) for i in range(200)], 200).classes.key
+    assert [name for name, _ in key] == [str(spell(i)) for i in range(100)]
+    assert len({color.upper() for _, color in key} - {OTHER}) == 100
+
+
+def test_a_class_is_named_on_one_of_its_points(ax):
+    kinds = np.where(Y[:, 0] > 0, "east", "west")
+    shown = labels(rg.plot.disk(Y, colors=kinds, ax=ax))
+    sides = {text.get_text(): text.get_position()[0] > 0 for text in shown}
+    assert sides == {"east": True, "west": False}
 
 
 @pytest.mark.parametrize("points", [[[0.0, 0.0]], [[0.3, 0.4]] * 3])

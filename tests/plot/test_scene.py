@@ -31,6 +31,27 @@ def test_branches_of_small_graphs(edges, expected):
     assert top_branches(h).tolist() == expected
 
 
+def test_a_top_level_of_twenty_has_twenty_branches():
+    edges = [(f"{top}.{leaf}", str(top)) for top in range(20) for leaf in range(3)]
+    assert len(set(top_branches(rg.Hierarchy.from_edges(edges)))) == 20
+
+
+def test_depth_counts_from_a_chosen_root_and_each_picture_has_it_in_the_middle():
+    edges = ["ba", "cb", "dc", "db", "ea", "fe", "yx"]  # d is below b by two paths
+    model = rg.HierarchyEmbedding(2, epochs=5, random_state=0)
+    scene = Scene.from_model(model.fit(rg.Hierarchy._from_edges(map(tuple, edges)))).rooted_at("b")
+    depth = dict(zip(scene.names, scene.colorings["depth"], strict=True))
+    np.testing.assert_array_equal([depth[name] for name in "bcdaefx"], [0, 1, 2, 1, 2, 3, np.nan])
+    mixed = np.random.default_rng(0).permutation(len(scene)).tolist()
+    for method in "none", "horopca", "pca":
+        result = scene.lay_out(method)
+        assert method == "none" or abs(result.layout[scene.root]).max() < 1e-12
+        ax = rg.plot.picture(scene, result, color="depth").axes[0]
+        drawn = ax.collections[-1].get_offsets()[mixed.index(scene.root)]
+        assert drawn.tolist() == pytest.approx(np.mean([ax.get_xlim(), ax.get_ylim()], 1), abs=1e-9)
+        assert ax.child_axes[0].get_ylabel() == "depth: links from b"
+
+
 def test_a_model_of_any_family_is_drawn_with_its_root_at_the_centre(family, tmp_path):
     h = rg.datasets.wordnet("cat.n.01")
     rg.HierarchyEmbedding(3, family, epochs=5, random_state=0).fit(h).save(tmp_path / "model")

@@ -10,6 +10,7 @@ from ...reduction.cloud import Cloud
 from ...reduction.neighbours import nearest_others
 from .. import curves
 from ..checks import as_layout
+from ..colors import Coloring
 from ..radial import ReadableDisk
 from ..scene import Scene
 from . import packing
@@ -19,7 +20,7 @@ _SAMPLE_FOR_SPACING = 200
 _TITLES = METHODS | {"none": "As given"}
 
 
-def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
+def describe_layout(scene: Scene, result: Result, colorings: list[Coloring]) -> dict[str, Any]:
     cloud = as_layout(result.layout, result.space)
     if len(cloud) != len(scene):
         raise ValueError(
@@ -29,12 +30,14 @@ def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
     is_curved = result.space != "euclidean"
     if not is_curved:
         cloud = cloud.centred_on((cloud.points.amin(0) + cloud.points.amax(0)) / 2)
-    radii = cloud.radii.numpy()
+    radii = (
+        cloud if scene.root is None else cloud.centred_on(cloud.centre(scene.root))
+    ).radii.numpy()
     farthest = float(radii.max()) or 1.0
     typical = float(np.median(radii)) or farthest
     # No step in these coordinates is longer in the plane, however far out. In the ball it would be.
     step = 2.0 ** (min(0, np.floor(np.log2(typical))) - _BITS)
-    is_own = result.method == "none" and scene.model is not None
+    is_own = result.method == "none" and scene._origin[0].model is not None
     return {
         "title": _TITLES.get(result.method, result.method),
         "hyperbolic": is_curved,
@@ -44,6 +47,7 @@ def describe_layout(scene: Scene, result: Result) -> dict[str, Any]:
         "spacing": _spacing(cloud) or typical / len(cloud) ** 0.5,
         "stretch": _stretch(radii, farthest) if is_curved else None,
         "axes": packing.floats(_principal_axes(scene)) if is_own else None,
+        "captions": [one.classes and one.classes.captions(cloud, scene.names) for one in colorings],
         "recall": None if result.quality is None else float(result.quality.recall),
     }
 
@@ -63,8 +67,9 @@ def _stretch(radii: np.ndarray, farthest: float) -> dict[str, Any]:
 @torch.no_grad()
 def _principal_axes(scene: Scene) -> np.ndarray:
     """For each node of a 2-d model, two vectors of one standard deviation in its frame."""
-    assert scene.model is not None
-    batch = scene.model.distribution(scene.model.names_)
+    whole, rows = scene._origin
+    assert whole.model is not None
+    batch = whole.model.distribution([whole.model.names_[row] for row in rows])
     if scene.input_space == "euclidean":
         return batch.stddev.diag_embed().float().numpy()
     rays = curves.principal_rays(batch)

@@ -1,14 +1,16 @@
 """What the page knows of each point, whatever the layout."""
 
+import math
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_hex
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm, to_hex
 
 from ...reduction.neighbours import nearest_others
 from ...reduction.spaces import as_cloud
 from ..checks import as_edges, one_a_point
-from ..colors import Coloring, as_quantities, classify
+from ..colors import Coloring
 from ..scene import Scene
 from . import packing
 
@@ -16,59 +18,106 @@ _N_NEIGHBOURS = 10
 _N_STOPS = 32
 
 
+def values_of(scene: Scene) -> dict[str, list[Any]]:
+    """The scene's colourings, and a depth if they lack one."""
+    colorings = scene.colorings | {"depth": scene.colorings.get("depth", _radii(scene))}
+    return {
+        title: one_a_point(f"The colouring {title!r}", values, len(scene)) or []
+        for title, values in colorings.items()
+    }
+
+
+def _radii(scene: Scene) -> np.ndarray:
+    cloud = as_cloud(scene.points, scene.input_space, scene.k)
+    centred = cloud if scene.root is None else cloud.centred_on(cloud.centre(scene.root))
+    return centred.radii.numpy()
+
+
 def describe_nodes(scene: Scene) -> dict[str, Any]:
     size, cloud = len(scene), as_cloud(scene.points, scene.input_space, scene.k)
     names = one_a_point("names", scene.names, size)
     importance = one_a_point("importance", scene.importance, size) or np.zeros(size)
-    centred = cloud if scene.root is None else cloud.centred_on(cloud.centre(scene.root))
-    radii = centred.radii.numpy()
-    colorings = scene.colorings | {"depth": scene.colorings.get("depth", radii)}
     count = min(_N_NEIGHBOURS, size - 1)
     return {
         "size": size,
         "root": None if scene.root is None else int(scene.root),
         "names": names and packing.texts(list(map(str, names))),
-        "ids": None if scene.model is None else packing.texts(list(map(str, scene.model.names_))),
-        "order": packing.integers(np.lexsort([radii, -np.array(importance, dtype=float)])),
+        "order": packing.integers(np.lexsort([_radii(scene), -np.array(importance, dtype=float)])),
         "edges": packing.integers(_edges(scene).T),
         "neighbours": packing.integers(nearest_others(cloud, count).rows.numpy()),
-        "colorings": [
-            _coloring(title, one_a_point(f"The colouring {title!r}", values, size) or [])
-            for title, values in colorings.items()
-        ],
+        "words": _words(scene),
+        "whole": _whole(scene),
+    }
+
+
+def _words(scene: Scene) -> dict[str, Any] | None:
+    whole, rows = scene._origin
+    if whole.model is None:
+        return None
+    hierarchy = whole.model.hierarchy_
+    columns: dict[str, Any] = {
+        "ids": list(map(str, hierarchy.names)),
+        "definitions": hierarchy.definitions,
+        "synonyms": ["\n".join(texts) for texts in hierarchy.synonyms],
+        "formerIds": ["\n".join(texts) for texts in hierarchy.former_ids],
+    }
+    return {kind: packing.texts([texts[row] for row in rows]) for kind, texts in columns.items()}
+
+
+def _whole(scene: Scene) -> dict[str, Any] | None:
+    """Of a sample: its points' rows, children and descendants among all points."""
+    whole, rows = scene._origin
+    if whole is scene:
+        return None
+    children = np.bincount(as_edges(whole.edges, len(whole))[:, 1], minlength=len(whole))
+    model = whole.model
+    return {
+        "size": len(whole),
+        "rows": packing.integers(rows),
+        "children": packing.integers(children[rows]),
+        "descendants": model and packing.integers(model.hierarchy_.n_descendants[rows]),
     }
 
 
 def _edges(scene: Scene) -> np.ndarray:
     """Each node's edges end with the one that its path to the root takes."""
-    edges = as_edges(scene.edges, len(scene))
-    if scene.model is None:
+    edges, (whole, rows) = as_edges(scene.edges, len(scene)), scene._origin
+    if whole.model is None:
         return edges
-    child, parent = edges.T
-    return edges[np.lexsort([scene.model.hierarchy_.deepest_parent[child] == parent, child])]
+    child, parent = rows[edges.T]
+    return edges[np.lexsort([whole.model.hierarchy_.deepest_parent[child] == parent, child])]
 
 
-def _coloring(title: str, values: list[Any]) -> dict[str, Any]:
+def describe_coloring(
+    title: str, meaning: str, values: list[Any], coloring: Coloring
+) -> dict[str, Any]:
     """The colours of the still pictures, each point's value as text, and a key."""
-    rgba = Coloring(values, len(values)).rgba
-    palette, shades = np.unique(rgba, axis=0, return_inverse=True)
-    numbers = as_quantities(values)
-    return {
-        "title": str(title),
-        "palette": [to_hex(color) for color in palette],
-        "shades": packing.integers(shades),
-        "values": packing.texts(list(map(_text, values))),
-    } | ({"classes": classify(values).key} if numbers is None else _ramp_key(numbers, rgba))
+    described = {"title": str(title), "meaning": meaning}
+    if coloring.classes is not None:
+        (names, colors), shades = zip(*coloring.classes.key, strict=True), coloring.classes.numbers
+        key = {"classes": names, "palette": colors}
+    else:
+        assert coloring.scale is not None
+        rgba, shades = np.unique(coloring.rgba, axis=0, return_inverse=True)
+        key = _ramp_key(coloring.scale) | {"palette": list(map(to_hex, rgba))}
+    texts = packing.texts(list(map(_text, values)))
+    return described | key | {"shades": packing.integers(shades), "values": texts}
 
 
-def _ramp_key(numbers: np.ndarray, rgba: np.ndarray) -> dict[str, Any]:
-    """At even steps from the least value to the greatest, the colour of the nearest one."""
-    is_finite = np.isfinite(numbers)
-    finite, colors = numbers[is_finite], rgba[is_finite]
-    stops = np.linspace(finite.min(), finite.max(), _N_STOPS)
+def _ramp_key(scale: ScalarMappable) -> dict[str, Any]:
+    """Even steps of colour, and a few round values with their places along them."""
+    norm: Any = scale.norm
+    values, shares = [norm.vmin], np.zeros(1)
+    if norm.vmax > norm.vmin:
+        for share in 1 / 3, 2 / 3:
+            low, value, high = norm.inverse(share + np.array([-0.06, 0, 0.06]))
+            values.append(round(value, -math.floor(math.log10(high - low or 1))))
+        values.append(norm.vmax)
+        shares = np.linspace(0, 1, _N_STOPS)
     return {
-        "ramp": [to_hex(colors[np.abs(finite - stop).argmin()]) for stop in stops],
-        "ends": [_text(stops[0]), _text(stops[-1])],
+        "ramp": [to_hex(color) for color in scale.get_cmap()(shares)],
+        "ticks": [[float(norm(value)), _text(float(value))] for value in values],
+        "isLogarithmic": isinstance(norm, LogNorm),
     }
 
 

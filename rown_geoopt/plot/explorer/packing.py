@@ -18,7 +18,7 @@ def floats(values: Any) -> Packed:
     return _packed("floats", _byte_planes(values, "<f8"))
 
 
-def texts(values: list[str]) -> Packed:
+def texts(values: list[Any]) -> Packed:
     return _packed("texts", json.dumps(values, separators=(",", ":")).encode())
 
 

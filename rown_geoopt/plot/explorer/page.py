@@ -15,10 +15,12 @@ from ..._arguments import require_choice
 from ...io import require_writable, write_atomically
 from ...reduction import Result, guess_space
 from ...reduction.methods import as_results, quick_methods
+from ..colors import Coloring
 from ..scene import Scene
 from . import packing
 from .layouts import describe_layout
-from .nodes import describe_nodes
+from .nodes import describe_coloring, describe_nodes, values_of
+from .review import as_suggestions, describe_suggestions
 
 _IMPORT = re.compile(r'^import [^;]+ from "\./(\w+\.js)";\n', re.MULTILINE)
 
@@ -52,6 +54,7 @@ def explore(
     color: str | None = None,
     scale: str = "readable",
     title: str = "",
+    suggestions: Any = (),
     random_state: int = 0,
 ) -> Explorer:
     """Make one self-contained page on which to move through a model or a set of points.
@@ -71,6 +74,9 @@ def explore(
         ``"readable"`` opens with radii stretched to fill the disk, and ``"true"`` without.
     title
         The page's heading.
+    suggestions
+        For a model, changes to accept or reject on the page: a sheet that ``rown place`` or
+        ``rown audit`` wrote, or what `TermPlacer.place` or `TermPlacer.audit` returned.
     random_state
         The seed of the methods that are run.
 
@@ -82,11 +88,17 @@ def explore(
     require_choice("scale", scale, ["readable", "true"])
     scene = _as_scene(source)
     require_page_content(scene, color)
+    listed, values = describe_suggestions(scene, as_suggestions(suggestions)), values_of(scene)
+    colorings = [Coloring(column, len(scene)) for column in values.values()]
     wanted = default_methods(scene) if layouts is None else layouts
     results = as_results(wanted, partial(scene.lay_out, random_state=random_state))
     content = describe_nodes(scene) | {"title": str(title), "color": color, "scale": scale}
-    content["layouts"] = [describe_layout(scene, result) for result in results]
-    return Explorer(_assemble(packing.as_json(content)))
+    content["colorings"] = [
+        describe_coloring(name, scene._meaning(name), values[name], coloring)
+        for name, coloring in zip(values, colorings, strict=True)
+    ]
+    content["layouts"] = [describe_layout(scene, result, colorings) for result in results]
+    return Explorer(_assemble(packing.as_json(content | {"suggestions": listed})))
 
 
 def default_methods(scene: Scene) -> list[str]:
@@ -120,14 +132,15 @@ def _as_scene(source: Any) -> Scene:
 
 
 def _assemble(content: str) -> str:
-    """The script's modules become one: each after those that it imports, and without imports."""
+    """Styles go by their names' order. Modules follow those that they import, and become one."""
     folder = resources.files(__package__) / "web"
     files = {
         file.name: file.read_text(encoding="utf-8")
         for file in sorted(folder.iterdir(), key=str)
         if file.name.endswith((".html", ".css", ".js"))
     }
-    markup, style = files.pop("page.html"), files.pop("style.css")
+    markup = files.pop("page.html")
+    style = "\n".join(files.pop(name) for name in list(files) if name.endswith(".css"))
     order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in files.items()})
     script = _IMPORT.sub("", "\n".join(files[name] for name in order.static_order()))
     return Template(markup).substitute(

@@ -1,18 +1,27 @@
+import base64
+import io
 import os
 
 import numpy as np
 import pytest
+from matplotlib.image import imread
 
 import rown_geoopt as rg
 from experiments.tools.browser import chromium, find_chromium, rest
 
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+
+def require(name, program):
+    if program is None:
+        if os.environ.get(setting := f"ROWN_REQUIRE_{name.upper()}"):
+            raise FileNotFoundError(f"{setting} is set, and {name} was not found.")
+        pytest.skip(f"{name} is not on the PATH, nor named in ROWN_{name.upper()}")
+
 
 @pytest.fixture(scope="module")
 def browser():
-    if find_chromium() is None:
-        if os.environ.get("ROWN_REQUIRE_CHROMIUM"):
-            raise FileNotFoundError("ROWN_REQUIRE_CHROMIUM is set, and Chromium was not found.")
-        pytest.skip("Chromium is not on the PATH, nor named in ROWN_CHROMIUM")
+    require("Chromium", find_chromium())
     with chromium() as browser:
         yield browser
 
@@ -46,6 +55,43 @@ class Visit:
     def middle(self):
         box = self.page.locator("canvas").bounding_box()
         return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+    def go(self, address):
+        """Follow a link to this page."""
+        self.page.evaluate("(hash) => { location.hash = hash }", address)
+        self.page.evaluate("new Promise((resolve) => setTimeout(resolve))")
+        self.rest()
+
+    def labels(self, kind):
+        """The texts that are written on the picture in one style."""
+        shown = self.state("stage.labels.shown")
+        return [label["text"][1:-1] for label in shown if label["kind"] == kind]
+
+    def colors(self):
+        """Of the picture at every point, which must be in sight."""
+        png = base64.b64decode(self.state("stage.canvas.toDataURL()").partition(",")[2])
+        image = (255 * imread(io.BytesIO(png))).round().astype(int)
+        x, y = np.array(self.state("[[...stage.view.xs], [...stage.view.ys]]")).astype(int)
+        return np.array([f"rgb({r}, {g}, {b})" for r, g, b in image[y, x, :3]])
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.page.click(button)
+        return download.value.path()
+
+    def saved_texts(self):
+        """All that is written on the saved PNG beside the picture, joined by spaces."""
+        self.page.evaluate("""() => {
+          const { prototype } = CanvasRenderingContext2D;
+          const { fillText } = prototype;
+          window.written = [];
+          prototype.fillText = function (text, ...where) {
+            if (!this.canvas.isConnected) written.push(text.replace(/[\u2068\u2069]/g, ""));
+            fillText.call(this, text, ...where);
+          };
+        }""")
+        self.download("#save")
+        return " ".join(self.page.evaluate("written"))
 
     def drag(self, start, end):
         self.page.mouse.move(*start)

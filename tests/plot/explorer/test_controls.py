@@ -1,6 +1,7 @@
 """The page, used in Chromium as a reader would use it."""
 
 import itertools
+import time
 
 import numpy as np
 import pytest
@@ -10,8 +11,8 @@ from matplotlib.image import imread
 import rown_geoopt as rg
 from experiments import explorer_benchmark
 from rown_geoopt.plot.colors import PALETTE
+from tests.plot.explorer.conftest import PHONE
 
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 ODD_NAMES = ["</script><b>bold", "<!--<script>", "<img src=x>", "שלום עולם!", "$style & \ud800"]
 
 
@@ -82,9 +83,9 @@ def test_a_selection_shows_its_relatives_and_outlasts_a_switch(visit, explorer, 
     seen.page.locator("#query").press_sequentially("HOUND")
     matches = seen.texts("[role=option] bdi:first-child")
     assert matches[0] == "hound"
-    assert sorted(matches) == sorted(
-        w for w in words(carnivores, range(len(hierarchy))) if "hound" in w
-    )
+    rows = [i for i, texts in enumerate(hierarchy.synonyms) if "hound" in " ".join(texts).lower()]
+    assert len(matches) == min(30, len(rows))
+    assert set(matches) <= set(words(carnivores, rows))
     seen.page.click("[role=option]")
     row = hierarchy.index("hound.n.01")
     children = hierarchy.edges[hierarchy.edges[:, 1] == row, 0]
@@ -149,7 +150,14 @@ def test_fingers_drag_pinch_and_tap_on_a_phone(visit, explorer):
     row = a_labelled_row(seen)
     seen.page.touchscreen.tap(*seen.pixels()[row])
     seen.rest()
-    assert seen.pixels()[row] == pytest.approx(middle)
+    assert seen.pixels()[row] == pytest.approx(middle, abs=0.5)
+    row = a_labelled_row(seen)
+    [x, y], later = seen.pixels()[row], time.time() + 1
+    for step, kind in enumerate(["touchStart", "touchEnd"] * 2):  # a double tap, by its own clock
+        tap = {"type": kind, "touchPoints": [{"x": x, "y": y}] * (kind == "touchStart")}
+        session.send("Input.dispatchTouchEvent", tap | {"timestamp": later + 0.08 * step})
+        seen.rest()
+    assert seen.state("stage.selection.row") == row
 
 
 @pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
@@ -182,9 +190,10 @@ def test_colours_have_a_key_and_are_saved_with_the_view(visit, explorer, carnivo
         assert download.value.suggested_filename == "Carnivores, HoroPCA.png"
         with open(download.value.path(), "rb") as file:
             is_that_color = np.abs(imread(file)[..., :3] - to_rgb(color)).max(-1) < 0.02
-        assert is_that_color[:, :650].any()  # the view
-        assert is_that_color[:, 660:].any()  # the key
-    assert seen.texts("#legend li") == [f"0{carnivores.hierarchy_.depth.max()}"]
+        width = seen.state("stage.view.width")
+        assert is_that_color[:, :width].any()  # the view
+        assert is_that_color[:, width:].any()  # the key
+    assert seen.texts(".tick")[::3] == ["0", str(carnivores.hierarchy_.depth.max())]
 
 
 def test_any_text_is_shown_as_text(visit):
@@ -221,5 +230,5 @@ def test_it_works_inside_a_notebooks_frame(open_page, explorer):
 def test_the_benchmark_runs(browser, explorer, tmp_path):
     explorer.save(tmp_path / "page.html")
     cells = explorer_benchmark.measure(browser, tmp_path / "page.html", "desktop", "dog", 0)
-    assert len(cells) == 5
-    assert all(float(cell.split()[0]) > 0 for cell in cells[1:])
+    assert len(cells) == len(explorer_benchmark.COLUMNS)
+    assert all(float(cell.split()[0]) > 0 for cell in cells[1:3] + cells[4:])

@@ -1,5 +1,7 @@
 """What the page draws, against mpmath and the still pictures."""
 
+import re
+
 import mpmath
 import numpy as np
 import pytest
@@ -61,7 +63,8 @@ def test_it_opens_as_the_still_picture_and_its_rings_tell_the_truth(visit, explo
     points = layout @ [1, 1j]
     radii = 2 * np.arctanh(abs(points))
     drawn = (seen.pixels() - seen.middle()) @ [1, -1j] / seen.state("stage.view.radius")
-    assert drawn == pytest.approx(ReadableDisk(radii)(radii) * points / abs(points), abs=1e-3)
+    directions = np.exp(1j * np.angle(points))
+    assert drawn == pytest.approx(ReadableDisk(radii)(radii) * directions, abs=1e-3)
 
     seen.search("terrier")
     centre = points[seen.state("stage.selection.row")]
@@ -84,7 +87,9 @@ def test_a_2d_model_shows_the_contours_of_its_density(visit, family):
         model.table_.log_scale[:] = torch.tensor([0.9, 0.3]).log()
     seen = visit(rg.plot.explore(model))
     seen.search("d")
-    lines = np.array(seen.state("stage.selection.contours.map((l) => l.map((p) => [p.x, p.y]))"))
+    lines = np.array(
+        seen.state("stage.selection.contours.lines.map((l) => l.map((p) => [p.x, p.y]))")
+    )
     if family == "euclidean":
         offsets = (lines - lines.mean(1, keepdims=True)) / model.distribution(
             "d"
@@ -94,3 +99,25 @@ def test_a_2d_model_shows_the_contours_of_its_density(visit, family):
     else:
         expected = curves.contours(model.distribution(["d"]), [0.5, 0.9]).to_array()[0]
         assert lines == pytest.approx(expected, abs=3e-3)
+    assert "magnified" not in seen.page.inner_text("body")
+
+
+def test_a_tiny_contour_is_magnified_as_stated_in_a_sample_too(visit):
+    edges = [("b", "a"), ("c", "a"), ("d", "b"), *((f"x{i}", "d") for i in range(6))]
+    model = rg.HierarchyEmbedding(dim=2, epochs=5, random_state=0)
+    model.fit(rg.Hierarchy.from_edges(edges, labels={"d": "dingo"}))
+    deviations = np.array([3e-5, 2e-9])
+    with torch.no_grad():
+        model.table_.log_scale[model.hierarchy_.index("d")] = torch.from_numpy(deviations).log()
+    seen = visit(rg.plot.explore(rg.plot.Scene.from_model(model).sample(5, by_importance=True)))
+    seen.go("node=d")
+    stated = re.search(r"×([\d,]+) along, ×([\d,]+) across", seen.page.inner_text("#details"))
+    gains = [int(gain.replace(",", "")) for gain in stated.groups()]
+    tips = "[0, 24].map((ray) => stage.selection.contours.lines[1][ray])"
+    reaches = seen.state(f"{tips}.map((p) => layout.plane.distance(p, stage.view.centre))")
+    assert reaches == pytest.approx(deviations * gains * np.sqrt(-2 * np.log(0.1)), rel=1e-3)
+    pixels = seen.state(f"{tips}.map((p) => Object.values(stage.view.locate(p)))")
+    length, width = np.hypot(*(pixels - np.array(seen.state("Object.values(stage.view.middle)"))).T)
+    assert 30 < length < 120
+    assert 8 < width < 30
+    assert stated[0] in seen.saved_texts()

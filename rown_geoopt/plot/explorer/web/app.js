@@ -1,92 +1,162 @@
-// Joins the controls to the stage.
+// Joins the controls to the stage. Each of them changes one state, which the address follows.
 
+import { Address, choiceField, nodeField } from "./address.js";
 import { showDetails, showTip } from "./details.js";
+import { Finder } from "./finder.js";
 import { listenToKeys, listenToPointers, ZOOM_STEP } from "./gestures.js";
+import { classesOf, isolationOf } from "./isolation.js";
 import { Layout } from "./layout.js";
 import { showLegend } from "./legend.js";
 import { Nodes } from "./nodes.js";
+import { Review } from "./review.js";
 import { Search } from "./search.js";
 import { selectionOf } from "./selection.js";
 import { saveSnapshot } from "./snapshot.js";
 import { Stage } from "./stage.js";
-import { byId, counted, element } from "./text.js";
+import { Suggestion } from "./suggestion.js";
+import { byId, counted, element, isolated } from "./text.js";
+
+const SCALES = [{ title: "readable" }, { title: "true" }];
+const WHOLE = { only: null, below: null };
 
 export class App {
   constructor(content) {
-    this.title = content.title || "Explorer";
-    this.nodes = new Nodes(content);
-    this.layouts = content.layouts.map((described) => new Layout(described));
-    this.stage = new Stage(byId("disk"), byId("tools"), this.nodes, () => this.afterFrame());
-    this.fillControls(content);
+    const nodes = new Nodes(content);
+    const finder = new Finder(nodes);
+    const suggestions = content.suggestions.map((one, place) => new Suggestion(one, place, nodes));
+    const titled = (list, title) => list.find((one) => one.title === title) ?? list[0];
+    Object.assign(this, { nodes, title: content.title || "Explorer", state: {} });
+    this.layouts = content.layouts.map((described) => new Layout(described, nodes.root));
+    this.classes = classesOf(nodes);
+    this.stage = new Stage(byId("disk"), nodes, () => this.afterFrame());
+    this.search = new Search(nodes, finder, (node) => this.change({ node }));
+    const open = (suggestion) => this.change({ suggestion, node: suggestion.subject });
+    this.review = suggestions.length ? new Review(suggestions, this.title, open) : null;
+    this.address = new Address({
+      node: nodeField(nodes, finder),
+      layout: choiceField(this.layouts, this.layouts[0]),
+      color: choiceField(nodes.colorings, titled(nodes.colorings, content.color)),
+      scale: choiceField(SCALES, titled(SCALES, content.scale)),
+      only: choiceField(this.classes),
+      below: nodeField(nodes, finder),
+      suggestion: choiceField(suggestions),
+    });
+    this.fillControls();
     this.listen();
-    this.recolor();
-    this.switchLayout();
+    this.followAddress();
   }
 
-  fillControls({ color, scale }) {
-    const options = (list) =>
-      list.map(({ title }) => element("option", { selected: title === color }, title));
+  fillControls() {
     document.title = this.title;
     byId("title").textContent = this.title;
-    byId("layout").append(...options(this.layouts));
-    byId("coloring").append(...options(this.nodes.colorings));
-    byId("true-disk").checked = scale === "true";
+    const menus = [
+      ["layout", "layout", this.layouts],
+      ["coloring", "color", this.nodes.colorings],
+    ];
+    for (const [id, field, choices] of menus) {
+      byId(id).append(...choices.map(({ title }) => element("option", {}, title)));
+      byId(id).onchange = () => this.change({ [field]: choices[byId(id).selectedIndex] });
+    }
   }
 
   listen() {
     const actions = {
-      select: (row) => this.select(row),
+      select: (node) => this.change({ node }),
+      clear: () => this.clear(),
       hover: (row) => showTip(this.stage, row),
       home: () => this.goHome(),
       zoom: (factor) => this.zoom(factor),
-      search: () => byId("query").focus(),
+      search: () => this.search.open(),
+      review: this.review?.commands,
     };
     listenToPointers(this.stage, actions);
     listenToKeys(this.stage, actions);
-    this.search = new Search(this.nodes, actions.select);
-    byId("layout").onchange = () => this.switchLayout();
-    byId("true-disk").onchange = () => this.switchScale();
-    byId("coloring").onchange = () => this.recolor();
+    addEventListener("hashchange", () => this.followAddress());
+    byId("true-disk").onchange = ({ target }) => this.change({ scale: SCALES[+target.checked] });
+    byId("show-all").onclick = () => this.change(WHOLE);
     byId("home").onclick = actions.home;
     byId("zoom-in").onclick = () => this.zoom(ZOOM_STEP);
     byId("zoom-out").onclick = () => this.zoom(1 / ZOOM_STEP);
+    byId("enlarge").onclick = () =>
+      byId("enlarge").setAttribute("aria-pressed", document.body.classList.toggle("reading"));
     byId("save").onclick = () =>
       saveSnapshot(this.stage, `${this.title}, ${this.layout.title}`, byId("caption").textContent);
   }
 
   get layout() {
-    return this.layouts[byId("layout").selectedIndex];
+    return this.state.layout;
   }
 
-  /** Selects a row and goes there; null clears the selection and stays. */
-  select(row) {
-    const { stage, nodes, layout } = this;
-    stage.select(row === null ? null : selectionOf(row, nodes, layout));
-    showDetails(nodes, stage.selection, (other) => this.select(other));
-    if (row !== null) stage.pilot.visit(layout.point(row));
+  /** Goes to a node that is among the changes, even if it was selected before. */
+  change(changes) {
+    this.show({ ...this.state, ...changes }, "node" in changes);
+    this.address.write(this.state);
+    byId("unknown").replaceChildren();
   }
 
-  switchLayout() {
-    const { stage, layout } = this;
-    stage.show(layout, !byId("true-disk").checked);
-    this.select(stage.selection?.row ?? null);
+  /** The selection first, and then the isolation. */
+  clear() {
+    const { node, suggestion } = this.state;
+    this.change(node === null && !suggestion ? WHOLE : { node: null, suggestion: null });
+  }
+
+  followAddress() {
+    const { state, unknown } = this.address.read();
+    state.node ??= state.suggestion?.subject ?? null;
+    const isElsewhere = state.node !== this.state.node;
+    this.show(state, isElsewhere);
+    if (isElsewhere && state.node === null) this.goHome();
+    const complaint = ([field, text]) => [
+      `The address's ${field}, `,
+      isolated(text),
+      ", is unknown or ambiguous. ",
+    ];
+    byId("unknown").replaceChildren(...Object.entries(unknown).flatMap(complaint));
+    if (unknown.node) this.search.open(unknown.node);
+  }
+
+  show(state, mustGo) {
+    const { stage, nodes, state: before } = this;
+    const { node, layout, color, scale, only, suggestion } = state;
+    const differs = (...fields) => fields.some((field) => state[field] !== before[field]);
+    const centre = stage.view?.centre;
+    this.state = state;
+    if (differs("layout", "scale")) stage.show(layout, scale.title === "readable");
+    if (differs("only", "below")) stage.isolation = isolationOf(nodes, state);
+    stage.coloring = color;
+    stage.select(node === null ? null : selectionOf(node, nodes, layout, suggestion), suggestion);
+    if (node !== null && (mustGo || differs("layout"))) this.visit(layout.point(node));
+    else if (differs("scale") && !differs("layout") && centre !== layout.home) this.visit(centre);
+
+    this.showSettings();
+    showLegend(color, this.classes, only, (one) => this.change({ ...WHOLE, only: one }));
+    this.review?.show(suggestion);
+    if (mustGo && node !== null) reveal(node === suggestion?.subject ? "review" : "about");
+    showDetails(stage, state, (changes) => this.change(changes));
+  }
+
+  showSettings() {
+    const { layout, color, scale } = this.state;
+    const { isolation } = this.stage;
+    byId("layout").selectedIndex = this.layouts.indexOf(layout);
+    byId("coloring").selectedIndex = this.nodes.colorings.indexOf(color);
+    byId("true-disk").checked = scale.title === "true";
     byId("true-disk").disabled = !layout.hyperbolic;
     const kept =
       layout.recall === null ? "" : ` · ${Math.round(100 * layout.recall)}% of neighbours kept`;
-    byId("summary").textContent = `${counted(layout.size)} points${kept}`;
+    const all = [`${counted(layout.size)} points${kept}`];
+    const part = isolation && [isolated(isolation.title, "value"), `: ${isolation.count}`];
+    byId("count").replaceChildren(...(part ?? all));
+    byId("show-all").hidden = !isolation;
   }
 
-  /** Stays at the same place, with the zoom that suits the other scale. */
-  switchScale() {
-    const { centre } = this.stage.view;
-    this.switchLayout();
-    if (centre.x || centre.y) this.stage.pilot.visit(centre);
-  }
-
-  recolor() {
-    this.stage.coloring = this.nodes.colorings[byId("coloring").selectedIndex];
-    showLegend(this.stage.coloring);
-    this.stage.redraw();
+  /** Keeps in sight the nodes that an open suggestion is about. */
+  visit(point) {
+    const links = this.state.suggestion?.links ?? [];
+    this.stage.pilot.visit(
+      point,
+      links.map(({ row }) => row),
+    );
   }
 
   goHome() {
@@ -100,10 +170,19 @@ export class App {
   }
 
   afterFrame() {
-    const { lens, zoom } = this.stage.view;
-    const magnified = zoom > 1.05 ? ` Zoom ×${counted(Number(zoom.toPrecision(2)))}.` : "";
-    const caption = lens.caption + magnified;
-    if (byId("caption").textContent !== caption) byId("caption").textContent = caption;
+    const { view, selection } = this.stage;
+    const zoomed = view.zoom > 1.05 && `Zoom ×${counted(Number(view.zoom.toPrecision(2)))}.`;
+    const magnified = selection?.contours?.caption ?? "";
+    const caption = [view.lens.caption, zoomed, magnified].filter(Boolean).join(" ");
+    for (const [id, text] of Object.entries({ caption, magnified })) {
+      if (byId(id) && byId(id).textContent !== text) byId(id).textContent = text;
+    }
     showTip(this.stage, null);
   }
+}
+
+/** Scrolls to the top of a panel, which on a phone shares its room with the others. */
+function reveal(id) {
+  byId("about").scrollTop = 0;
+  byId("panels").scrollTop = byId(id).offsetTop;
 }

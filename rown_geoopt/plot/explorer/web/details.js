@@ -1,80 +1,102 @@
 // Words about one node: the tip under the pointer, and the panel of the selection.
 
-import { byId, counted, element, isolated } from "./text.js";
+import { byId, counted, element, isolated, note, refill } from "./text.js";
 
 const FIRST_CHILDREN = 24;
 
-/** Shows a node's name, depth and colouring beside it; hides the tip if `row` is null. */
+/** Shows a node's name, class, depth and colouring beside it; hides the tip if `row` is null. */
 export function showTip({ nodes, view, coloring, canvas }, row) {
   const tip = byId("tip");
   const halo = byId("halo");
   for (const part of [tip, halo]) part.hidden = row === null;
   canvas.classList.toggle("pointing", row !== null);
   if (row === null) return;
-  const titles = new Set(["depth", coloring.title]);
-  tip.replaceChildren(isolated(nodes.name(row), "name"), facts(nodes, row, [...titles]));
-  const [x, y] = [view.xs[row], view.ys[row]];
+  const told = nodes.colorings.filter((one) => one.title === "depth" || one === nodes.kinds);
+  tip.replaceChildren(isolated(nodes.name(row), "name"), facts(new Set([...told, coloring]), row));
+  const { x, y } = view.pixelOf(row);
   Object.assign(halo.style, { left: `${x}px`, top: `${y}px` });
   const top = y - tip.offsetHeight - 12;
   tip.style.left = `${Math.max(0, Math.min(x + 12, view.width - tip.offsetWidth - 4))}px`;
   tip.style.top = `${top < 0 ? y + 16 : top}px`;
 }
 
-export function showDetails(nodes, selection, select) {
+/** `change` alters the page's state, in which `below` is the top of the isolated subtree. */
+export function showDetails({ nodes, selection }, { below }, change) {
   const panel = byId("details");
-  if (panel.contains(document.activeElement)) byId("disk").focus();
+  if (!selection && panel.contains(document.activeElement)) byId("disk").focus();
   panel.hidden = !selection;
   byId("hint").hidden = Boolean(selection);
   if (!selection) return;
   const { row, path, otherParents, children, neighbours, layoutRanks } = selection;
-  const link = (other, ...more) =>
-    element("button", { onclick: () => select(other) }, isolated(nodes.name(other)), ...more);
+  const link = (node, ...more) =>
+    element("button", { onclick: () => change({ node }) }, isolated(nodes.name(node)), ...more);
   const links = (rows) => rows.map((other) => link(other));
   const rank = (place) => element("span", { className: "note" }, counted(layoutRanks[place]));
   const kept = layoutRanks.filter((place) => place <= neighbours.length).length;
   const clear = {
     className: "clear",
     ariaLabel: "Clear the selection",
-    onclick: () => select(null),
+    onclick: () => change({ node: null }),
   };
-  const titles = nodes.colorings.map(({ title }) => title);
-  panel.replaceChildren(
+  const synonyms = nodes.synonyms(row).join("; ");
+  const nChildren = nodes.whole?.children[row] ?? children.length;
+  refill(
+    panel,
     element("button", clear, "×"),
     element("h2", {}, isolated(nodes.name(row))),
-    element("p", { className: "note" }, isolated(nodes.id(row))),
-    facts(nodes, row, titles),
-    selection.contours.length ? note("The contours enclose 50% and 90% of its density.") : "",
+    note(isolated(nodes.furtherId(row))),
+    element("p", { id: "definition", dir: "auto" }, nodes.definition(row)),
+    note(synonyms && "Synonyms: ", isolated(synonyms, "value")),
+    facts(nodes.colorings, row),
+    note(
+      selection.contours && "The contours enclose 50% and 90% of its distribution. ",
+      element("span", { id: "magnified" }),
+    ),
+    nChildren ? subtreeButton(nodes, row, row === below, change) : "",
     group("path", "Path to the root", links(path)),
     group("parents", "Other parents", links(otherParents)),
-    group("children", `Children (${counted(children.length)})`, foldedLinks(children, links)),
+    group(
+      "children",
+      `Children (${partOf(children.length, nChildren)})`,
+      foldedLinks(children, links),
+      nChildren,
+    ),
     group(
       "neighbours",
       "True neighbours",
       neighbours.map((other, place) => link(other, rank(place))),
-      note(
-        `The nearest in the original space, with their ranks in this layout. It keeps ${kept} ` +
-          `of ${neighbours.length}.`,
-      ),
+    ),
+    note(
+      `The nearest${nodes.whole ? " of the sample" : ""} in the original space, with their ranks ` +
+        `in this layout. It keeps ${kept} of ${neighbours.length}.`,
     ),
   );
-  panel.parentElement.scrollTop = 0;
 }
 
-function facts(nodes, row, titles) {
-  const known = titles.filter((title) => nodes.value(title, row));
-  const fact = (title) =>
-    element("span", {}, isolated(title), " ", isolated(nodes.value(title, row), "value"));
+function subtreeButton(nodes, row, isPressed, change) {
+  const { size } = nodes.subtree(row);
+  const count = partOf(size, 1 + (nodes.whole?.descendants?.[row] ?? size - 1));
+  const onclick = () => change({ only: null, below: isPressed ? null : row });
+  const button = element("button", { id: "subtree", onclick }, `Isolate its subtree (${count})`);
+  button.setAttribute("aria-pressed", isPressed);
+  return button;
+}
+
+function partOf(shown, all) {
+  return counted(all) + (shown < all ? `, with ${counted(shown)} in this sample` : "");
+}
+
+function facts(colorings, row) {
+  const fact = ({ title, meaning, values }) =>
+    element("span", { title: meaning }, isolated(title), " ", isolated(values[row], "value"));
+  const known = [...colorings].filter(({ values }) => values[row]);
   return element("p", { className: "facts" }, ...known.map(fact));
 }
 
-function note(text) {
-  return element("p", { className: "note" }, text);
-}
-
-function group(id, title, buttons, after = "") {
-  if (!buttons.length) return "";
+function group(id, title, buttons, count = buttons.length) {
+  if (!count) return "";
   const list = element("div", { className: "links" }, ...buttons);
-  return element("section", { id }, element("h3", {}, title), list, after);
+  return element("section", { id, tabIndex: -1 }, element("h3", {}, title), list);
 }
 
 /** Links to the first rows, and a button that brings more. */

@@ -3,6 +3,7 @@
 
 import { clamp } from "./numbers.js";
 
+export const PALE = "#e9ebee";
 const WHITE = -1;
 const LARGEST = 3.4; // pixels of radius
 const N_RUNS = 2048;
@@ -15,25 +16,38 @@ export class Dots {
     this.stamps = new Array(1024).fill(null);
   }
 
-  /** Replaces the whole canvas, which has `ratio` pixels to each of the view's. */
-  draw(context, ratio, view, coloring, opacity) {
+  /**
+   * Replaces the whole canvas, which has `ratio` pixels to each of the view's. The points outside
+   * an isolation lie pale below those within it.
+   */
+  draw(context, ratio, view, { palette, shades }, isolation) {
     const { width, height } = context.canvas;
     if (this.image?.width !== width || this.image?.height !== height) {
       this.image = context.createImageData(width, height);
     }
-    const pixels = new Int32Array(this.image.data.buffer).fill(WHITE);
-    const colors = Int32Array.from(coloring.palette, (color) => asPixel(color, opacity));
+    this.pixels = new Int32Array(this.image.data.buffer).fill(WHITE);
+    const colors = Int32Array.from(palette, asPixel);
+    const backdrop = isolation ? colors.map(() => asPixel(PALE)) : colors;
+    this.layer(ratio, view, shades, backdrop, null);
+    if (isolation) this.layer(ratio, view, shades, colors, isolation);
+    context.putImageData(this.image, 0, 0);
+  }
+
+  layer(ratio, view, shades, colors, isolation) {
+    const { pixels } = this;
+    const { width, height } = this.image;
     const { xs, ys, rooms } = view;
     const side = Math.min(view.width, view.height);
-    const least = clamp((0.75 * Math.sqrt(side)) / xs.length ** 0.31, 0.45, LARGEST);
-    const { shades } = coloring;
+    const crowd = isolation ? Math.sqrt(isolation.order.length * xs.length) : xs.length;
+    const least = clamp((0.75 * Math.sqrt(side)) / crowd ** 0.31, 0.45, LARGEST);
+    const mask = isolation?.mask;
     const length = Math.ceil(xs.length / N_RUNS);
     // Runs of rows in a mixed order: no class hides the others, and memory is still read in turn.
     for (let run = 0; run < N_RUNS; run++) {
       const start = length * ((run * MIXER) % N_RUNS);
       const end = Math.min(start + length, xs.length);
       for (let row = start; row < end; row++) {
-        if (!view.shows(row)) continue;
+        if ((mask && !mask[row]) || !view.shows(row)) continue;
         const x = (xs[row] * ratio * PARTS) | 0;
         const y = (ys[row] * ratio * PARTS) | 0;
         const radius = (clamp(0.5 * rooms[row], least, LARGEST) * ratio * PARTS + 0.5) | 0;
@@ -41,7 +55,6 @@ export class Dots {
         press(pixels, width, height, (x / PARTS) | 0, (y / PARTS) | 0, stamp, colors[shades[row]]);
       }
     }
-    context.putImageData(this.image, 0, 0);
   }
 
   stamp(radius, x, y) {
@@ -81,7 +94,7 @@ function blend(under, over, cover) {
   return 0xff000000 | ((redAndBlue >>> 8) & 0xff00ff) | ((green >>> 8) & 0xff00);
 }
 
-function asPixel(color, opacity) {
+function asPixel(color) {
   const [red, green, blue] = color.match(/\w\w/g).map((part) => Number.parseInt(part, 16));
-  return blend(WHITE, red | (green << 8) | (blue << 16), Math.round(256 * opacity));
+  return red | (green << 8) | (blue << 16);
 }

@@ -2,7 +2,8 @@
 
 const SLOP = { mouse: 4, touch: 9 }; // pixels that a click may move
 const REACH = { mouse: 10, touch: 22 }; // pixels by which it may miss
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const DOUBLE_CLICK = 500; // milliseconds
+const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 const KEY_STEP = 40; // pixels
 export const ZOOM_STEP = 1.5;
 
@@ -12,7 +13,7 @@ export function listenToPointers(stage, actions) {
   const down = new Map();
   let start = null; // of what may still be a click
   const pixelOf = (event) => ({ x: event.offsetX, y: event.offsetY });
-  const kindOf = (event) => (event.pointerType === "mouse" ? "mouse" : "touch");
+  const isRepeat = watchForRepeats();
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
@@ -40,7 +41,7 @@ export function listenToPointers(stage, actions) {
     if (!down.delete(event.pointerId)) return;
     if (down.size) stage.pilot.grab(pinchOf(down));
     else stage.pilot.release();
-    if (start && event.type === "pointerup")
+    if (start && event.type === "pointerup" && !isRepeat())
       actions.select(stage.pick(start, REACH[kindOf(event)]));
     start = null;
     stage.redraw();
@@ -61,6 +62,35 @@ export function listenToPointers(stage, actions) {
   canvas.addEventListener("wheel", turnWheel, { passive: false });
 }
 
+function kindOf(event) {
+  return event.pointerType === "mouse" ? "mouse" : "touch";
+}
+
+/**
+ * The first half of a double click moves the picture or replaces a list, so the second would land
+ * on something else. The function that this gives says whether a pointer's last lift was one.
+ */
+function watchForRepeats() {
+  let [last, first, count, isRepeat] = [null, null, 0, false];
+  const notice = (event) => {
+    const gap = last ? Math.hypot(event.x - last.x, event.y - last.y) : Infinity;
+    const isQuick = gap < REACH[kindOf(event)] && event.timeStamp - last.timeStamp < DOUBLE_CLICK;
+    isRepeat = isQuick || (kindOf(event) === "mouse" && count > 1); // taps are counted too late
+    last = event;
+  };
+  const spare = (event) => {
+    count = event.detail;
+    if (count < 2) first = event.target;
+    else if (first && !(first.isConnected && first === event.target)) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  document.addEventListener("pointerup", notice, true);
+  for (const type of ["mousedown", "click"]) document.addEventListener(type, spare, true);
+  return () => isRepeat;
+}
+
 /** The middle of the first two pointers, and how far apart they are. */
 function pinchOf(down) {
   const [a, b = a] = down.values();
@@ -74,21 +104,26 @@ export function listenToKeys(stage, actions) {
     "-": () => actions.zoom(1 / ZOOM_STEP),
     "/": actions.search,
     h: actions.home,
-    Home: actions.home,
-    Escape: () => actions.select(null),
-    Enter: () => actions.select(stage.view.nearest(stage.view.middle, Infinity)),
+    home: actions.home,
+    escape: actions.clear,
+    enter: () => actions.select(stage.view.nearest(stage.view.middle, Infinity, stage.order)),
+    ...actions.review,
   };
   for (const [key, [dx, dy]] of Object.entries(ARROWS)) {
     commands[key] = () => stage.pilot.step(KEY_STEP * dx, KEY_STEP * dy);
   }
   document.addEventListener("keydown", (event) => {
-    const { key, target } = event;
-    const isTaken = target.matches(
-      key === "Enter" ? "input, select, button, summary" : "#query, select",
-    );
+    const key = event.key?.toLowerCase();
+    const isTaken = event.target.matches(ownersOf(key));
     if (isTaken || !commands[key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    commands[key]();
+    commands[key](event);
     stage.redraw();
   });
+}
+
+/** The controls that have their own use for a key. */
+function ownersOf(key) {
+  if (key === "enter") return "input, select, button";
+  return key === "home" || key in ARROWS ? "#query, select, [type=radio]" : "#query";
 }

@@ -1,14 +1,20 @@
 // Names beside their points, the most important first, as far as there is room.
 
 import { Grid } from "./grid.js";
-import { drawMark, INK } from "./marks.js";
-import { FONT, forCanvas } from "./text.js";
+import { drawLine, drawMark, INK, RED, SUGGESTED } from "./marks.js";
+import { clamp } from "./numbers.js";
+import { asProbability, FONT, forCanvas } from "./text.js";
 
+const BOLD = { font: `700 12px ${FONT}`, height: 15, gaps: [11, 28, 45, 62, 79, 96] };
+/** Each of a style's gaps is tried in turn. A line leads across any but the first. */
 const STYLES = {
-  selected: { font: `700 14px ${FONT}`, height: 18, gap: 12, color: INK, isMarked: true },
-  marked: { font: `12px ${FONT}`, height: 15, gap: 8, color: INK, isMarked: true },
-  plain: { font: `12px ${FONT}`, height: 15, gap: 6, color: INK },
-  faint: { font: `11px ${FONT}`, height: 14, gap: 6, color: "#69717d" },
+  selected: { font: `700 14px ${FONT}`, height: 18, gaps: [12], color: INK, isMarked: true },
+  suggested: { ...BOLD, color: SUGGESTED, isMarked: true },
+  doubted: { ...BOLD, color: RED, isMarked: true },
+  class: { ...BOLD, color: INK },
+  marked: { font: `12px ${FONT}`, height: 15, gaps: [8], color: INK, isMarked: true },
+  plain: { font: `12px ${FONT}`, height: 15, gaps: [6], color: INK },
+  faint: { font: `11px ${FONT}`, height: 14, gaps: [6], color: "#69717d" },
 };
 const SIDES = [
   [0, -1],
@@ -28,30 +34,56 @@ export class Labels {
   constructor(nodes) {
     this.nodes = nodes;
     this.measured = new Map();
-    /** What the last frame showed: text, box, and for a name its row and side. */
+    /** What the last frame showed: text, box, and for a name its row, pixel and side. */
     this.shown = [];
   }
 
-  /** Chooses the labels of a frame. None enters the box `covered`. */
-  place(context, view, { selection, rings, covered }) {
+  /** Chooses the labels of a stage's frame. */
+  place(stage, rings) {
+    const { context, view, selection, suggestion } = stage;
+    Object.assign(this, { context, view });
     this.lastSides = new Map(this.shown.map(({ row, side }) => [row, side]));
     this.shown = [];
     this.taken = new Grid(view.width, view.height);
     this.near = new Grid(view.width, view.height);
-    this.taken.take(covered);
-    const marked = (selection?.marked ?? []).filter((row) => view.shows(row));
+    const links = suggestion?.links.map(({ row }) => row) ?? [];
+    const marked = (selection?.marked ?? []).filter((r) => view.shows(r) && !links.includes(r));
+    for (const row of links) this.taken.takeAround(view.xs[row], view.ys[row], 6);
     for (const row of marked.slice(0, MOST_KEPT_CLEAR)) {
-      if (row === selection.row) this.name(context, view, row, "selected");
+      if (row === selection.row) this.name(row, "selected");
       this.taken.takeAround(view.xs[row], view.ys[row], 2);
     }
-    for (const row of marked) if (row !== selection.row) this.name(context, view, row, "marked");
-    for (const ring of rings) this.number(context, view, ring);
-    if (this.nodes.names) this.fill(context, view, new Set(marked), selection ? "faint" : "plain");
+    if (suggestion) this.suggest(suggestion);
+    this.nameClasses(stage);
+    for (const row of marked) if (row !== selection.row) this.name(row, "marked");
+    for (const ring of rings) this.number(ring);
+    const kind = selection ? "faint" : "plain";
+    if (this.nodes.names) this.fill(stage.order, new Set([...marked, ...links]), kind);
+  }
+
+  suggest(suggestion) {
+    const { view, nodes } = this;
+    if (suggestion.row === null) {
+      const pixel = suggestion.pixelIn(view);
+      this.beside(pixel, { row: null, kind: "selected", side: SIDES[1] }, suggestion.name);
+      this.taken.takeAround(pixel.x, pixel.y, 7);
+    }
+    for (const link of suggestion.links.filter(({ row }) => view.shows(row))) {
+      const text = `${asProbability(link.chance)} ${nodes.name(link.row)}`;
+      this.name(link.row, link === suggestion.doubted ? "doubted" : "suggested", text);
+    }
+  }
+
+  nameClasses({ view, coloring, isolation }) {
+    const captions = view.layout.captions[this.nodes.colorings.indexOf(coloring)] ?? [];
+    for (const [row, text] of captions) {
+      if (view.shows(row) && (!isolation || isolation.mask[row])) this.name(row, "class", text);
+    }
   }
 
   /** Names the other points. Of those in a crowd only some, or the names would hide them all. */
-  fill(context, view, done, kind) {
-    const { order } = this.nodes;
+  fill(order, done, kind) {
+    const { view } = this;
     let allowance = Math.min(view.width, view.height) / PIXELS_A_CROWDED_LABEL;
     for (let rank = 0; rank < order.length && this.shown.length < MOST_LABELS; rank++) {
       const row = order[rank];
@@ -61,33 +93,37 @@ export class Labels {
       const x = view.xs[row];
       const y = view.ys[row];
       if (this.near.has(x, y) || this.taken.has(x, y) || done.has(row)) continue;
-      if (this.name(context, view, row, kind) && isCrowded) allowance--;
+      if (this.name(row, kind) && isCrowded) allowance--;
     }
   }
 
   /** Labels a point if there is room, on the same side as before if it can. */
-  name(context, view, row, kind) {
-    const x = view.xs[row];
-    const y = view.ys[row];
-    const style = STYLES[kind];
-    const { text, width } = this.measure(context, this.nodes.name(row), kind);
-    const { height, gap } = style;
-    for (const side of [this.lastSides.get(row) ?? SIDES[0], ...SIDES]) {
-      const left = x + side[0] * (gap + width / 2) - width / 2;
-      const top = y + side[1] * (gap + height / 2) - height / 2;
-      if (this.add({ row, side, kind, text, box: { x: left, y: top, width, height } })) {
-        this.taken.takeAround(x, y, 2);
-        this.near.takeAround(x, y, view.rooms[row] >= ROOMY && kind === "plain" ? 10 : SPREAD);
-        return true;
-      }
-    }
-    this.near.takeAround(x, y, 6);
-    return false;
+  name(row, kind, text = this.nodes.name(row)) {
+    const pixel = this.view.pixelOf(row);
+    const isPlaced = this.beside(pixel, { row, kind, side: this.lastSides.get(row) }, text);
+    const spread = this.view.rooms[row] >= ROOMY && kind === "plain" ? 10 : SPREAD;
+    if (isPlaced) this.taken.takeAround(pixel.x, pixel.y, 2);
+    this.near.takeAround(pixel.x, pixel.y, isPlaced ? spread : 6);
+    return isPlaced;
+  }
+
+  beside(pixel, { row, kind, side: wanted = SIDES[0] }, name) {
+    const { text, width } = this.measure(name, kind);
+    const { height, gaps } = STYLES[kind];
+    return gaps.some((gap) =>
+      [wanted, ...SIDES].some((side) => {
+        const x = pixel.x + side[0] * (gap + width / 2) - width / 2;
+        const y = pixel.y + side[1] * (gap + height / 2) - height / 2;
+        const isApart = gap > gaps[0];
+        return this.add({ row, pixel, side, isApart, kind, text, box: { x, y, width, height } });
+      }),
+    );
   }
 
   /** Writes a ring's distance on it, below the middle if there is room. */
-  number(context, { middle }, { distance, pixels }) {
-    const { text, width } = this.measure(context, String(distance), "faint");
+  number({ distance, pixels }) {
+    const { middle } = this.view;
+    const { text, width } = this.measure(String(distance), "faint");
     const { height } = STYLES.faint;
     for (const angle of [2.5, 2.8, 2.2, 3.1]) {
       const x = middle.x + pixels * Math.cos(angle) - width / 2;
@@ -103,22 +139,25 @@ export class Labels {
     return true;
   }
 
-  measure(context, name, kind) {
+  measure(name, kind) {
     const key = `${kind} ${name}`;
     if (!this.measured.has(key)) {
       const text = forCanvas(name);
-      context.font = STYLES[kind].font;
-      this.measured.set(key, { text, width: context.measureText(text).width + 2 * PADDING });
+      this.context.font = STYLES[kind].font;
+      this.measured.set(key, { text, width: this.context.measureText(text).width + 2 * PADDING });
     }
     return this.measured.get(key);
   }
 
   /** Draws the labels of the selection, or all the others. */
-  draw(context, view, areMarked) {
-    for (const { row, kind, text, box } of this.shown) {
+  draw(stage, areMarked) {
+    const { context } = stage;
+    for (const { row, pixel, isApart, kind, text, box } of this.shown) {
       const { font, color, isMarked = false } = STYLES[kind];
       if (isMarked !== areMarked) continue;
-      if (row !== null && !isMarked) drawMark(context, view, row, 2.4, color, "#fff");
+      if (isApart) drawLine(context, pixel, nearestIn(box, pixel), { color, width: 0.6 });
+      if (kind === "class") drawMark(context, pixel, 4.5, stage.colorOf(row));
+      else if (row !== null && !isMarked) drawMark(context, pixel, 2.4, color, "#fff");
       context.fillStyle = "#ffffffd0";
       context.fillRect(box.x, box.y, box.width, box.height);
       Object.assign(context, { font, fillStyle: color, textBaseline: "middle" });
@@ -132,4 +171,8 @@ export class Labels {
       x >= box.x && y >= box.y && x <= box.x + box.width && y <= box.y + box.height;
     return this.shown.find(holds)?.row ?? null;
   }
+}
+
+function nearestIn({ x, y, width, height }, pixel) {
+  return { x: clamp(pixel.x, x, x + width), y: clamp(pixel.y, y, y + height) };
 }

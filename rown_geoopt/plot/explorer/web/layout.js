@@ -1,10 +1,10 @@
 // One layout's points.
 
-import { Plane } from "./geometry.js";
+import { ORIGIN, Plane } from "./geometry.js";
 
 export class Layout {
-  /** `described` comes from layouts.py. */
-  constructor({ places, ...described }) {
+  /** `described` comes from layouts.py. The row `root`, if there is one, is at home. */
+  constructor({ places, ...described }, root) {
     Object.assign(this, described);
     this.plane = new Plane(described.hyperbolic);
     this.size = places.length / 2;
@@ -15,10 +15,15 @@ export class Layout {
       this.table[3 * row + 1] = y;
       this.table[3 * row + 2] = gap;
     }
+    this.home = root === null ? ORIGIN : this.point(root);
   }
 
   point(row) {
     return { x: this.table[3 * row], y: this.table[3 * row + 1], gap: this.table[3 * row + 2] };
+  }
+
+  fromHome(point) {
+    return this.plane.distance(this.home, point);
   }
 
   distancesFrom(point) {

@@ -1,39 +1,45 @@
-// The key to the colours: in the document, and on a canvas.
+// The key to the colours, in the document.
 
-import { INK } from "./marks.js";
-import { byId, element, forCanvas, isolated } from "./text.js";
+import { byId, element, isolated, refill } from "./text.js";
 
-const LINE = 20; // pixels
-
-export function showLegend({ classes, ramp, ends }) {
-  const swatch = (className, background) => {
-    const made = element("span", { className });
-    made.style.background = background;
-    return made;
+/** `classes` are those of all colourings, and `only` is the isolated one. */
+export function showLegend(coloring, classes, only, isolate) {
+  const entry = (one) => {
+    const onclick = () => isolate(one === only ? null : one);
+    const properties = {
+      id: `class-${one.shade}`,
+      className: "class",
+      title: "Isolate these",
+      onclick,
+    };
+    const dot = swatch("swatch", coloring.palette[one.shade]);
+    const button = element("button", properties, dot, isolated(one.name));
+    button.setAttribute("aria-pressed", one === only);
+    return element("li", {}, button);
   };
-  const entries = classes
-    ? classes.map(([name, color]) => [swatch("swatch", color), isolated(name)])
-    : [[ends[0], swatch("ramp", `linear-gradient(to right, ${ramp})`), ends[1]]];
-  byId("legend").replaceChildren(...entries.map((parts) => element("li", {}, ...parts)));
+  const own = classes.filter((one) => one.coloring === coloring);
+  refill(byId("legend"), ...(coloring.ramp ? [bar(coloring)] : own.map(entry)));
+  byId("meaning").textContent = explanationOf(coloring);
 }
 
-/** Draws the key downwards from (x, y), in the context's font. */
-export function drawLegend(context, { title, classes, ramp, ends }, x, y) {
-  const write = (text, indent, line) => {
-    context.fillStyle = INK;
-    context.fillText(forCanvas(text), x + indent, y + LINE * line);
-  };
-  write(title, 0, 0);
-  for (const [place, [name, color]] of (classes ?? []).entries()) {
-    context.fillStyle = color;
-    context.fillRect(x, y + LINE * (place + 1) - 5, 10, 10);
-    write(name, 16, place + 1);
-  }
-  if (classes) return;
-  for (const [place, color] of ramp.entries()) {
-    context.fillStyle = color;
-    context.fillRect(x, y + LINE + 4 * place, 12, 4);
-  }
-  write(ends[0], 18, 1.25);
-  write(ends[1], 18, 0.75 + (4 * ramp.length) / LINE);
+/** What the colours stand for, if their title does not say it all. */
+export function explanationOf({ title, meaning, isLogarithmic }) {
+  const scale = isLogarithmic ? ", on a logarithmic scale" : "";
+  return meaning || scale ? `${title}${meaning && `: ${meaning}`}${scale}` : "";
+}
+
+function bar({ ramp, ticks }) {
+  const numbers = ticks.map(([share, text]) => {
+    const tick = element("span", { className: "tick" }, text);
+    tick.style.left = `${100 * share}%`;
+    return tick;
+  });
+  const colors = swatch("ramp", ramp[1] ? `linear-gradient(to right, ${ramp})` : ramp[0]);
+  return element("li", { className: "bar" }, colors, ...numbers);
+}
+
+function swatch(className, background) {
+  const made = element("span", { className });
+  made.style.background = background;
+  return made;
 }

@@ -47,13 +47,13 @@ function isOutside({ width, height }, a, b, c) {
 }
 
 /** Faint lines to their parents, from the nodes with room, and if asked from the most important. */
-export function drawEdges(context, view, nodes, coloring, hasImportant) {
+export function drawEdges(context, { view, nodes, order, coloring }, hasImportant) {
   const { layout, rooms } = view;
   const nImportant = hasImportant ? MOST_EDGES : 0;
   let roomy = 0;
   context.lineWidth = 0.5;
-  for (let rank = 0; rank < nodes.size && roomy < MOST_EDGES; rank++) {
-    const row = nodes.order[rank];
+  for (let rank = 0; rank < order.length && roomy < MOST_EDGES; rank++) {
+    const row = order[rank];
     const strength = rank < nImportant ? 1 : Math.min(1, rooms[row] / 4 - 1.5);
     if (strength <= 0 || nodes.parents[row] < 0 || !view.shows(row)) continue;
     if (rank >= nImportant) roomy++;

@@ -1,60 +1,108 @@
-// Draws the selection. Its parts differ in shape as well as in colour.
+// Draws the selection and a suggestion. Their parts differ in shape as well as in colour.
 
 import { trace } from "./lines.js";
 
 export const INK = "#1c2430";
-const NEIGHBOUR = "#d0312d";
+export const SUGGESTED = "#7a1fd0";
+export const RED = "#d0312d";
+const LINES = {
+  path: { color: INK, width: 2, text: "Path to the root" },
+  otherParents: { color: INK, width: 1.5, dash: [7, 4], text: "Other parents" },
+  drawnChildren: { color: `${INK}90`, width: 1, text: "Children" },
+  drawnNeighbours: { color: RED, width: 1, dash: [3, 3], text: "Nearest in the original space" },
+};
+const CROWDED = { color: `${INK}38`, width: 0.5 };
+const CONTOUR = { color: INK, width: 1 };
+const CANDIDATE = { color: SUGGESTED, width: 3 };
+const DOUBTED = { color: RED, width: 3, dash: [2, 5] };
 
 export function drawSelection(context, view, selection, colorOf) {
-  const { row, path, otherParents, drawnChildren, neighbours } = selection;
-  const points = (rows) => rows.map((one) => view.layout.point(one));
-  const spokes = (rows, style) =>
-    stroke(
-      context,
-      view,
-      rows.map((other) => points([row, other])),
-      style,
-    );
-  for (const line of selection.contours) {
-    stroke(context, view, [[...line, line[0]]], {
-      color: INK,
-      width: 1,
-      fill: `${colorOf(row)}26`,
+  const { row, path, otherParents, drawnChildren, drawnNeighbours, contours } = selection;
+  const join = (lines, style) =>
+    stroke(context, style, () => {
+      for (const points of lines) trace(context, view, points);
     });
+  const points = (rows) => rows.map((one) => view.layout.point(one));
+  const spokes = (rows) => rows.map((other) => points([row, other]));
+  for (const line of contours?.lines ?? []) {
+    join([[...line, line[0]]], { ...CONTOUR, fill: `${colorOf(row)}26` });
   }
   const isCrowded = drawnChildren.length > 60;
-  spokes(drawnChildren, { color: INK + (isCrowded ? "38" : "90"), width: isCrowded ? 0.5 : 1 });
-  spokes(neighbours, { color: NEIGHBOUR, width: 1, dash: [3, 3] });
-  spokes(otherParents, { color: INK, width: 1.5, dash: [7, 4] });
-  stroke(context, view, [points([row, ...path])], { color: INK, width: 2 });
+  join(spokes(drawnChildren), isCrowded ? CROWDED : LINES.drawnChildren);
+  join(spokes(drawnNeighbours), LINES.drawnNeighbours);
+  join(spokes(otherParents), LINES.otherParents);
+  join([points([row, ...path])], LINES.path);
 
   for (const one of drawnChildren) {
-    if (isCrowded) square(context, view.xs[one], view.ys[one], colorOf(one));
-    else drawMark(context, view, one, 4, colorOf(one));
+    if (isCrowded) square(context, view.pixelOf(one), colorOf(one));
+    else drawMark(context, view.pixelOf(one), 4, colorOf(one));
   }
-  for (const one of [...path, ...otherParents]) drawMark(context, view, one, 4, INK, "#fff");
-  for (const one of neighbours) diamond(context, view.xs[one], view.ys[one], 7);
-  drawMark(context, view, row, 7, colorOf(row), INK, 2.5);
+  for (const one of [...path, ...otherParents])
+    drawMark(context, view.pixelOf(one), 4, INK, "#fff");
+  for (const one of drawnNeighbours) diamond(context, view.pixelOf(one));
+  drawMark(context, view.pixelOf(row), 7, colorOf(row), INK, 2.5);
 }
 
-export function drawMark(context, view, row, radius, fill, outline = INK, width = 1) {
+/** Lines to the candidates, the wider the likelier, and to a doubted parent. */
+export function drawSuggestion(context, view, suggestion) {
+  const { candidates, doubted, chosen } = suggestion;
+  const from = suggestion.pixelIn(view);
+  for (const link of suggestion.links) {
+    const to = view.pixelOf(link.row);
+    const width = candidates.length > 1 ? 1 + 4 * (link.chance ?? 0.5) : CANDIDATE.width;
+    drawLine(context, from, to, link === doubted ? DOUBTED : { ...CANDIDATE, width });
+    const color = link === doubted ? RED : SUGGESTED;
+    drawMark(context, to, 6, link === chosen ? color : "#fff", color, 2);
+  }
+  if (suggestion.row === null) square(context, from, SUGGESTED, 6);
+}
+
+/** For a key: each kind of mark that is drawn, as its text and a way to draw it at a pixel. */
+export function keyToMarks({ selection, suggestion }) {
+  const dash = (style) => (context, x, y) => drawLine(context, { x, y }, { x: x + 26, y }, style);
+  const entries = Object.entries(LINES)
+    .filter(([part]) => selection?.[part].length)
+    .map(([part, style]) => ({
+      text: style.text,
+      draw: (context, x, y) => {
+        dash(style)(context, x, y);
+        if (part === "drawnNeighbours") diamond(context, { x: x + 19, y });
+      },
+    }));
+  const ring = (context, x, y) => drawMark(context, { x: x + 13, y }, 7, "#0001");
+  return [
+    ...entries,
+    selection?.contours && { text: "50% and 90% of its distribution", draw: ring },
+    suggestion && { text: suggestion.question, draw: dash(CANDIDATE) },
+    suggestion?.doubted && { text: "Doubted parent", draw: dash(DOUBTED) },
+  ].filter(Boolean);
+}
+
+export function drawMark(context, { x, y }, radius, fill, outline = INK, width = 1) {
   Object.assign(context, { fillStyle: fill, strokeStyle: outline, lineWidth: width });
   context.beginPath();
-  context.arc(view.xs[row], view.ys[row], radius, 0, 2 * Math.PI);
+  context.arc(x, y, radius, 0, 2 * Math.PI);
   context.fill();
   context.stroke();
 }
 
-/** Far quicker to draw than a circle. */
-function square(context, x, y, fill) {
-  context.fillStyle = INK;
-  context.fillRect(x - 2.5, y - 2.5, 5, 5);
-  context.fillStyle = fill;
-  context.fillRect(x - 1.5, y - 1.5, 3, 3);
+export function drawLine(context, from, to, style) {
+  stroke(context, style, () => {
+    context.moveTo(from.x, from.y);
+    context.lineTo(to.x, to.y);
+  });
 }
 
-function diamond(context, x, y, reach) {
-  Object.assign(context, { strokeStyle: NEIGHBOUR, lineWidth: 1.5 });
+/** Far quicker to draw than a circle. */
+function square(context, { x, y }, fill, reach = 2.5) {
+  context.fillStyle = INK;
+  context.fillRect(x - reach, y - reach, 2 * reach, 2 * reach);
+  context.fillStyle = fill;
+  context.fillRect(x - reach + 1, y - reach + 1, 2 * reach - 2, 2 * reach - 2);
+}
+
+function diamond(context, { x, y }, reach = 7) {
+  Object.assign(context, { strokeStyle: RED, lineWidth: 1.5 });
   context.beginPath();
   context.moveTo(x - reach, y);
   context.lineTo(x, y - reach);
@@ -64,12 +112,13 @@ function diamond(context, x, y, reach) {
   context.stroke();
 }
 
-function stroke(context, view, lines, { color, width, dash = [], fill = null }) {
+/** Strokes the path that `lay` lays. */
+function stroke(context, { color, width, dash = [], fill = null }, lay) {
   context.save();
   Object.assign(context, { strokeStyle: color, lineWidth: width, lineJoin: "round" });
   context.setLineDash(dash);
   context.beginPath();
-  for (const points of lines) trace(context, view, points);
+  lay();
   if (fill) {
     context.fillStyle = fill;
     context.fill();

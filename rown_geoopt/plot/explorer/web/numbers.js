@@ -14,6 +14,12 @@ export function smoothStep(share) {
   return t * t * (3 - 2 * t);
 }
 
+/** The greatest of 1, 2, 5, 10, 20 and so on that is at most `value`, or else 1. */
+export function roundDown(value) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, value)));
+  return power * ([5, 2].find((digit) => digit * power <= value) ?? 1);
+}
+
 /** Where a rising function takes the value `target`, or else the nearer of `low` and `high`. */
 export function solve(rising, target, low, high) {
   for (let i = 0; i < 50; i++) {

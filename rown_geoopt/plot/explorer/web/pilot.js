@@ -1,10 +1,10 @@
 // Moves a view over time: drags, zooms, glides, and the lens that follows them.
 
-import { ORIGIN } from "./geometry.js";
 import { Lens, OPEN } from "./lens.js";
 import { clamp, kthLeast, mix, smoothStep } from "./numbers.js";
 
 const N_NEAR = 25; // so many points around the middle are opened up
+const IN_SIGHT = 0.8; // of the way to the rim
 const MOST_ZOOM = 1e5;
 const LONGEST_FLIGHT = 1000; // milliseconds
 const LENS_MILLISECONDS = 110;
@@ -57,16 +57,21 @@ export class Pilot {
   }
 
   goHome() {
-    this.fly(ORIGIN, 1);
+    this.fly(this.view.layout.home, 1);
   }
 
-  /** Glides to a point, and zooms if the lens alone would leave its surroundings cramped. */
-  visit(point) {
+  /**
+   * Glides to a point, and zooms if the lens alone would leave its surroundings cramped; but not so
+   * far as to lose sight of the rows `kept`.
+   */
+  visit(point, kept = []) {
     const { layout, lens: current } = this.view;
     const lens = new Lens(layout, current.stretched);
-    const near = this.near(layout.distancesFrom(point));
-    lens.adapt(layout.plane.distance(ORIGIN, point), near, 1);
-    const zoom = clamp(OPEN / lens.drawn(near), 1, MOST_ZOOM);
+    const distances = layout.distancesFrom(point);
+    const near = this.near(distances);
+    lens.adapt(layout.fromHome(point), near, 1);
+    const limits = kept.map((row) => IN_SIGHT / lens.drawn(distances[row]));
+    const zoom = clamp(Math.min(OPEN / lens.drawn(near), ...limits), 1, MOST_ZOOM);
     this.fly(point, lens.stretched && zoom < 4 ? 1 : zoom);
   }
 
@@ -84,7 +89,7 @@ export class Pilot {
     const { view, hold } = this;
     if (this.flight) this.glide(milliseconds);
     const share = Math.min(0.3, milliseconds / LENS_MILLISECONDS);
-    const fromHome = view.plane.distance(ORIGIN, view.centre);
+    const fromHome = view.layout.fromHome(view.centre);
     const near = this.near(view.distances);
     const isSettled = view.lens.adapt(fromHome, near, share * (hold?.slack ?? 1));
     if (hold) {

@@ -9,7 +9,7 @@ export function ringsOf(view) {
   const gap = Math.max(26, (LEAST_GAP * radius) / view.zoom);
   const rim = view.plane.bend ? radius - gap / 3 : Infinity;
   const limit = Math.min(rim, Math.hypot(view.width, view.height) / 2);
-  const lowest = Math.floor(Math.log10(lens.distance(gap / radius)));
+  const lowest = Math.floor(Math.log10(view.distanceAt(gap)));
   const rings = [];
   for (let power = lowest; power < lowest + 8; power++) {
     for (const digit of ROUND) {

@@ -1,23 +1,13 @@
-// Finds nodes by name as the user types.
+// The search box, and its matches as the user types.
 
-import { byId, counted, element, isolated } from "./text.js";
+import { byId, counted, element, isolated, note } from "./text.js";
 
 const MOST_MATCHES = 30;
-
-/** Without case or accents, and with spaces between words. */
-function folded(text) {
-  return text
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .replace(/[\s_]+/g, " ")
-    .trim();
-}
+const LEAST_ANCESTORS = 2;
 
 export class Search {
-  constructor(nodes, onChoice) {
-    Object.assign(this, { nodes, onChoice, box: byId("query"), list: byId("matches") });
-    this.texts = null;
+  constructor(nodes, finder, onChoice) {
+    Object.assign(this, { nodes, finder, onChoice, box: byId("query"), list: byId("matches") });
     this.close();
     this.box.addEventListener("input", () => this.offer());
     this.box.addEventListener("focus", () => this.offer());
@@ -26,43 +16,56 @@ export class Search {
     this.list.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
   }
 
-  /** Whole names first, then beginnings of names, of words, and any parts; each by importance. */
-  find(query) {
-    const { nodes } = this;
-    this.texts ??= Array.from(nodes.order, (row) => {
-      const texts = [nodes.name(row), nodes.id(row), nodes.value("label", row)];
-      return `\n${texts.filter(Boolean).map(folded).join("\n")}\n`;
-    });
-    const patterns = [`\n${query}\n`, `\n${query}`, ` ${query}`, query];
-    const groups = patterns.map(() => []);
-    for (const [rank, text] of this.texts.entries()) {
-      if (!text.includes(query)) continue;
-      groups[patterns.findIndex((pattern) => text.includes(pattern))].push(nodes.order[rank]);
-    }
-    return groups.flat();
+  open(text = this.box.value) {
+    this.box.value = text;
+    this.box.focus();
+    this.offer();
   }
 
   offer() {
-    const query = folded(this.box.value);
-    if (!query) return this.close();
-    const found = this.find(query);
+    if (!this.box.value.trim()) return this.close();
+    const found = this.finder.groups(this.box.value).flat();
     const more = found.length - MOST_MATCHES;
-    const note = found.length ? more > 0 && `and ${counted(more)} more` : "No name matches.";
+    const none = `Nothing matches${this.nodes.whole ? " in this sample" : ""}.`;
+    const last = found.length ? more > 0 && `and ${counted(more)} more` : none;
     this.rows = found.slice(0, MOST_MATCHES);
     this.list.replaceChildren(...this.rows.map((row, place) => this.option(row, place)));
-    if (note) this.list.append(element("div", { className: "note", role: "status" }, note));
+    if (last) this.list.append(element("div", { className: "note", role: "status" }, last));
     this.list.hidden = false;
     this.box.setAttribute("aria-expanded", true);
     this.highlight(0);
   }
 
-  /** A name, with its parent or label to tell it from its namesakes. */
+  /** A whole name, with what tells it from its namesakes. */
   option(row, place) {
     const { nodes } = this;
-    const parent = nodes.parents[row];
-    const context = parent < 0 ? nodes.value("label", row) : nodes.name(parent);
-    const properties = { id: `match-${place}`, role: "option", onclick: () => this.choose(row) };
-    return element("div", properties, isolated(nodes.name(row)), isolated(context, "note"));
+    const name = nodes.name(row);
+    const namesakes = this.rows.filter((other) => other !== row && nodes.name(other) === name);
+    const reason = this.finder.reason(row, this.box.value);
+    const isShown = [nodes.id(row), nodes.kind(row)].includes(reason);
+    const context = this.ancestry(row, namesakes) || (nodes.names && nodes.kind(row));
+    const line = (word, text) => note(text && element("span", {}, word), isolated(text));
+    return element(
+      "div",
+      { id: `match-${place}`, role: "option", onclick: () => this.choose(row) },
+      isolated(name, "name"),
+      " ",
+      isolated(nodes.furtherId(row), "note"),
+      line("also ", !isShown && reason),
+      line("in ", context),
+      note(namesakes.length && nodes.definition(row)),
+    );
+  }
+
+  /** The nearest ancestors, and as many more as it takes to part from the namesakes' paths. */
+  ancestry(row, namesakes) {
+    const { nodes } = this;
+    if (nodes.parents[row] < 0) return "";
+    const [own, ...others] = [row, ...namesakes].map((one) =>
+      nodes.pathAbove(one).map((up) => nodes.name(up)),
+    );
+    const partings = others.map((path) => 1 + own.findIndex((name, i) => name !== path[i]));
+    return own.slice(0, Math.max(LEAST_ANCESTORS, ...partings)).join(" ‹ ");
   }
 
   highlight(place) {

@@ -1,16 +1,18 @@
 // A selected node, with everything that is shown of it in one layout.
 
-import { contours } from "./contours.js";
+import { Contours } from "./contours.js";
 
 const MOST_DRAWN = 1000; // children
 
-export function selectionOf(row, nodes, layout) {
+/** With `isSparse`, only the node's parents are drawn, to leave room for a suggestion. */
+export function selectionOf(row, nodes, layout, isSparse) {
   const path = nodes.pathAbove(row);
   const otherParents = nodes.otherParents(row);
   const children = nodes.children(row);
-  const drawnChildren = children.slice(0, MOST_DRAWN);
-  const firstChildren = children.slice(0, 30);
+  const drawnChildren = isSparse ? [] : children.slice(0, MOST_DRAWN);
+  const firstChildren = drawnChildren.slice(0, 30);
   const neighbours = nodes.nearest(row);
+  const drawnNeighbours = isSparse ? [] : neighbours;
   const distances = layout.distancesFrom(layout.point(row));
   distances[row] = Infinity;
   const rankOf = (other) => 1 + distances.filter((distance) => distance < distances[other]).length;
@@ -21,9 +23,10 @@ export function selectionOf(row, nodes, layout) {
     children,
     drawnChildren,
     neighbours,
+    drawnNeighbours,
     /** Each neighbour's place among the points that are nearest in this layout, from 1. */
     layoutRanks: neighbours.map(rankOf),
-    contours: layout.axes ? contours(layout, row) : [],
+    contours: layout.axes && !isSparse ? new Contours(layout, row) : null,
     /** All that are marked, in the order in which they get a label. */
     marked: [
       ...new Set([
@@ -31,7 +34,7 @@ export function selectionOf(row, nodes, layout) {
         ...path,
         ...otherParents,
         ...firstChildren,
-        ...neighbours,
+        ...drawnNeighbours,
         ...drawnChildren,
       ]),
     ],

@@ -3,7 +3,7 @@
 import { Dots } from "./dots.js";
 import { Labels } from "./labels.js";
 import { drawEdges } from "./lines.js";
-import { drawSelection } from "./marks.js";
+import { drawSelection, drawSuggestion } from "./marks.js";
 import { Pilot } from "./pilot.js";
 import { drawRings, ringsOf } from "./rings.js";
 import { View } from "./view.js";
@@ -13,14 +13,16 @@ const SLOW_MILLISECONDS = 14;
 const STILLNESS = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Stage {
-  /** Labels keep clear of the element `overlay`. `onDraw` is called after each frame. */
-  constructor(canvas, overlay, nodes, onDraw) {
-    Object.assign(this, { canvas, overlay, nodes, onDraw });
+  /** `onDraw` is called after each frame. */
+  constructor(canvas, nodes, onDraw) {
+    Object.assign(this, { canvas, nodes, onDraw });
     this.context = canvas.getContext("2d", { alpha: false });
     this.dots = new Dots();
     this.labels = new Labels(nodes);
     this.coloring = nodes.colorings[0];
+    this.isolation = null;
     this.selection = null;
+    this.suggestion = null;
     this.isWaiting = false;
     this.isSlow = false;
     new ResizeObserver(() => this.redraw()).observe(canvas);
@@ -32,10 +34,15 @@ export class Stage {
     this.isNew = true;
   }
 
-  select(selection) {
-    this.selection = selection;
+  select(selection, suggestion) {
+    Object.assign(this, { selection, suggestion });
     this.pilot.children = selection?.drawnChildren ?? [];
     this.redraw();
+  }
+
+  /** The rows in colour, the most important first. */
+  get order() {
+    return (this.isolation ?? this.nodes).order;
   }
 
   /** Draws frames until nothing moves. */
@@ -74,27 +81,22 @@ export class Stage {
   }
 
   draw() {
-    const { context, ratio, view, coloring, selection } = this;
+    const { context, ratio, view, coloring, selection, suggestion } = this;
     const rings = ringsOf(view);
-    const covered = this.boxOf(this.overlay);
-    this.dots.draw(context, ratio, view, coloring, selection ? 0.7 : 1);
+    selection?.contours?.fit(view);
+    this.dots.draw(context, ratio, view, coloring, this.isolation);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     drawRings(context, view, rings);
-    drawEdges(context, view, this.nodes, coloring, !selection);
-    this.labels.place(context, view, { selection, rings, covered });
-    this.labels.draw(context, view, false);
+    drawEdges(context, this, !selection);
+    this.labels.place(this, rings);
+    this.labels.draw(this, false);
     if (selection) drawSelection(context, view, selection, (row) => this.colorOf(row));
-    this.labels.draw(context, view, true);
+    if (suggestion) drawSuggestion(context, view, suggestion);
+    this.labels.draw(this, true);
   }
 
   colorOf(row) {
     return this.coloring.palette[this.coloring.shades[row]];
-  }
-
-  boxOf(overlay) {
-    const { x, y, width, height } = overlay.getBoundingClientRect();
-    const own = this.canvas.getBoundingClientRect();
-    return { x: x - own.x, y: y - own.y, width, height };
   }
 
   /** The row at a pixel: by its label, else a labelled or marked point, else any within `reach`. */
@@ -103,7 +105,9 @@ export class Stage {
     const named = labels.shown.map(({ row }) => row).filter((row) => row !== null);
     const prominent = [...named, ...(this.selection?.marked ?? [])];
     return (
-      labels.at(pixel) ?? view.nearest(pixel, reach / 2, prominent) ?? view.nearest(pixel, reach)
+      labels.at(pixel) ??
+      view.nearest(pixel, reach / 2, prominent) ??
+      view.nearest(pixel, reach, this.order)
     );
   }
 }

@@ -1,6 +1,6 @@
 // From the plane to the screen: an isometry, then the lens, then the zoom.
 
-import { ORIGIN, opposite, rotated } from "./geometry.js";
+import { opposite, rotated } from "./geometry.js";
 import { Lens } from "./lens.js";
 
 const MARGIN = 12; // pixels around the disk
@@ -20,7 +20,7 @@ export class View {
     this.plane = layout.plane;
     this.lens = new Lens(layout, readable);
     this.zoom = 1;
-    this.place(ORIGIN, 0);
+    this.place(layout.home, 0);
     this.resize(1, 1);
     Object.assign(this, columns(layout.size));
     this.one = { table: new Float64Array(3), ...columns(1) };
@@ -87,13 +87,22 @@ export class View {
     return x >= 0 && y >= 0 && x < this.width && y < this.height;
   }
 
+  pixelOf(row) {
+    return { x: this.xs[row], y: this.ys[row] };
+  }
+
   /** What a pixel shows, as a point seen from the middle. */
   under(pixel) {
     const x = pixel.x - this.width / 2;
     const y = this.height / 2 - pixel.y;
     const length = Math.hypot(x, y);
-    const factor = length && this.lens.distance(length / this.radius) / length;
+    const factor = length && this.distanceAt(length) / length;
     return this.plane.reached(factor * x, factor * y);
+  }
+
+  /** The distance that is drawn so many pixels from the middle. */
+  distanceAt(pixels) {
+    return this.lens.distance(pixels / this.radius);
   }
 
   /** Takes hold of what a pixel shows, for `carry`. */
@@ -106,7 +115,7 @@ export class View {
     const { plane } = this;
     const step = rotated(opposite(plane.carrier(point, this.under(pixel))), -turn);
     const moved = plane.shift(centre, step);
-    const isLost = plane.distance(ORIGIN, moved) > this.layout.farthest + this.leeway;
+    const isLost = this.layout.fromHome(moved) > this.layout.farthest + this.leeway;
     if (!isLost) this.place(moved, turn + plane.twist(centre, step));
   }
 
@@ -115,8 +124,8 @@ export class View {
     return this.plane.bend ? 3 : this.layout.farthest;
   }
 
-  /** The row that is drawn nearest to a pixel, if one is within `reach`. */
-  nearest(pixel, reach, rows = this.xs.keys()) {
+  /** That of some rows which is drawn nearest to a pixel, if one is within `reach`. */
+  nearest(pixel, reach, rows) {
     let found = null;
     let least = reach * reach;
     for (const row of rows) {

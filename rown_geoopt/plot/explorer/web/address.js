@@ -1,0 +1,48 @@
+// What the page shows, in its address: #node=dog.n.01&layout=HoroPCA&color=depth.
+
+import { folded } from "./finder.js";
+
+/** A field for one of some things with titles. */
+export function choiceField(choices, usual = null) {
+  const plain = (text) => folded(text).replaceAll(" ", "");
+  const read = (text) =>
+    choices.find(({ title }) => title === text) ??
+    choices.find(({ title }) => plain(title) === plain(text));
+  return { usual, read, write: ({ title }) => title };
+}
+
+export function nodeField(nodes, finder) {
+  return { usual: null, read: (text) => finder.only(text), write: (row) => nodes.key(row) };
+}
+
+export class Address {
+  /** Each of `fields` reads and writes one value of a state, and has a usual one. */
+  constructor(fields) {
+    this.fields = Object.entries(fields);
+  }
+
+  /** The state, and by field the texts that stand for nothing on this page. */
+  read() {
+    const given = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
+    const [state, unknown] = [{}, {}];
+    for (const [name, { usual, read }] of this.fields) {
+      const text = given.get(name);
+      // A plus is itself in a typed address, and a space in one from a form.
+      const value = text ? (read(text) ?? read(text.replaceAll("+", " "))) : usual;
+      state[name] = value ?? usual;
+      if (value === undefined) unknown[name] = text;
+    }
+    return { state, unknown };
+  }
+
+  /** Adds a step to the history. A notebook's frame has no address of its own. */
+  write(state) {
+    const encoded = (text) => encodeURIComponent(text.toWellFormed()).replaceAll("%3A", ":");
+    const parts = this.fields
+      .filter(([name, { usual }]) => state[name] !== usual)
+      .map(([name, { write }]) => `${name}=${encoded(write(state[name]))}`);
+    const url = new URL(location.href);
+    url.hash = parts.join("&");
+    if (url.hash !== location.hash && url.protocol !== "about:") history.pushState(null, "", url);
+  }
+}
