@@ -83,7 +83,8 @@ def comparison(
 def _draw(ax: Axes, scene: Scene, result: Result, color: str | None, **options: Any) -> None:
     color, colors = scene.coloring(color)
     shared = {"colors": colors, "names": scene.names, "importance": scene.importance, "ax": ax}
-    options["legend"] = options.get("legend", True) and color
+    options["legend"] = options.get("legend", True) and scene._key_title(color)
+    options.setdefault("root", scene.root)
     if result.space == "poincare":
         panels.disk(result.layout, **shared | options)
         return

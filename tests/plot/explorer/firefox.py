@@ -47,6 +47,7 @@ def firefox(folder):
     (profile / "user.js").write_text("".join(lines))
     command = [find_firefox(), "--headless", "--profile", profile, "--remote-debugging-port", "0"]
     settings = {"HOME": str(profile), "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"}
+    settings |= {f"DBUS_{bus}_BUS_ADDRESS": "disabled:" for bus in ("SYSTEM", "SESSION")}
     with subprocess.Popen(command, env=os.environ | settings) as process:
         try:
             notice = profile / "WebDriverBiDiServer.json"

@@ -83,7 +83,9 @@ export class Review {
       byId(id).disabled = !current;
       byId(id).setAttribute("aria-pressed", current?.mark === `${id}ed`);
     }
-    const hint = note("Choose a suggestion, or press N. When you are done, give the marks to rown update.");
+    const hint = note(
+      "Choose a suggestion, or press N. When you are done, give the marks to rown update.",
+    );
     refill(byId("card"), ...(current ? this.card(current) : [hint]));
   }
 
