@@ -11,7 +11,7 @@ import rown_geoopt as rg
 
 from .._arguments import require_choice
 from ..io.sheets import require_sheet_path, write_sheet
-from . import pictures, placers, reading, reports, steps
+from . import marks, pictures, placers, reading, reports, steps
 from .app import app, command_with
 from .console import plain_errors, require_output
 from .launch import Device, launched
@@ -105,7 +105,8 @@ def extend(
     flags: reading.Flags,
     model: Model,
     file: Annotated[
-        Path, Argument(help="The new edges, or the whole new hierarchy.", show_default=False)
+        Path,
+        Argument(help="New edges, a whole hierarchy, or the explorer's marks.", show_default=False),
     ],
     output: Output,
     sample: Sample = None,
@@ -117,7 +118,8 @@ def extend(
             require_output(output, file)
         loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
         n_old = len(loaded.names_)
-        more = reading.read_hierarchy(file, may_be_part=True, **flags.options)
+        more = marks.release_of(file, loaded.hierarchy_, only_adds=True, **flags.options)
+        more = more or reading.read_hierarchy(file, may_be_part=True, **flags.options)
         steps.train(loaded.extend, more, worker)
         if worker.writes:
             loaded.save(output)
@@ -129,7 +131,9 @@ def extend(
 def update(
     flags: reading.Flags,
     model: Model,
-    file: Annotated[Path, Argument(help="The whole new release.", show_default=False)],
+    file: Annotated[
+        Path, Argument(help="The whole new release, or the explorer's marks.", show_default=False)
+    ],
     output: Output,
     root: Annotated[str | None, Option(help="Take only this node and those below it.")] = None,
     changes: Annotated[
@@ -149,7 +153,8 @@ def update(
                 require_output(changes, model, file, output, flag="--changes")
                 require_sheet_path(changes)
         loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
-        old, new = loaded.hierarchy_, reading.read_hierarchy(file, root, **flags.options)
+        new = marks.release_of(file, loaded.hierarchy_, root=root, **flags.options)
+        old, new = loaded.hierarchy_, new or reading.read_hierarchy(file, root, **flags.options)
         found = steps.train(loaded.update, new, worker)
         rows = reports.change_rows(found, old, new)
         typer.echo(reports.changes_in_words(rows))
