@@ -9,19 +9,11 @@ import torch
 import rown_geoopt as rg
 
 from . import distribution_benchmark, start_up
-from .tools.peers import against_opentsne, print_row
+from .tools.peers import against_opentsne, gensim_epoch_seconds, print_row
 from .tools.reconstruction import measure
 from .tools.resources import peak_gigabytes, timed
 
 SHORT_EPOCHS = 10
-
-
-def gensim_epoch_seconds(h: rg.Hierarchy) -> float:
-    """One epoch of `PoincareModel` on the closure, at its defaults; it runs on one thread only."""
-    from gensim.models.poincare import PoincareModel
-
-    pairs = [(name, ancestor) for name in h for ancestor in h.ancestors(name)]
-    return timed(PoincareModel(pairs, size=10, burn_in=0, seed=0).train, epochs=1)[1]
 
 
 def step_seconds(optimizer_class: type[torch.optim.Optimizer], n_rows: int) -> float:
@@ -51,7 +43,7 @@ def time_fits(h: rg.Hierarchy) -> rg.HierarchyEmbedding:
     records = {name: measure(h, model) for name, model in models.items()}
     alone = one_thread_seconds(h)
     print(f"peak memory of the fits and their scoring: {peak_gigabytes():.2f} GB")
-    gensim = gensim_epoch_seconds(h)
+    gensim = gensim_epoch_seconds([(name, above) for name in h for above in h.ancestors(name)])
     for name, ours in records.items():
         print(f"{name} fit: mean rank {ours['mean_rank']:.3f}, mAP {ours['map']:.4f}")
         print_ratio("  the fit / one gensim epoch", ours["fit_seconds"], gensim)

@@ -21,6 +21,11 @@ class Ragged(NamedTuple):
         offsets = offsets_of(np.bincount(rows, minlength=n_rows))
         return cls(offsets, values[np.argsort(rows, kind="stable")])
 
+    @classmethod
+    def of_matrix(cls, matrix: Any) -> "Ragged":
+        """The columns that each row of a CSR matrix stores."""
+        return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64))
+
     @property
     def lengths(self) -> Indices:
         return np.diff(self.offsets)

@@ -4,9 +4,23 @@ import itertools
 import json
 import sys
 
+import networkx
+import numpy as np
 import pytest
 
-from experiments import adagrad, hierarchies, links, queries, root_placement, scaling, wordnet
+import rown_geoopt as rg
+from experiments import (
+    adagrad,
+    graphs,
+    hierarchies,
+    links,
+    mixtures,
+    queries,
+    root_placement,
+    scaling,
+    wordnet,
+    words,
+)
 
 
 @pytest.fixture
@@ -68,3 +82,23 @@ def test_growth_is_held_against_each_stages_law(run, monkeypatch, tmp_path):
     fit, layout = scaling.growth([small, large])
     assert (fit["law"], fit["seconds"]) == (15, 1.5)
     assert layout["law"] == pytest.approx(14.037, abs=0.001)
+
+
+def test_a_graphs_hidden_edges_are_predicted_beside_the_baselines(run, tmp_path):
+    networkx.write_edgelist(networkx.connected_caveman_graph(4, 6), tmp_path / "caves", data=False)
+    found = {record["method"]: record for record in run(graphs, "caves --seeds 1 --dim 3")}
+    assert min(found["hyperbolic"]["held_out"], found["allocation"]["held_out"]) > 0.6
+    assert found["hyperbolic"]["with_allocation"] >= found["allocation"]["held_out"]
+
+
+def test_words_are_scored_on_the_pairs_that_all_methods_know(run):
+    records = run(words, "--root food.n.01 --methods untrained word2vec counts")
+    assert len({record["simlex_pairs"] for record in records}) == 1
+    assert all(abs(record["simlex"]) <= 1 for record in records)
+
+
+def test_mixtures_are_compared_on_held_out_points(run, tmp_path):
+    points, labels = rg.datasets.hyperbolic_mixture(n_per_cluster=20, random_state=0)
+    np.savez(tmp_path / "points.npz", points=points, labels=labels)
+    records = run(mixtures, "points.npz --methods diagonal k-means --folds 2 --budgets 33")
+    assert min(record["ami"] for record in records) > 0.3

@@ -1,4 +1,6 @@
-"""CO-SNE beside openTSNE."""
+"""The programs that ours are timed against."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -6,6 +8,13 @@ import torch
 import rown_geoopt as rg
 
 from .resources import timed
+
+
+def gensim_epoch_seconds(pairs: Sequence[Sequence[object]]) -> float:
+    """One epoch of `PoincareModel`, at its defaults; it runs on one thread only."""
+    from gensim.models.poincare import PoincareModel
+
+    return timed(PoincareModel(pairs, size=10, burn_in=0, seed=0).train, epochs=1)[1]
 
 
 def opentsne(scene: rg.plot.Scene) -> rg.reduction.Result:

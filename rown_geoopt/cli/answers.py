@@ -12,6 +12,7 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from ..io.messages import ShapeWarning
+from ..io.models import load_model
 from . import reading
 from .app import app
 from .console import plain_errors, require_output
@@ -53,8 +54,15 @@ def query(
             asked = _read_pairs(
                 pairs, child_column=child_column, parent_column=parent_column, encoding=encoding
             )
-        loaded = rg.HierarchyEmbedding.load(model)
-        if asked:
+        loaded = load_model(model)
+        if isinstance(loaded, rg.GraphEmbedding):
+            if asked:
+                raise ValueError(
+                    f"{model} is a graph's model, which has no is-a score. Give a NAME alone, or "
+                    "call GraphEmbedding.score in Python."
+                )
+            _print_links(loaded, str(name), top, as_json)
+        elif asked:
             _print_scores(asked, loaded.is_a(asked).tolist(), as_json)
         else:
             answers = _answers(loaded, str(name), top)
@@ -81,7 +89,7 @@ def export(
     """Write the names and the means for other programs."""
     with plain_errors(), reading.plain_warnings():
         require_output(output, model)
-        loaded = rg.HierarchyEmbedding.load(model)
+        loaded = load_model(model)
         loaded.export(output, coordinates, format=file_format, scales=scales)
         typer.echo(f"Saved {output}: {len(loaded.names_):,} nodes in {loaded.dim} dimensions")
 
@@ -102,6 +110,28 @@ def _print_scores(pairs: list[tuple[str, str]], scores: list[float], as_json: bo
         if sys.stdout.isatty():  # a program gets the rows alone
             typer.echo("The embedding's guesses, by is-a score (nearer 0 is likelier)", err=True)
         typer.echo("\n".join(f"{child}\t{above}\t{score:.1f}" for child, above, score in rows))
+
+
+def _print_links(model: "rg.GraphEmbedding", name: str, top: int, as_json: bool) -> None:
+    graph = model.graph_
+
+    def node(row: int) -> dict[str, Any]:
+        return {"name": graph.names[row], "label": graph.labels[row]}
+
+    own = graph.index(name)
+    edges = graph.to_matrix()[[own]]
+    strongest = sorted(zip(edges.indices, edges.data.tolist(), strict=True), key=lambda e: -e[1])
+    links = [node(row) | {"weight": weight} for row, weight in strongest]
+    guesses = [node(graph.index(n)) | {"score": s} for n, s in model.missing_links(name, top)]
+    if as_json:
+        lists = {"links": links, "missing_links": guesses, "guessed": ["missing_links"]}
+        typer.echo(json.dumps(node(own) | lists, indent=1))
+        return
+    lines = [_title(node(own)), "", f"Its edges in the graph ({len(links):,}), by weight"]
+    lines += [f"{entry['weight']:>13g}  {_title(entry)}" for entry in links[:top]]
+    lines += ["", "Guessed missing links, by score (nearer 0 is likelier)"]
+    lines += [f"{entry['score']:>13.1f}  {_title(entry)}" for entry in guesses]
+    typer.echo("\n".join(lines))
 
 
 def _answers(model: "rg.HierarchyEmbedding", name: str, top: int) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_choice
+from ..io.models import load_model
 from ..io.sheets import require_sheet_path, write_sheet
 from . import marks, pictures, placers, reading, reports, steps
 from .app import app, command_with
@@ -26,9 +27,9 @@ _training = partial(Option, rich_help_panel="Training")
 reads_a_file = command_with(reading.Flags)
 
 
-@reads_a_file
+@command_with(reading.GraphFlags)
 def embed(
-    flags: reading.Flags,
+    flags: reading.GraphFlags,
     output: Output,
     file: reading.File = None,
     root: Annotated[
@@ -60,7 +61,7 @@ def embed(
     ] = None,
     device: Device = "cpu",
 ) -> None:
-    """Embed a hierarchy, save the model, print its scores and draw it.
+    """Embed a hierarchy or a graph, save the model, print its scores and draw it.
 
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
     Under torchrun, the processes share the work.
@@ -70,11 +71,13 @@ def embed(
     with launched(device) as worker, compiling_ahead():
         if worker.writes:
             require_output(output, file)
-        hierarchy = reading.read_hierarchy(file, root, **flags.options)
-        model = rg.HierarchyEmbedding(
+        if flags.graph and objective != "ranking":
+            raise ValueError("--objective is for hierarchies; leave it out.")
+        nodes = flags.read(file, root)
+        of_hierarchy = partial(rg.HierarchyEmbedding, objective=objective)
+        model = (rg.GraphEmbedding if flags.graph else of_hierarchy)(
             dim,
             family,
-            objective=objective,
             epochs=epochs,
             learning_rate=learning_rate,
             batch_size=batch_size,
@@ -87,7 +90,7 @@ def embed(
             typer.echo(f"Resuming from {checkpoint}", err=True)
         try:
             options = {"checkpoint": checkpoint, "checkpoint_every": checkpoint_every}
-            steps.train(model.fit, hierarchy, worker, **options)
+            steps.train(model.fit, nodes, worker, **options)
         except KeyboardInterrupt:
             if checkpoint.exists():
                 typer.echo(f"Stopped. The same command goes on from {checkpoint}.", err=True)
@@ -194,9 +197,14 @@ def evaluate(
             raise ValueError("--sample belongs to --task reconstruction; leave it out.")
         if task != "links" and given is not None:
             raise ValueError("--given belongs to link prediction; add --task links.")
-        loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
+        loaded = load_model(model, worker.device)
         steps.describe(loaded)
         if task == "links":
+            if isinstance(loaded, rg.GraphEmbedding):
+                raise ValueError(
+                    "--task links is for hierarchies. For a graph, fit it without some edges in "
+                    "Python, and pass those to evaluate(held_out=...)."
+                )
             steps.predict_links(loaded, 0.1 if given is None else given, worker)
         else:
             steps.score(loaded, loaded.names_, sample, worker)

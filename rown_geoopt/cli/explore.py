@@ -47,7 +47,8 @@ def explore(
     named = explorer.review.rows_named(whole, listed).values()
     scene, title = whole.sample(sample, flags.seed, by_importance=True, keep=named), source.name
     if len(scene) < len(whole):
-        which = "drawn at random" if whole.model is None else "with the most descendants"
+        most = f"with the most {'edges' if whole._hierarchy is None else 'descendants'}"
+        which = "drawn at random" if whole.model is None else most
         title += f": {len(scene):,} of {len(whole):,} points, {which}"
         typer.echo(f"Showing {len(scene):,} of them, {which}; --sample {len(whole)} takes all.")
     names = explorer.default_methods(scene) if methods is None else choose(methods, scene)

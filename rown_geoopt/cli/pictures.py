@@ -10,13 +10,12 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_choice
-from ..io.models import holds_model
+from ..io.models import holds_model, load_model
 from .app import command_with
 from .console import progress, require_output
 from .reading import plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
-_STARTING = "finding neighbours (the first run compiles)"
 
 
 def _points(help: str, default: str | bool = False) -> Any:
@@ -39,7 +38,11 @@ class Flags:
     """Those that all three commands take, with the steps that they govern."""
 
     color: Annotated[
-        str | None, Option(help="For a model: branch, depth or spread.", show_default="branch")
+        str | None,
+        Option(
+            help="For a model: branch, depth or spread. For a graph's: hub or degree.",
+            show_default="the first",
+        ),
     ] = None
     true_disk: Annotated[
         bool, Option("--true-disk", help="Do not stretch radii, though points crowd on the rim.")
@@ -84,7 +87,7 @@ class Flags:
         if holds_model(
             source, input_space=self.input_space, k=self.k, metric=self.metric, **columns
         ):
-            scene, doubt = rg.plot.Scene.from_model(rg.HierarchyEmbedding.load(source)), ""
+            scene, doubt = rg.plot.Scene.from_model(load_model(source)), ""
         else:
             from ..io.points.cells import is_hdf5, read_cells  # loads NumPy
 
@@ -202,7 +205,9 @@ def compare(
     _save(rg.plot.comparison(scene, results, title=title, **flags.style), output)
 
 
-def draw_model(model: "rg.HierarchyEmbedding", title: str, output: Path, seed: int) -> None:
+def draw_model(
+    model: "rg.HierarchyEmbedding | rg.GraphEmbedding", title: str, output: Path, seed: int
+) -> None:
     """The picture that ``rown plot`` makes of a model by default."""
     with plain_warnings():
         scene = rg.plot.Scene.from_model(model)

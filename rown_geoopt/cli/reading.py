@@ -14,6 +14,8 @@ import rown_geoopt as rg
 
 from ..io.messages import ShapeWarning
 
+_OF_EDGES = "source", "target", "weight"
+
 
 def _flag(*names: str, help: str) -> Any:
     return Option(*names, help=help, show_default=False, rich_help_panel="Reading FILE")
@@ -101,6 +103,50 @@ def read_hierarchy(
         typer.echo(f"With {_words(hierarchy)}")
     typer.echo(f"For example, {_sample_edge(hierarchy)}.")
     return hierarchy
+
+
+@dataclass
+class GraphFlags(Flags):
+    """With those for a file that holds any graph."""
+
+    graph: Annotated[
+        bool,
+        _flag(
+            "--graph",
+            help="FILE is a network, not a hierarchy: a table of edges, GraphML, GEXF, GML, "
+            "node-link JSON or Matrix Market.",
+        ),
+    ] = False
+    directed: Annotated[
+        bool | None,
+        _flag("--directed/--undirected", help="A table is undirected; other files say."),
+    ] = None
+    source_column: Annotated[str | None, _flag(help="For --graph: where an edge starts.")] = None
+    target_column: Annotated[str | None, _flag(help="For --graph: where it ends.")] = None
+    weight_column: Annotated[str | None, _flag(help="For --graph: its strength, or none.")] = None
+
+    def read(self, file: Path | None, root: str | None) -> "rg.Hierarchy | rg.Graph":
+        """Read FILE as the flags say, and describe it."""
+        options: dict[str, Any] = self.options | {"root": root}
+        given = {name: value for name, value in options.items() if value is not None}
+        is_graph, own = given.pop("graph"), {"directed", *(f"{end}_column" for end in _OF_EDGES)}
+        for name in given.keys() - {"encoding"}:
+            if (name in own) != is_graph:
+                fix = "is for hierarchies; leave it out" if is_graph else "needs --graph"
+                raise ValueError(f"--{name.replace('_', '-')} {fix}.")
+        if not is_graph:
+            return read_hierarchy(file, **given)
+        if file is None:
+            raise ValueError("--graph says how to read a FILE; give one.")
+        graph = rg.Graph.read(file, **given)
+        edges, weights = graph.edges, graph.weights
+        kind = "directed" if graph.directed else "undirected"
+        if (weights != 1).any():
+            kind += f", with weights from {weights.min():g} to {weights.max():g}"
+        typer.echo(f"Read {file}: {_counted({'node': len(graph), 'edge': len(edges)})}, {kind}")
+        source, target = (graph.labels[end] for end in edges[0])
+        typer.echo(f"For example, {source!r} has an edge to {target!r}.")
+        return graph
 
 
 @contextlib.contextmanager

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import typer
 
@@ -12,12 +12,14 @@ import rown_geoopt as rg
 from .console import progress
 from .launch import Worker
 
+Model: TypeAlias = "rg.HierarchyEmbedding | rg.GraphEmbedding"
+
 
 def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
     update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
 
 
-def train(method: Callable[..., Any], data: "rg.Hierarchy", worker: Worker, **options: Any) -> Any:
+def train(method: Callable[..., Any], data: Any, worker: Worker, **options: Any) -> Any:
     """Call a model's ``fit``, ``extend`` or ``update``."""
     with progress("Training") as update:
         return method(
@@ -25,18 +27,19 @@ def train(method: Callable[..., Any], data: "rg.Hierarchy", worker: Worker, **op
         )
 
 
-def describe(model: "rg.HierarchyEmbedding") -> None:
+def describe(model: Model) -> None:
     typer.echo(
-        f"{len(model.names_):,} nodes, {len(model.hierarchy_.edges):,} edges; "
+        f"{len(model.names_):,} nodes, {len(model._nodes.edges):,} edges; "
         f"family {model.family} in {model.dim} dimensions"
     )
 
 
-def score(
-    model: "rg.HierarchyEmbedding", nodes: "list[str | int]", sample: int | None, worker: Worker
-) -> None:
-    roots = set(model.hierarchy_.roots)
-    names = [name for name in nodes if name not in roots]
+def score(model: Model, nodes: "list[str | int]", sample: int | None, worker: Worker) -> None:
+    if isinstance(model, rg.GraphEmbedding):
+        counts, what = model.graph_.to_matrix().astype(bool).sum(1), "a neighbour"
+    else:
+        counts, what = model.hierarchy_.n_ancestors, "an ancestor"
+    names = [name for name in nodes if counts[model._nodes.index(name)]]
     if not names:  # only roots were added
         return
     chosen = random.Random(0).sample(names, min(sample or len(names), len(names)))
@@ -44,9 +47,7 @@ def score(
         report = model.evaluate(chosen, callback=update, process_group=worker.group)
     typer.echo(f"Mean rank     {report.mean_rank:.3f}")
     typer.echo(f"mAP           {report.mean_average_precision:.4f}")
-    typer.echo(
-        f"Nodes scored  {report.n_nodes_scored:,} of the {len(names):,} that have an ancestor"
-    )
+    typer.echo(f"Nodes scored  {report.n_nodes_scored:,} of the {len(names):,} that have {what}")
 
 
 def predict_links(saved: "rg.HierarchyEmbedding", given: float, worker: Worker) -> None:

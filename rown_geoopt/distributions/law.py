@@ -153,7 +153,8 @@ class Law(Distribution):
         ks = self._chart.k, other._chart.k
         if not (self._validate_args or all(k.is_cpu for k in ks)):
             return True
-        return torch.allclose(*(k.detach().cpu().double() for k in ks))
+        first, second = (k.detach().cpu().double() for k in ks)
+        return torch.allclose(first, second)
 
 
 @register_kl(Law, Law)

@@ -1,8 +1,9 @@
-"""Fit, score, query and store hierarchy embeddings."""
+"""Fit, score, query and store embeddings of hierarchies and graphs."""
 
 import sys
 
 from .model import HierarchyEmbedding
+from .network import GraphEmbedding
 from .releases import Changes
 from .scoring import links, reconstruction
 from .scoring.links import LinkPrediction, LinkSplit
@@ -14,6 +15,7 @@ __all__ = [
     "Changes",
     "Epoch",
     "Evaluation",
+    "GraphEmbedding",
     "HierarchyEmbedding",
     "LinkPrediction",
     "LinkSplit",

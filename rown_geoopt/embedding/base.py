@@ -3,18 +3,19 @@
 import dataclasses
 import os
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Self, overload
+from typing import Any, ClassVar, Self, cast, overload
 
 import geoopt
 import numpy as np
 import sklearn.exceptions
 import torch
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from torch import Tensor
 from torch.distributions import Distribution
 
 from .._arguments import require_choice, require_integer, require_positive
-from .._arrays import Array
+from .._arrays import Array, Indices
 from .._devices import Device, as_device
 from .._team import Group, Team
 from ..distributions.families import get_family
@@ -22,8 +23,9 @@ from ..distributions.members import Members
 from ..hierarchy import Name
 from ..nn import DistributionEmbedding
 from . import archive, backends, storage
+from .coordinates import as_point
 from .exports import Exports
-from .lookups import rows_of
+from .lookups import Ranked, contenders, is_many, rows_of, smallest
 from .training.checkpoints import Checkpoint, Snapshot
 from .training.loop import Epoch, Plan, Training
 from .training.recipes import EDITION, Recipe
@@ -131,9 +133,12 @@ class Embedding(Exports, BaseEstimator):
     def _backend(self, device: torch.device = _CPU) -> backends.Backend:
         return backends.after_fit(self.engine, device, self.table_.family)
 
-    def _named(self, rows: Iterable[int], values: Array) -> list[tuple[Name, float]]:
+    def _named(self, rows: Iterable[int], values: Array) -> Ranked:
         names = self.names_
         return [(names[row], value) for row, value in zip(rows, values.tolist(), strict=True)]
+
+    def _distances(self, point: Tensor, rows: Indices) -> Array:
+        return self.table_.manifold.dist(point, self.table_.loc.data[rows]).numpy()
 
     def _require_finite(self) -> None:
         if not all(parameter.isfinite().all() for parameter in self.table_.parameters()):
@@ -171,6 +176,26 @@ class Embedding(Exports, BaseEstimator):
         """
         rows = rows_of(self._nodes, name)
         return self._members[rows.ravel()].spreads().numpy().reshape(rows.shape)[()]
+
+    def neighbors(
+        self, name: Name | ArrayLike | Tensor, top: int = 5, *, coordinates: str | None = None
+    ) -> Ranked:
+        """The nodes whose means are nearest to a node or to a point, with their geodesic distances.
+
+        A point has ``coordinates`` as in `vectors`. By default it lies in the ball, or on the
+        hyperboloid if it has ``dim + 1`` numbers. A node is not its own neighbour.
+        """
+        require_integer("top", top)
+        if is_many(name):
+            node, point = -1, as_point(self._members, name, coordinates)
+        else:
+            node = self._nodes.index(cast(Name, name))
+            point = self._members.loc[node]
+        rows = contenders(self._members, point, top)
+        rows = rows[rows != node]
+        distances = self._distances(point, rows)
+        best = smallest(distances, top)
+        return self._named(rows[best], distances[best])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model with its names and its edges to one file, whole or not at all."""

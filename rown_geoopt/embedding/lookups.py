@@ -4,10 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from .._arrays import Array, Indices
+from ..distributions.members import Members
 from ..hierarchy import Name
 from ..hierarchy.nodes import Nodes
+
+Ranked = list[tuple[Name, float]]
 
 
 def rows_of(nodes: Nodes, name: Any) -> Indices:
@@ -40,3 +44,12 @@ def smallest(values: Array, top: int) -> Indices:
     last = min(top, len(values)) - 1
     places = np.flatnonzero(values <= np.partition(values, last)[last])
     return places[np.argsort(values[places], kind="stable")[:top]]
+
+
+def contenders(members: Members, point: Tensor, top: int) -> Indices:
+    """The rows that may be nearest by `Space.joint_height`, which is quick but loses digits."""
+    space, x = members.space, members.space.spatial(point)
+    leads = space.joint_height(space.height(members.means).numpy(), space.height(x).item())
+    rough, error = leads - members.means.numpy() @ x.numpy(), 1e-12 * leads
+    worst = smallest(rough + error, top + 1)[-1]
+    return np.flatnonzero(rough - error <= rough[worst] + error[worst])

@@ -52,7 +52,8 @@ class HierarchyEmbedding(Queries):
         Nodes in a step (a tenth by default), or pairs (a tenth, up to 50,000).
     engine
         What draws negatives, trains, scores and answers: ``"compiled"``, for the CPU and the five
-        families, or ``"torch"``, for any device and any family. ``"auto"`` takes the fastest.
+        families; ``"torch"``, for any device and any family; or ``"cuda"``, Triton kernels that
+        have not yet run on a GPU. ``"auto"`` takes the faster of the first two.
     random_state
         A seed. With one, a fit repeats exactly; a compiled one on any number of threads.
     device
@@ -257,8 +258,6 @@ class HierarchyEmbedding(Queries):
         self._require_finite()
         members, device = self._members, as_device(self.device)
         noise, team = draw_noise(members.dim, n_samples, random_state), Team(process_group, device)
-        ranker, closure = (
-            self._backend(device).ranker(members, noise, device),
-            self.hierarchy_.closure,
-        )
+        ranker = self._backend(device).ranker(members, noise, device)
+        closure = self.hierarchy_.closure
         return reconstruction.evaluate(ranker, members, closure, scored, n_samples, team, callback)

@@ -1,24 +1,18 @@
 """What a fitted model answers. The hierarchy serves to look up names, and for nothing else."""
 
 from collections.abc import Iterable, Sequence
-from typing import cast, overload
+from typing import overload
 
 import numpy as np
-from numpy.typing import ArrayLike
-from torch import Tensor
 
 from .._arguments import require_integer
 from .._arrays import Array, Indices
-from ..distributions.members import Members
 from ..hierarchy import Hierarchy, Name
 from . import parents
 from .base import Embedding
-from .coordinates import as_point
-from .lookups import is_many, rows_of, rows_of_pairs, smallest
+from .lookups import Ranked, rows_of, rows_of_pairs
 from .scoring import divergences
 from .training.recipes import Recipe
-
-Ranked = list[tuple[Name, float]]
 
 
 class Queries(Embedding):
@@ -52,26 +46,6 @@ class Queries(Embedding):
         if gains[0] < 0 or not self._members.means[node].any():  # a sole root is at the origin
             return None
         return self.hierarchy_.names[rows[(clues @ parents.weights(self._recipe())).argmax()]]
-
-    def neighbors(
-        self, name: Name | ArrayLike | Tensor, top: int = 5, *, coordinates: str | None = None
-    ) -> Ranked:
-        """The nodes whose means are nearest to a node or to a point, with their geodesic distances.
-
-        A point has ``coordinates`` as in `vectors`. By default it lies in the ball, or on the
-        hyperboloid if it has ``dim + 1`` numbers. A node is not its own neighbour.
-        """
-        require_integer("top", top)
-        if is_many(name):
-            node, point = -1, as_point(self._members, name, coordinates)
-        else:
-            node = self.hierarchy_.index(cast(Name, name))
-            point = self._members.loc[node]
-        rows = _contenders(self._members, point, top)
-        rows = rows[rows != node]
-        distances = self._distances(point, rows)
-        best = smallest(distances, top)
-        return self._named(rows[best], distances[best])
 
     def is_a(self, pairs: Iterable[Sequence[Name]]) -> Array:
         """For each ``(child, ancestor)`` pair, -KL(child ‖ ancestor): the higher, the likelier.
@@ -112,15 +86,3 @@ class Queries(Embedding):
         widths, distances = members.log_widths(), self._distances(members.loc[node], rows)
         gains, over_leaves = widths[rows] - widths[node], widths[rows] - np.quantile(widths, 0.25)
         return rows, gains, parents.clues(scores, gains, distances, over_leaves)
-
-    def _distances(self, point: Tensor, rows: Indices) -> Array:
-        return self.table_.manifold.dist(point, self.table_.loc.data[rows]).numpy()
-
-
-def _contenders(members: Members, point: Tensor, top: int) -> Indices:
-    """The rows that may be nearest by `Space.joint_height`, which is quick but loses digits."""
-    space, x = members.space, members.space.spatial(point)
-    leads = space.joint_height(space.height(members.means).numpy(), space.height(x).item())
-    rough, error = leads - members.means.numpy() @ x.numpy(), 1e-12 * leads
-    worst = smallest(rough + error, top + 1)[-1]
-    return np.flatnonzero(rough - error <= rough[worst] + error[worst])

@@ -4,7 +4,7 @@ All formulas work on the hyperboloid. A chart takes points there and back, and c
 """
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import geoopt
 import torch
@@ -12,7 +12,7 @@ from torch import Tensor
 
 from . import checks, spatial
 
-Hyperbolic = geoopt.Lorentz | geoopt.Stereographic
+Hyperbolic: TypeAlias = geoopt.Lorentz | geoopt.Stereographic
 
 
 class Chart:

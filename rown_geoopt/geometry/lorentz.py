@@ -45,6 +45,8 @@ class Lorentz(geoopt.Lorentz):
     tensor(0.5000)
     """
 
+    k: Tensor
+
     def __init__(
         self,
         k: float | Tensor = 1.0,
@@ -351,7 +353,7 @@ class LearnedLorentz(Lorentz):
         self.log_k = torch.nn.Parameter(self._parameters.pop("k").detach().log())
 
     @property
-    def k(self) -> Tensor:
+    def k(self) -> Tensor:  # type: ignore[override]
         """The squared radius of curvature."""
         return self.log_k.exp()
 

@@ -44,7 +44,7 @@ class Graph(Nodes):
 
     Examples
     --------
-    >>> g = Graph.from_edges([("Ann", "Bo", 3), ("Bo", "Cy", 1), ("Cy", "Ann", 1), ("Bo", "Ann", 2)])
+    >>> g = Graph.from_edges([("Al", "Bo", 3), ("Bo", "Cy", 1), ("Cy", "Al", 1), ("Bo", "Al", 2)])
     >>> g
     Graph(nodes=3, edges=3, directed=False)
     >>> g.weights
@@ -134,7 +134,7 @@ class Graph(Nodes):
     ) -> Graph:
         """Read a table of edges, GraphML, GEXF, GML, node-link JSON or Matrix Market.
 
-        The file may be gzipped. Names are always strings. See docs/reading.md.
+        The file may be gzipped. Names are always strings. See docs/graphs.md.
 
         Parameters
         ----------
@@ -167,7 +167,7 @@ class Graph(Nodes):
         if isinstance(edges, Mapping) or hasattr(edges, "columns"):
             raise ValueError(f"from_edges takes pairs, not a {type(edges).__name__}. {_AS_ROWS}")
         numbers = {name: i for i, name in enumerate(dict.fromkeys(map(as_name, nodes)))}
-        ends, weights, is_weighted = list[int](), [], False
+        ends, weights, is_weighted = list[int](), list[Any](), False
         for edge in edges:
             is_sequence = isinstance(edge, Iterable) and not isinstance(edge, str | bytes)
             parts = tuple(edge) if is_sequence else ()
@@ -187,8 +187,8 @@ class Graph(Nodes):
     def from_networkx(cls, graph: networkx.Graph, weight: str | None = "weight") -> Graph:
         """Build a graph from any of networkx's four kinds, with the nodes' ``label`` attribute.
 
-        ``weight`` names the edges' attribute, which is 1 where it is missing. None reads no weights.
-        Parallel edges add up.
+        ``weight`` names the edges' attribute, which is 1 where it is missing. None reads no
+        weights. Parallel edges add up.
         """
         return cls._of(of_networkx(graph, weight))
 
@@ -225,6 +225,18 @@ class Graph(Nodes):
     def to_matrix(self) -> sparse.csr_array:
         """The weights as a new sparse matrix, with a row for each source."""
         return self._matrix.copy()
+
+    @property
+    def _forest(self) -> Indices:
+        """Each node's parent is its strongest tie among those with more neighbours, or else -1."""
+        ties = self._matrix.maximum(self._matrix.T).tocoo()
+        rank = np.bincount(ties.row, minlength=len(self)).argsort(kind="stable").argsort()
+        up = np.flatnonzero(rank[ties.col] > rank[ties.row])
+        up = up[np.lexsort([rank[ties.col[up]], ties.data[up]])[::-1]]
+        children, first = np.unique(ties.row[up], return_index=True)
+        parent = np.full(len(self), -1)
+        parent[children] = ties.col[up[first]]
+        return parent
 
     def _listed(self) -> sparse.coo_array:
         from scipy import sparse

@@ -20,7 +20,7 @@ def likeliest(
     if count == 1:
         return _with_centres(x, torch.zeros_like(x[:, 0], dtype=torch.int64), count)
     starts = by_direction(x, count, random), by_distance(x, count, random)
-    return max(starts, key=lambda start: em.run(family, x, *start, floor, 0.0, 1).score)
+    return max(starts, key=lambda start: em.run(family, x, start[0], start[1], floor, 0.0, 1).score)
 
 
 def by_direction(x: Tensor, count: int, random: np.random.Generator) -> tuple[Tensor, Tensor]:

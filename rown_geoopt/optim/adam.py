@@ -113,7 +113,7 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
         in_parallel(work, len(rows), _ROWS_PER_THREAD)
         torch.autograd.graph.increment_version(point)
         if not (_is_euclidean(point) or np.isfinite(_as_rows(point)[rows, 0]).all()):
-            checks.require_positive_k(point.manifold.k)
+            checks.require_positive_k(point.manifold.k)  # type: ignore[attr-defined]
             checks.require_finite("The optimiser's step", point, [torch.from_numpy(gradient)])
 
 

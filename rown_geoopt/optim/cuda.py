@@ -36,7 +36,7 @@ def step(
     gradient = gradient if gradient.stride(1) == 1 else gradient.contiguous()
     rate, rates = group["lr"], None
     if isinstance(rate, Tensor) and rate.ndim + rate.is_cuda:
-        rate, rates = 1.0, rate.to(point.device).reshape(-1).expand(len(gradient)).contiguous()
+        rates, rate = rate.to(point.device).reshape(-1).expand(len(gradient)).contiguous(), 1.0
     common = (
         *(Moving(point.data, *(state[name] for name in MOMENTS)), gradient, gradient.stride(0)),
         *(mask, rates, float(rate) / (1 - beta1**count)),

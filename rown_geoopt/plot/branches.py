@@ -1,9 +1,9 @@
-"""The main branches of a hierarchy, by which its picture is coloured."""
+"""The main branches of a hierarchy or a graph, by which its picture is coloured."""
 
 import numpy as np
 
 from .._arrays import Indices
-from ..hierarchy import Hierarchy
+from ..hierarchy import Graph, Hierarchy
 from ..hierarchy.arrays import levels
 from .colors import PALETTE
 
@@ -35,3 +35,10 @@ def top_branches(hierarchy: Hierarchy) -> Indices:
     for level in by_depth:
         branch[level] = np.where(branch[level] < 0, branch[parent[level]], branch[level])
     return branch[:-1]
+
+
+def top_hubs(graph: Graph) -> Indices:
+    """As `top_branches`, in the graph's spanning forest."""
+    parent = graph._forest
+    children = np.flatnonzero(parent >= 0)
+    return top_branches(Hierarchy(range(len(graph)), np.column_stack([children, parent[children]])))

@@ -70,7 +70,7 @@ class Classes(NamedTuple):
             for rows, (name, color) in sorted(
                 zip(members, self.key, strict=True), key=lambda pair: -len(pair[0])
             )
-            if color != OTHER and not (names and any(names[row] == name for row in rows))
+            if color != OTHER and not (names and any(names[row] == name for row in rows.tolist()))
         ]
 
 

@@ -37,7 +37,8 @@ def picture(
         most = len(order) if len(order) <= _MOST_EDGES else _MOST_EDGES // 5
         options["edges"] = scene.edges[order[:most]]
         details += [f"the top {most:,} of {len(order):,} edges"] * (most < len(order))
-    if result.method == "none" and result.space == "poincare" and scene.model is not None:
+    is_own = result.method == "none" and result.space == "poincare"
+    if is_own and scene.model is not None and scene._hierarchy is not None:
         rows = _by_importance(scene, np.arange(len(scene)))[:_MOST_CONTOURS]
         options["distributions"] = scene.model.distribution([scene.model.names_[i] for i in rows])
         details.append(f"50% and 90% contours of the top {len(rows)}")

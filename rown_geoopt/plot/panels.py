@@ -193,7 +193,7 @@ class _Marks:
         return captions + ([] if names is None else [(row, str(names[row])) for row in order])
 
 
-def _blank(ax: Axes | None, middle: Sequence[float], reach: float) -> Axes:
+def _blank(ax: Axes | None, middle: Sequence[float] | np.ndarray, reach: float) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 

@@ -14,15 +14,19 @@ import rown_geoopt as rg
 
 from .._arguments import require_choice, require_integer
 from ..hierarchy.names import Directory
-from ..io.models import holds_model
+from ..io.models import holds_model, load_model
 from ..reduction import Result, methods
 from ..reduction.spaces import as_cloud, as_matrix, guess_space, is_planar, take_rows
-from .branches import top_branches
+from .branches import top_branches, top_hubs
 from .checks import as_edges
 from .colors import medoid
 
 _SYNSET = re.compile(r"(.+)\.[nvars]\.\d\d")
 _SPREAD = "the root mean square distance of a node's samples from its mean"
+_OF_GRAPHS = {
+    "hub": "where a walk to ever busier neighbours leads",
+    "degree": "the number of edges",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,8 +47,8 @@ class Scene:
     importance: np.ndarray | None = None
     """Decides which names and edges are shown first."""
     edges: np.ndarray | None = None
-    """Pairs of rows: a child and its parent."""
-    model: "rg.HierarchyEmbedding | None" = None
+    """Pairs of rows: a child and its parent, or the ends of a graph's edge."""
+    model: "rg.HierarchyEmbedding | rg.GraphEmbedding | None" = None
     """The model whose nodes are the rows."""
     _sampled: "tuple[Scene, np.ndarray] | None" = dataclasses.field(default=None, repr=False)
 
@@ -69,7 +73,7 @@ class Scene:
         The points' space is guessed unless given; ``columns`` go to the reader.
         """
         if holds_model(path, input_space=input_space, k=k, **columns):
-            return cls.from_model(rg.HierarchyEmbedding.load(path))
+            return cls.from_model(load_model(path))
         return cls._from_points(rg.io.read_points(path, **columns), input_space, k)
 
     @classmethod
@@ -79,32 +83,32 @@ class Scene:
         return cls(X, input_space or guess_space(X, k), k, names, colorings)
 
     @classmethod
-    def from_model(cls, model: "rg.HierarchyEmbedding") -> Self:
-        """A fitted model's means, coloured by branch, depth or spread."""
-        hierarchy, table = model.hierarchy_, model.table_
-        names = [_readable(label) for label in hierarchy.labels]
-        branch = top_branches(hierarchy).tolist()
-        repeats = Counter(names[top] for top in set(branch) - {-1})
-        titles = {
-            top: names[top] if repeats[names[top]] == 1 else str(hierarchy.names[top])
-            for top in set(branch) - {-1}
-        }
-        colorings = {
-            "branch": [titles.get(top) for top in branch],
-            "depth": hierarchy.depth.astype(float),
-            "spread": model.spread(hierarchy.names),
-        }
-        roots = np.flatnonzero(hierarchy.depth == 0)
-        return cls(
-            model.loc_.detach().cpu().numpy().copy(),
-            table.members.space.name,
-            names=names,
-            colorings=colorings,
-            root=int(roots[0]) if len(roots) == 1 else None,
-            importance=hierarchy.n_descendants,
-            edges=hierarchy.edges,
-            model=model,
-        )
+    def from_model(cls, model: "rg.HierarchyEmbedding | rg.GraphEmbedding") -> Self:
+        """A model's means, coloured by branch, depth or spread; a graph's by hub or degree."""
+        nodes, root = model._nodes, None
+        names = [_readable(label) for label in nodes.labels]
+        if isinstance(nodes, rg.Graph):
+            importance = np.bincount(nodes.edges.ravel(), minlength=len(nodes))
+            edges = np.take_along_axis(
+                nodes.edges, importance[nodes.edges].argsort(kind="stable"), 1
+            )
+            hubs = _titles(top_hubs(nodes), names, nodes.names)
+            colorings = {"hub": hubs, "degree": importance.astype(float)}
+        else:
+            importance, edges = nodes.n_descendants, nodes.edges
+            colorings = {
+                "branch": _titles(top_branches(nodes), names, nodes.names),
+                "depth": nodes.depth.astype(float),
+                "spread": model.spread(nodes.names),
+            }
+            root = int(nodes.depth.argmin()) if len(nodes.roots) == 1 else None
+        points, space = model.loc_.detach().cpu().numpy().copy(), model.table_.members.space.name
+        return cls(points, space, 1.0, names, colorings, root, importance, edges, model)
+
+    @property
+    def _hierarchy(self) -> "rg.Hierarchy | None":
+        """That of the model, if it has one."""
+        return getattr(self.model, "hierarchy_", None)
 
     @property
     def _origin(self) -> "tuple[Scene, np.ndarray]":
@@ -119,7 +123,7 @@ class Scene:
     def find(self, text: str) -> int:
         """The row of a name; of the most central point with a label; or of that number, from 0."""
         if self.model is not None:
-            return self.model.hierarchy_.index(text)
+            return self.model._nodes.index(text)
         names, labels = self.names or [], list(self.colorings.get("label", []))
         if text in names:
             return names.index(text)
@@ -146,12 +150,12 @@ class Scene:
 
     def _meaning(self, title: str) -> str:
         """What a colouring's numbers are, if they are ours."""
-        if self._origin[0].model is not None:
+        if self._origin[0]._hierarchy is not None:
             root = "a root" if self.root is None or not self.names else self.names[self.root]
             return {"depth": f"links from {root}", "spread": _SPREAD}.get(title, "")
         if title == "depth" and title not in self.colorings:
             return f"the distance from the {'origin' if self.root is None else 'root'}"
-        return ""
+        return "" if self._origin[0].model is None else _OF_GRAPHS.get(title, "")
 
     def _key_title(self, title: str) -> str:
         return ": ".join(filter(None, [title, self._meaning(title)]))
@@ -159,8 +163,8 @@ class Scene:
     def rooted_at(self, text: str) -> Self:
         """The scene with the row that `find` gives as its root, from which depth counts."""
         root, colorings, (whole, rows) = self.find(text), self.colorings, self._origin
-        if whole.model is not None:
-            colorings = colorings | {"depth": _depth_from(rows[root], whole.model.hierarchy_)[rows]}
+        if whole._hierarchy is not None:
+            colorings = colorings | {"depth": _depth_from(rows[root], whole._hierarchy)[rows]}
         return dataclasses.replace(self, root=root, colorings=colorings)
 
     def sample(
@@ -181,8 +185,8 @@ class Scene:
         if size >= len(self):
             return self
         kept = np.array([*keep, *[self.root] * (self.root is not None)], dtype=np.int64)
-        if by_importance and self.model is not None:
-            kept = np.union1d(kept, self.model.hierarchy_.closure.take(kept).values)
+        if by_importance and self._hierarchy is not None:
+            kept = np.union1d(kept, self._hierarchy.closure.take(kept).values)
         is_other = ~np.isin(np.arange(len(self)), kept)
         size, (whole, own_rows) = max(size, int((~is_other).sum())), self._origin
         keys = [np.random.default_rng(random_state).random(len(self))]
@@ -223,6 +227,14 @@ class Scene:
         if not (centre := cloud.centre(given["root"])).any():
             return result
         return result._replace(layout=cloud.centred_on(centre).to_array())
+
+
+def _titles(tops: np.ndarray, shown: list[str], names: list[Any]) -> list[str | None]:
+    """For each row the text of its top, or that one's name if it has a namesake; None for -1."""
+    distinct = set(tops.tolist()) - {-1}
+    repeats = Counter(shown[top] for top in distinct)
+    titles = {top: shown[top] if repeats[shown[top]] == 1 else str(names[top]) for top in distinct}
+    return [titles.get(top) for top in tops.tolist()]
 
 
 def _depth_from(root: int, hierarchy: "rg.Hierarchy") -> np.ndarray:

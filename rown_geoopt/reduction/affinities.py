@@ -45,7 +45,7 @@ def joint(cloud: Cloud, count: int, perplexity: float) -> csr_array:
 
 
 def joint_from(search: Search, perplexity: float, compiled: bool = False) -> csr_array:
-    """`joint`. If ``compiled``, it comes in float32, and never takes more memory than at the end."""
+    """`joint`. If ``compiled``, it is float32, and never takes more memory than at the end."""
     size, count = len(search.cloud), search.count
     if not compiled:
         rows = conditional(search.all(), size, perplexity)

@@ -88,10 +88,10 @@ class Index:
     def _search(self, queries: Array) -> Array:
         found = self._index.search(queries, self._count + 1)[1]
         if (is_short := found[:, -1] < 0).any():  # their lists hold too few points
-            wider = faiss.SearchParametersIVF(nprobe=self._index.nlist)
-            found[is_short] = self._index.search(queries[is_short], self._count + 1, params=wider)[
-                1
-            ]
+            wider = faiss.SearchParametersIVF()
+            wider.nprobe = self._index.nlist
+            _, again = self._index.search(queries[is_short], self._count + 1, params=wider)
+            found[is_short] = again
         return found
 
     def _lists(self, stored: Array) -> Any:
@@ -105,6 +105,7 @@ class Index:
             lists = faiss.IndexIVFFlat(means.index, dim, n_lists, self._metric)
             lists.add(stored)
         self._centres = lists.quantizer = faiss.IndexFlat(dim, self._metric)  # for the queries
+        assert means.centroids is not None
         self._centres.add(means.centroids)
         lists.nprobe = 2
         return lists

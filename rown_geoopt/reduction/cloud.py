@@ -100,7 +100,7 @@ class Cloud:
 
     def radii_from(self, centre: Tensor) -> Tensor:
         """The `radii` of `centred_on`, in little memory."""
-        parts = blocks(*self.points.shape, 2**17)
+        parts = blocks(len(self), self.points.shape[1], 2**17)
         return torch.cat([self[block].centred_on(centre).radii for block in parts])
 
     def centre(self, root: Any, name: str = "root") -> Tensor:

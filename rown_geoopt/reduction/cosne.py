@@ -86,9 +86,10 @@ class COSNE(Reducer):
         0, all ``max_iter`` iterations are run.
     engine
         ``"exact"`` takes quadratic time. ``"compiled"`` takes n·log n, for two components on the
-        CPU; ``"auto"`` uses it where it can, for more than 200 points.
+        CPU; ``"auto"`` uses it where it can, for more than 200 points. ``"cuda"`` takes Triton
+        kernels that have not yet run on a GPU.
     device
-        Where the iterations run. Any but the CPU takes the exact engine.
+        Where the iterations run. Any but the CPU takes the exact engine by default.
     callback
         Gets an `Iteration` every 25 iterations and at the end. If it returns True, the fit stops.
     random_state
@@ -149,7 +150,8 @@ class COSNE(Reducer):
     def _lay_out(self, given: Cloud) -> Cloud:
         self._validate(len(given))
         given.centre(self.root_)  # a wrong root is named before the search
-        self._cloud, self._graph, self.search_recall_ = given, None, None
+        self._cloud, self._graph = given, None
+        self.search_recall_: float | None = None
         cloud = self._connect(given) if self.affinity == "diffusion" else given
         with one_thread():
             self._view = Viewpoint.of(cloud, cloud.centre(self.root_))

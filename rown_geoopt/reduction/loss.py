@@ -74,7 +74,7 @@ class LayoutLoss:
     def strain(self, layout: Cloud, landmarks: Cloud, wanted: Tensor) -> Tensor:
         """The gradient of Σ (d - wanted)² in each point's frame; `reference` has the formulas."""
         y, b, parts = landmarks.table[:, :-1], landmarks.table[:, -1], []
-        for block in blocks(*wanted.shape, 2**17 if wanted.is_cpu else 2**25):
+        for block in blocks(len(wanted), len(y), 2**17 if wanted.is_cpu else 2**25):
             x, a = layout.table[block, :-1], layout.table[block, -1:]
             gaps = x.T[:, :, None] - y.T[:, None, :]
             s = (gaps * gaps).sum(0) * a * b + 1e-200

@@ -43,7 +43,7 @@ class Measured(FlatCloud):
         self.data, self.rows = data, np.arange(data.shape[0])
         self.is_new, self._whole = fitted is not None, fitted
 
-    __eq__, __hash__, __repr__ = object.__eq__, object.__hash__, object.__repr__  # type: ignore[assignment]
+    __eq__, __hash__, __repr__ = object.__eq__, object.__hash__, object.__repr__
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -111,7 +111,7 @@ class Measured(FlatCloud):
         return out
 
     @cached_property
-    def points(self) -> Tensor:  # type: ignore[override]
+    def points(self) -> Tensor:
         _, unit, axes, means = self.whole.survey
         parts = self.to_landmarks.split(2**12)
         return torch.cat([(part.double().square() - means) @ axes for part in parts]).mul_(unit)

@@ -84,8 +84,8 @@ def _bridges(cloud: Cloud, part: Array) -> Edges:
     """Edges that at least halve the number of parts. For few points, they are the shortest."""
     rows = np.unique(part, return_index=True)[1]
     if len(rows) > _JOINED_AT_ONCE:
-        others, lengths = nearest_others(cloud[torch.from_numpy(rows)], 1)
-        return rows, rows[others.numpy().ravel()], lengths.numpy().ravel()
+        others, gaps = nearest_others(cloud[torch.from_numpy(rows)], 1)
+        return rows, rows[others.numpy().ravel()], gaps.numpy().ravel()
     rows = np.union1d(rows, np.random.default_rng(0).permutation(len(cloud))[:_JOINED_AT_ONCE])
     first, second, lengths = spanning_tree(cloud[torch.from_numpy(rows)].all_distances())
     joins = part[rows[first]] != part[rows[second]]

@@ -47,7 +47,7 @@ class Viewpoint:
         """The distances, in float32, that go with the radii. Each loses what its two ends lose."""
         survey, out = cloud.whole.survey, torch.empty_like(cloud.to_landmarks)
         own, theirs = (one.radii_from(self.centre) for one in (cloud, cloud.whole[survey.rows]))
-        for block in blocks(*out.shape, 2**17):
+        for block in blocks(len(out), len(theirs), 2**17):
             a, b = self._drawn(own[block, None]), self._drawn(theirs)
             short_cut = own[block, None] + theirs - survey.unit * cloud.to_landmarks[block].double()
             out[block] = (a + b - self.factor * short_cut).clamp((a - b).abs(), a + b)

@@ -49,7 +49,7 @@ def interpret(monkeypatch, launches=None):
 
 
 class _BOTH_LANGUAGES:
-    __globals__ = {"tl": tl, "core": tl.core}
+    __globals__ = {"tl": tl, "core": tl.core}  # noqa: RUF012
 
 
 class _Hopper:

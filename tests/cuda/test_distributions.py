@@ -16,7 +16,7 @@ from tests.points import at_radius, build, random_scale
 
 @pytest.fixture
 def agree(device, monkeypatch):
-    """Assert that a function's results and their gradients are the same with and without kernels."""
+    """Assert that a function's results and gradients are the same with and without kernels."""
     from rown_geoopt.distributions import cuda
 
     runs, run = [], cuda.run

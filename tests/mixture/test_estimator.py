@@ -122,7 +122,7 @@ def test_it_works_as_an_estimator_of_scikit_learn():
     assert best.n_components == 3
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(best)).sample(3)[0], best.sample(3)[0])
     np.testing.assert_array_equal(fit(X, 3, "isotropic").means_, best.means_)
-    assert (X == given).all()
+    assert (given == X).all()
     assert torch.equal(state, torch.get_rng_state())
     with pytest.warns(ConvergenceWarning, match="raise max_iter"):
         fit(X, 3, "isotropic", max_iter=1)

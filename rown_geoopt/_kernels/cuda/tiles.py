@@ -4,16 +4,21 @@ A `Vector` has the shape (width, block): one column for each of a program's rows
 zeros. A `Number` has the shape (block,), so it broadcasts over a vector's coordinates.
 """
 
+from typing import TypeAlias
+
 import triton.language as tl
 
 from .launch import inline
 
-Vector = Number = Mask = Pointer = tl.tensor
+Vector: TypeAlias = tl.tensor
+Number: TypeAlias = tl.tensor
+Mask: TypeAlias = tl.tensor
+Pointer: TypeAlias = tl.tensor
 
 
 @inline
 def own_rows(size: Number, BLOCK: tl.constexpr) -> tuple[Number, Mask]:
-    """This program's rows, and which of them exist. Spare ones repeat the last, to be safe to read."""
+    """This program's rows, and which of them exist. Spare ones repeat the last, for safe reads."""
     rows = tl.program_id(0).to(tl.int64) * BLOCK + tl.arange(0, BLOCK)
     return tl.minimum(rows, size - 1), rows < size
 

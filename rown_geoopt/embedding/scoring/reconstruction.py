@@ -1,11 +1,11 @@
-"""Score how well an embedding reconstructs its hierarchy."""
+"""Score how well an embedding reconstructs its hierarchy or its graph."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..._arrays import Indices, Ragged
+from ..._arrays import Array, Indices, Ragged
 from ..._team import Team
 from ...distributions.members import Members
 from ..backends.interface import Ranker
@@ -15,7 +15,10 @@ _NODES_PER_REPORT = 2048
 
 @dataclass(frozen=True)
 class Evaluation:
-    """How well each node's ancestors come first when all others are ranked by KL divergence."""
+    """How well each node's ancestors come first when all others are ranked by KL divergence.
+
+    For a graph, read "neighbours" for "ancestors".
+    """
 
     mean_rank: float
     """Over all (node, ancestor) pairs: 1 + the number of non-ancestors that rank no lower."""
@@ -36,8 +39,12 @@ def evaluate(
     n_samples: int,
     team: Team,
     progress: Callable[[int, int], object] | None = None,
+    counted: Array | None = None,
 ) -> Evaluation:
-    """Score ``nodes``, which all have ancestors. ``members`` are the targets of ``ranker``."""
+    """Score ``nodes``, which all have ancestors. ``members`` are the targets of ``ranker``.
+
+    With ``counted``, a mask of ``closure.values``, pairs outside it are neither right nor wrong.
+    """
     # Shuffled, the few costly nodes spread evenly over the processes and the threads.
     mine = np.random.default_rng(0).permutation(nodes)[team.share(len(nodes))]
     ancestors = closure.take(mine)
@@ -49,6 +56,10 @@ def evaluate(
         ahead[ancestors.offsets[start] : ancestors.offsets[stop]] = counts
         if progress is not None:
             progress(stop, len(mine))
+    if counted is not None:
+        kept = Ragged(closure.offsets, counted).take(mine).values
+        ancestors = Ragged.from_pairs(ancestors.owners[kept], ancestors.values[kept], len(mine))
+        ahead = ahead[kept]
     owners = ancestors.owners
     ahead = ahead[np.lexsort([ahead, owners])]
     found = 1 + np.arange(len(ahead)) - ancestors.offsets[owners]

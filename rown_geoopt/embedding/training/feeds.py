@@ -50,7 +50,8 @@ class Feed:
         team: Team = ALONE,
     ) -> None:
         self._batch_size, self._random, self._device, self._team = batch_size, random, device, team
-        self._sampler = backend.sampler(pairs.partners, pairs.parent, random, device, pairs.favour)
+        barred = pairs.barred or pairs.partners
+        self._sampler = backend.sampler(barred, pairs.parent, random, device, pairs.favour)
         self._entry_nodes, offsets, self._dealt = self._entries(pairs.partners)
         self._lengths = np.diff(offsets)
         arrays = self._entry_nodes, offsets, pairs.partners.values
@@ -130,6 +131,13 @@ class NodeFeed(Feed):
 
     def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
         return self._sampler.mixed(nodes[part], self.hard)
+
+
+class MeanFeed(NodeFeed):
+    """Each node's mean stands in for its sample."""
+
+    def noise(self, share: Share, dim: int) -> Tensor:
+        return share.weights.new_zeros(len(share.batch.nodes), dim)
 
 
 class PairFeed(Feed):

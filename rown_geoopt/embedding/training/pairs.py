@@ -16,6 +16,8 @@ class WeightedPairs(NamedTuple):
     """What multiplies the loss of each of ``partners.values``; None for 1 throughout."""
     favour: int = 1
     """How much likelier an inner node is tried as a hard negative than a leaf."""
+    barred: Ragged | None = None
+    """For each node, those that are never its negatives; None for its partners."""
 
 
 def closure_of(hierarchy: Hierarchy, *unused: object, favour: int = 1) -> WeightedPairs:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -62,11 +62,9 @@ def _ranking_adam(table: DistributionEmbedding, rate: float) -> torch.optim.Opti
 class Recipe(NamedTuple):
     """By default: a start from the graph, hard negatives, and a ranking loss that cools."""
 
-    pairs: Callable[[Hierarchy, DistributionEmbedding], WeightedPairs] = partial(
-        closure_of, favour=12
-    )
-    """Takes the table as it starts."""
-    start: Callable[[DistributionEmbedding, Hierarchy, np.random.Generator], None] = (
+    pairs: Callable[[Any, DistributionEmbedding], WeightedPairs] = partial(closure_of, favour=12)
+    """Takes the hierarchy or the graph, and the table as it starts."""
+    start: Callable[[DistributionEmbedding, Any, np.random.Generator], None] = (
         start_from_all_parents
     )
     start_added: Callable[[DistributionEmbedding, Hierarchy, Array, np.random.Generator], None] = (

@@ -62,11 +62,7 @@ def start_from_all_parents(
         points[nodes] = radii[nodes, None] * _unit(of_parents[nodes] @ points + points[nodes])
     ties = np.tile((1 + below[parent]) ** -0.5, 2)
     of_neighbours = _averages(np.r_[child, parent], np.r_[parent, child], ties, size)
-    first = ways = _unit(points)
-    for _ in range(30):
-        ways = _unit(0.95 * (of_neighbours @ ways) + 0.05 * first)
-    ways = _unit(ways + 0.07 * _unit(random.standard_normal(ways.shape)))
-    means = ways * table.members.space.norm_at(radii)[:, None]
+    means = smoothed(points, of_neighbours, random) * table.members.space.norm_at(radii)[:, None]
     narrowing = np.where(below > 0, 0.55, 0.12)  # a leaf is no node's ancestor
     _set_rows(table, torch.from_numpy(means), torch.from_numpy(narrowing * extent))
 
@@ -135,6 +131,19 @@ def start_beside_parents(
         if len(nodes):
             table.loc[nodes] = from_noise(table(parents), _ADDED_STEP * noise[nodes])
             table.log_scale[nodes] = table.log_scale[parents].mean(1, keepdim=True) - shrink[nodes]
+
+
+def smoothed(
+    points: Array, averages: sparse.csr_array, random: np.random.Generator, anchor: float = 0.05
+) -> Array:
+    """The points' directions, drawn toward those of their neighbours, with a little noise.
+
+    In each round, ``anchor`` is the share of a point's first direction.
+    """
+    first = ways = _unit(points)
+    for _ in range(30):
+        ways = _unit((1 - anchor) * (averages @ ways) + anchor * first)
+    return _unit(ways + 0.07 * _unit(random.standard_normal(ways.shape)))
 
 
 def _averages(rows: Indices, columns: Indices, weights: Array, size: int) -> sparse.csr_array:

@@ -27,7 +27,8 @@ WEIGHT = re.compile(
     r"(.* )?(weights?|counts?|value|score|strength|similarity|freq(uency)?)( .*)?|w|wt|n"
 )
 _ENDS = [
-    ("source|src|from|origin|start|child|sender|citing", "target|dst|dest|destination|to|end|parent|receiver|cited"),
+    ("source|src|from|origin|start|child|sender|citing",
+     "target|dst|dest|destination|to|end|parent|receiver|cited"),
     ("1|a|u|i|x|row", "2|b|v|j|y|col|column"),
     ("0", "1"),
 ]  # fmt: skip

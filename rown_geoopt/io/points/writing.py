@@ -42,8 +42,7 @@ def write_layout(
         write_atomically(path, content.getvalue())
     else:
         columns: dict[str, Any] = {"name": names or range(len(points)), "label": labels}
-        columns |= {f"x{i}": x for i, x in enumerate(points.T.tolist(), 1)} | {
-            RADII: radii.tolist()
-        }
+        columns |= {f"x{i}": x for i, x in enumerate(points.T.tolist(), 1)}
+        columns[RADII] = radii.tolist()
         columns = {title: cells for title, cells in columns.items() if cells is not None}
         write_sheet(path, [list(columns), *zip(*columns.values(), strict=True)])

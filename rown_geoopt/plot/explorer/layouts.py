@@ -37,7 +37,7 @@ def describe_layout(scene: Scene, result: Result, colorings: list[Coloring]) -> 
     typical = float(np.median(radii)) or farthest
     # No step in these coordinates is longer in the plane, however far out. In the ball it would be.
     step = 2.0 ** (min(0, np.floor(np.log2(typical))) - _BITS)
-    is_own = result.method == "none" and scene._origin[0].model is not None
+    is_own = result.method == "none" and scene._origin[0]._hierarchy is not None
     return {
         "title": _TITLES.get(result.method, result.method),
         "hyperbolic": is_curved,

@@ -37,6 +37,7 @@ def describe_nodes(scene: Scene) -> dict[str, Any]:
     size, cloud = len(scene), as_cloud(scene.points, scene.input_space, scene.k)
     names = one_a_point("names", scene.names, size)
     importance = one_a_point("importance", scene.importance, size) or np.zeros(size)
+    whole = scene._origin[0]
     count = min(_N_NEIGHBOURS, size - 1)
     return {
         "size": size,
@@ -45,6 +46,7 @@ def describe_nodes(scene: Scene) -> dict[str, Any]:
         "order": packing.integers(np.lexsort([_radii(scene), -np.array(importance, dtype=float)])),
         "edges": packing.integers(_edges(scene).T),
         "neighbours": packing.integers(nearest_others(cloud, count).rows.numpy()),
+        "isNetwork": whole.model is not None and whole._hierarchy is None,
         "words": _words(scene),
         "whole": _whole(scene),
     }
@@ -54,13 +56,15 @@ def _words(scene: Scene) -> dict[str, Any] | None:
     whole, rows = scene._origin
     if whole.model is None:
         return None
-    hierarchy = whole.model.hierarchy_
-    columns: dict[str, Any] = {
-        "ids": list(map(str, hierarchy.names)),
-        "definitions": hierarchy.definitions,
-        "synonyms": ["\n".join(texts) for texts in hierarchy.synonyms],
-        "formerIds": ["\n".join(texts) for texts in hierarchy.former_ids],
-    }
+    columns: dict[str, Any] = {"ids": list(map(str, whole.model.names_))}
+    if (hierarchy := whole._hierarchy) is None:
+        columns |= dict.fromkeys(["definitions", "synonyms", "formerIds"], [""] * len(whole))
+    else:
+        columns |= {
+            "definitions": hierarchy.definitions,
+            "synonyms": ["\n".join(texts) for texts in hierarchy.synonyms],
+            "formerIds": ["\n".join(texts) for texts in hierarchy.former_ids],
+        }
     return {kind: packing.texts([texts[row] for row in rows]) for kind, texts in columns.items()}
 
 
@@ -70,22 +74,22 @@ def _whole(scene: Scene) -> dict[str, Any] | None:
     if whole is scene:
         return None
     children = np.bincount(as_edges(whole.edges, len(whole))[:, 1], minlength=len(whole))
-    model = whole.model
+    hierarchy = whole._hierarchy
     return {
         "size": len(whole),
         "rows": packing.integers(rows),
         "children": packing.integers(children[rows]),
-        "descendants": model and packing.integers(model.hierarchy_.n_descendants[rows]),
+        "descendants": hierarchy and packing.integers(hierarchy.n_descendants[rows]),
     }
 
 
 def _edges(scene: Scene) -> np.ndarray:
     """Each node's edges end with the one that its path to the root takes."""
     edges, (whole, rows) = as_edges(scene.edges, len(scene)), scene._origin
-    if whole.model is None:
+    if whole._hierarchy is None:
         return edges
     child, parent = rows[edges.T]
-    return edges[np.lexsort([whole.model.hierarchy_.deepest_parent[child] == parent, child])]
+    return edges[np.lexsort([whole._hierarchy.deepest_parent[child] == parent, child])]
 
 
 def describe_coloring(
@@ -95,7 +99,7 @@ def describe_coloring(
     described = {"title": str(title), "meaning": meaning}
     if coloring.classes is not None:
         (names, colors), shades = zip(*coloring.classes.key, strict=True), coloring.classes.numbers
-        key = {"classes": names, "palette": colors}
+        key: dict[str, Any] = {"classes": names, "palette": colors}
     else:
         assert coloring.scale is not None
         rgba, shades = np.unique(coloring.rgba, axis=0, return_inverse=True)

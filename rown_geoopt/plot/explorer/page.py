@@ -62,8 +62,8 @@ def explore(
     Parameters
     ----------
     source
-        A fitted `HierarchyEmbedding`, a `Scene`, a file that `Scene.read` takes, or an array of
-        points, whose space is guessed.
+        A fitted model, a `Scene`, a file that `Scene.read` takes, or an array of points, whose
+        space is guessed.
     layouts
         Names of methods to run, as for `Scene.lay_out`, or their results. The page opens on the
         first. By default CO-SNE and HoroPCA, with t-SNE and UMAP for up to 5,000 points; points in

@@ -216,3 +216,12 @@ def test_on_a_phone_no_button_covers_the_picture_and_the_panel_grows(visit, expl
             seen.page.tap("#enlarge")
         assert shares[0] > 0.25
         assert shares[1] > 1.5 * shares[0]
+
+
+def test_a_networks_node_has_links_and_no_family(visit):
+    edges = [("a", "hub"), ("hub", "b"), ("b", "c"), ("hub", "c"), ("d", "hub")]
+    model = rg.GraphEmbedding(2, epochs=5, random_state=0).fit(rg.Graph.from_edges(edges))
+    seen = visit(rg.plot.explore(model))
+    seen.search("b")
+    assert seen.texts("#details h3") == ["Linked nodes (2)", "True neighbours"]
+    assert sorted(seen.texts("#linked button")) == ["c", "hub"]

@@ -54,8 +54,8 @@ class TritonStepper:
         outputs = terms, rows, *by_pair
         self._launch(passes.score_backward, n_pairs, batch, points, slopes, *outputs, *counts)
         inputs = batch.nodes, noise, *add_rows(*by_pair, len(points))
-        outputs = terms[n_pairs:], rows[n_pairs:], self._coasts
-        self._launch(passes.draw_backward, len(points), *inputs, *outputs)
+        of_nodes = terms[n_pairs:], rows[n_pairs:], self._coasts
+        self._launch(passes.draw_backward, len(points), *inputs, *of_nodes)
         gradient, n_uses = add_rows(terms, rows, len(self._table.loc))
 
         self._touched = self._team.add(n_uses > 0)

@@ -40,6 +40,22 @@ export function showDetails({ nodes, selection }, { below }, change) {
   };
   const synonyms = nodes.synonyms(row).join("; ");
   const nChildren = nodes.whole?.children[row] ?? children.length;
+  const family = () => [
+    nChildren ? subtreeButton(nodes, row, row === below, change) : "",
+    group("path", "Path to the root", links(path)),
+    group("parents", "Other parents", links(otherParents)),
+    group(
+      "children",
+      `Children (${partOf(children.length, nChildren)})`,
+      foldedLinks(children, links),
+      nChildren,
+    ),
+  ];
+  const linked = () => {
+    const rows = [...new Set([...otherParents, ...children])];
+    const title = `Linked nodes${nodes.whole ? " in this sample" : ""} (${counted(rows.length)})`;
+    return group("linked", title, foldedLinks(rows, links));
+  };
   refill(
     panel,
     element("button", clear, "×"),
@@ -52,15 +68,7 @@ export function showDetails({ nodes, selection }, { below }, change) {
       selection.contours && "The contours enclose 50% and 90% of its distribution. ",
       element("span", { id: "magnified" }),
     ),
-    nChildren ? subtreeButton(nodes, row, row === below, change) : "",
-    group("path", "Path to the root", links(path)),
-    group("parents", "Other parents", links(otherParents)),
-    group(
-      "children",
-      `Children (${partOf(children.length, nChildren)})`,
-      foldedLinks(children, links),
-      nChildren,
-    ),
+    ...(nodes.isNetwork ? [linked()] : family()),
     group(
       "neighbours",
       "True neighbours",

@@ -2,8 +2,10 @@
 
 export class Nodes {
   /** `content` comes from nodes.py. Only a model has `words`, and only a sample has `whole`. */
-  constructor({ size, root, names, words, whole, order, edges, neighbours, colorings }) {
+  constructor({ size, root, names, words, whole, order, edges, neighbours, colorings, isNetwork }) {
     Object.assign(this, { size, root, names, words, whole, order, neighbours, colorings });
+    /** Its edges have no upper end, and so it has no paths or subtrees. */
+    this.isNetwork = isNetwork;
     this.below = edges.subarray(0, edges.length / 2);
     this.above = edges.subarray(edges.length / 2);
     /** The next node on each one's path to the root, or -1. */
@@ -12,7 +14,7 @@ export class Nodes {
     this.lastEdges = new Int32Array(size).fill(-1);
     this.earlierEdges = new Int32Array(this.below.length);
     for (const [edge, parent] of this.above.entries()) {
-      this.parents[this.below[edge]] = parent;
+      if (!isNetwork) this.parents[this.below[edge]] = parent;
       this.earlierEdges[edge] = this.lastEdges[parent];
       this.lastEdges[parent] = edge;
     }

@@ -4,7 +4,7 @@ Far out, float32 cannot tell two places apart, but it holds their difference and
 A tile has a row for each source and a column for each target.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -17,7 +17,8 @@ from ...cloud import Cloud
 from ...loss import Forces
 from .trees import LEAF, N_PROXIES, PlaneTree, Tree
 
-Tile = tl.tensor
+Tile: TypeAlias = tl.tensor
+
 
 _LEAST = tl.constexpr(1e-30)  # the separation of equal points, so that they give no 0/0
 _EDGES_AT_ONCE = tl.constexpr(32)

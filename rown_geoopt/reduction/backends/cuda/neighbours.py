@@ -16,7 +16,7 @@ _SPARE = 8  # candidates beyond the count, since keys cannot order separations w
 
 
 def nearest(queries: Cloud, cloud: Cloud, count: int, barred: Tensor | None) -> tuple[Tensor, ...]:
-    """The twin of `reference.nearest`. Keys of 32 bits find the candidates, and float64 sorts them."""
+    """The twin of `reference.nearest`. Keys of 32 bits find candidates, and float64 sorts them."""
     table, n_kept = cloud.table, min(count + _SPARE, len(cloud) - (barred is not None))
     columns, parts = table.T.contiguous(), []
     step = max(1, NUMBERS_AT_ONCE // max(len(cloud), 2 * n_kept * table.shape[1]))

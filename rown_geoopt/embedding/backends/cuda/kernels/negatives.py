@@ -3,6 +3,8 @@
 A tile has a row for each node, and a column for each of its candidates.
 """
 
+from typing import TypeAlias
+
 import triton.language as tl
 
 from ....._kernels.cuda.launch import inline, kernel, padded
@@ -10,7 +12,8 @@ from ....._kernels.cuda.tiles import Mask, Number, Pointer, own_rows
 from ... import proposals as rules
 from ...proposals import Neighbourhood
 
-Tile = tl.tensor
+Tile: TypeAlias = tl.tensor
+
 
 WIDTH = padded(rules.N_HARD + rules.ATTEMPTS)
 KINDS = [rules.MIX[turn % len(rules.MIX)] for turn in range(rules.ATTEMPTS)]

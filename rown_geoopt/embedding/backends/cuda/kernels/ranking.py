@@ -111,7 +111,7 @@ def mean_scores(
     size: tl.int64,
     BLOCK: tl.constexpr,
 ) -> None:
-    """Each pair's score; or, once all of a block must end under their ``worst``, values under it."""
+    """Each pair's score; or, once a whole block must end under their ``worst``, values under it."""
     places, exist = own_rows(size, BLOCK)
     source = tl.load(pairs + 2 * places)
     q = load_nodes(table, tl.load(pairs + 2 * places + 1), FORM)

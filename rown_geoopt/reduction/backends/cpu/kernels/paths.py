@@ -28,7 +28,7 @@ class Frontier(NamedTuple):
 
 
 @inline
-def _offer(frontier: Frontier, size: int, query: int, node: int, distance: float) -> int:
+def _offer(frontier: Frontier, size: int, query: int, node: np.int64, distance: float) -> int:
     if frontier.owners[node] == query and frontier.best[node] <= distance:
         return size
     frontier.owners[node], frontier.best[node] = query, distance
