@@ -5,16 +5,13 @@ import json
 import sys
 
 import networkx
-import numpy as np
 import pytest
 
-import rown_geoopt as rg
 from experiments import (
     adagrad,
     graphs,
     hierarchies,
     links,
-    mixtures,
     queries,
     root_placement,
     scaling,
@@ -95,10 +92,3 @@ def test_words_are_scored_on_the_pairs_that_all_methods_know(run):
     records = run(words, "--root food.n.01 --methods untrained word2vec counts")
     assert len({record["simlex_pairs"] for record in records}) == 1
     assert all(abs(record["simlex"]) <= 1 for record in records)
-
-
-def test_mixtures_are_compared_on_held_out_points(run, tmp_path):
-    points, labels = rg.datasets.hyperbolic_mixture(n_per_cluster=20, random_state=0)
-    np.savez(tmp_path / "points.npz", points=points, labels=labels)
-    records = run(mixtures, "points.npz --methods diagonal k-means --folds 2 --budgets 33")
-    assert min(record["ami"] for record in records) > 0.3

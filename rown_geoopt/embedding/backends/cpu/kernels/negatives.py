@@ -36,7 +36,8 @@ class Memory(NamedTuple):
 def new_memory(n_nodes: int) -> Memory:
     return Memory(
         np.zeros(n_nodes + 1, dtype=np.uint16),
-        *np.empty((2, _BLOCK), dtype=np.int64),
+        np.empty(_BLOCK, dtype=np.int64),
+        np.empty(_BLOCK, dtype=np.int64),
         np.empty(_BLOCK, dtype=np.uint64),
         np.empty((_USUAL, _BLOCK), dtype=np.int64),
         np.empty(N_NEGATIVES + _USUAL, dtype=np.int64),

@@ -1,6 +1,6 @@
 """Dijkstra's search from a point, which ends once it has reached enough others."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Frontier(NamedTuple):
 
 
 @inline
-def _offer(frontier: Frontier, size: int, query: int, node: np.int64, distance: float) -> int:
+def _offer(frontier: Frontier, size: int, query: int, node: Any, distance: float) -> int:
     if frontier.owners[node] == query and frontier.best[node] <= distance:
         return size
     frontier.owners[node], frontier.best[node] = query, distance
