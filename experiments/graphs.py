@@ -46,19 +46,20 @@ def run(file: str, method: str, dim: int, seed: int) -> Record:
     links = train.to_matrix()
     onward = (links / np.maximum(links.sum(1), 1e-300)[:, None]).tocsr()
 
-    def allocation(node: int) -> np.ndarray:
-        return (links[[node]] @ onward).toarray()[0]
+    def allocation(node: int, tie_breaks: np.ndarray) -> np.ndarray:
+        shared = (links[[node]] @ onward).toarray()[0].round(12)
+        return np.lexsort([tie_breaks, shared]).argsort()
 
     if method == "allocation":
-        return {"held_out": held_out_map(allocation, train, held)}
+        lots = np.random.default_rng(seed).random(len(train))
+        return {"held_out": held_out_map(lambda node: allocation(node, lots), train, held)}
     family = "euclidean" if method == "euclidean" else "rown"
     settings = UNTRAINED if method == "untrained" else {}
     model = rg.GraphEmbedding(dim, family, random_state=seed, **settings).fit(train)
 
     def both(node: int) -> np.ndarray:
         """Resource allocation, with its ties broken by the model."""
-        scores = model.score((node, other) for other in range(len(train)))
-        return np.lexsort([scores, allocation(node).round(12)]).argsort()
+        return allocation(node, model.score((node, other) for other in range(len(train))))
 
     return {
         "reconstruction": model.evaluate().mean_average_precision,

@@ -26,7 +26,8 @@ from .tools.records import Record, print_table, run_all
 FAMILIES = ["rown", "diagonal", "isotropic", "full"]
 GAUSSIANS = {"tangent-diagonal": "diag", "tangent-full": "full"}
 METHODS = [*FAMILIES, *GAUSSIANS, "k-means"]
-ORDERS = "carnivore ungulate primate rodent aquatic_mammal metatherian bat lagomorph".split()  # noqa: SIM905
+ORDERS = ["carnivore.n.01", "ungulate.n.01", "primate.n.02", "rodent.n.01"]
+ORDERS += ["aquatic_mammal.n.01", "metatherian.n.01", "bat.n.01", "lagomorph.n.01"]
 
 
 @functools.cache
@@ -36,7 +37,7 @@ def load(file: str) -> tuple[np.ndarray, np.ndarray]:
     if labels is not None:
         return points.astype(float), np.unique(labels, return_inverse=True)[1]
     mammals = rg.datasets.wordnet("mammal.n.01")
-    order = {name: i for i, top in enumerate(ORDERS) for name in mammals.subtree(f"{top}.n.01")}
+    order = {name: i for i, top in enumerate(ORDERS) for name in mammals.subtree(top)}
     classes = [order.get(name, -1) for name in names or [""] * len(points)]
     return points.astype(float), np.array(classes)
 

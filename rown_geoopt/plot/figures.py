@@ -42,6 +42,8 @@ def picture(
         rows = _by_importance(scene, np.arange(len(scene)))[:_MOST_CONTOURS]
         options["distributions"] = scene.model.distribution([scene.model.names_[i] for i in rows])
         details.append(f"50% and 90% contours of the top {len(rows)}")
+    if scene.model is None and result.quality and (n := result.quality.tears):
+        details.append(f"torn in {n:,} place{'s' * (n > 1)}")
     if (center := options.get("center")) is not None:
         details.append(
             f"centred on {shorten(scene.names[center]) if scene.names else f'row {center}'}"

@@ -21,6 +21,7 @@ from ..table import (
     usual_width,
 )
 from .cells import are_numbers, filled_columns, recurs, starts_apart, titles_of, values_in
+from .doubts import mention_lookalikes
 from .graph import Builder
 
 WEIGHT = re.compile(
@@ -93,6 +94,7 @@ def read_edge_table(
             f"{quote(alone.filled[0])}. If that is no node, delete it."
         )
     weights = None if strength is None else _weights(header, edges, strength)
+    mention_lookalikes(builder.names, builder.names)
     return Network(builder.names, np.reshape(numbers, (-1, 2)), weights)
 
 

@@ -224,4 +224,4 @@ def test_a_networks_node_has_links_and_no_family(visit):
     seen = visit(rg.plot.explore(model))
     seen.search("b")
     assert seen.texts("#details h3") == ["Linked nodes (2)", "True neighbours"]
-    assert sorted(seen.texts("#linked button")) == ["c", "hub"]
+    assert sorted(seen.texts("#children button")) == ["c", "hub"]

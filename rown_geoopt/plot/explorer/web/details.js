@@ -52,9 +52,8 @@ export function showDetails({ nodes, selection }, { below }, change) {
     ),
   ];
   const linked = () => {
-    const rows = [...new Set([...otherParents, ...children])];
-    const title = `Linked nodes${nodes.whole ? " in this sample" : ""} (${counted(rows.length)})`;
-    return group("linked", title, foldedLinks(rows, links));
+    const count = `${counted(children.length)}${nodes.whole ? " in this sample" : ""}`;
+    return group("children", `Linked nodes (${count})`, foldedLinks(children, links));
   };
   refill(
     panel,

@@ -7,8 +7,9 @@ const MOST_DRAWN = 1000; // children
 /** With `isSparse`, only the node's parents are drawn, to leave room for a suggestion. */
 export function selectionOf(row, nodes, layout, isSparse) {
   const path = nodes.pathAbove(row);
-  const otherParents = nodes.otherParents(row);
-  const children = nodes.children(row);
+  const [above, below] = [nodes.otherParents(row), nodes.children(row)];
+  const otherParents = nodes.isNetwork ? [] : above;
+  const children = nodes.isNetwork ? [...new Set([...above, ...below])] : below;
   const drawnChildren = isSparse ? [] : children.slice(0, MOST_DRAWN);
   const firstChildren = drawnChildren.slice(0, 30);
   const neighbours = nodes.nearest(row);
