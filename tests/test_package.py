@@ -103,5 +103,5 @@ def test_imports_run_down_the_rooms():
     above |= dict.fromkeys(package.glob("_[a-z]*.py"), ROOMS)  # what all rooms share
     found = [(path, room) for path in above for room in rooms_imported_by(path)]
     assert (package / "hierarchy/graph.py", "io") in found
-    assert (package / "plot/scene.py", "embedding") in found  # only as rg.HierarchyEmbedding
+    assert (package / "cli/commands.py", "embedding") in found  # only as rg.HierarchyEmbedding
     assert [(path, room) for path, room in found if room in above[path]] == []

@@ -12,7 +12,6 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from ..io.messages import ShapeWarning
-from ..io.models import load_model
 from . import reading
 from .app import app
 from .console import plain_errors, require_output
@@ -54,7 +53,7 @@ def query(
             asked = _read_pairs(
                 pairs, child_column=child_column, parent_column=parent_column, encoding=encoding
             )
-        loaded = load_model(model)
+        loaded = rg.embedding.load(model)
         if isinstance(loaded, rg.GraphEmbedding):
             if asked:
                 raise ValueError(
@@ -89,7 +88,7 @@ def export(
     """Write the names and the means for other programs."""
     with plain_errors(), reading.plain_warnings():
         require_output(output, model)
-        loaded = load_model(model)
+        loaded = rg.embedding.load(model)
         loaded.export(output, coordinates, format=file_format, scales=scales)
         typer.echo(f"Saved {output}: {len(loaded.names_):,} nodes in {loaded.dim} dimensions")
 

@@ -10,7 +10,6 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_choice
-from ..io.models import load_model
 from ..io.sheets import require_sheet_path, write_sheet
 from . import marks, pictures, placers, reading, reports, steps
 from .app import app, command_with
@@ -197,7 +196,7 @@ def evaluate(
             raise ValueError("--sample belongs to --task reconstruction; leave it out.")
         if task != "links" and given is not None:
             raise ValueError("--given belongs to link prediction; add --task links.")
-        loaded = load_model(model, worker.device)
+        loaded = rg.embedding.load(model, worker.device)
         steps.describe(loaded)
         if task == "links":
             if isinstance(loaded, rg.GraphEmbedding):

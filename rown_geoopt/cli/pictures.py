@@ -10,7 +10,7 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_choice
-from ..io.models import holds_model, load_model
+from ..io.models import holds_model
 from .app import command_with
 from .console import progress, require_output
 from .reading import plain_warnings
@@ -87,7 +87,7 @@ class Flags:
         if holds_model(
             source, input_space=self.input_space, k=self.k, metric=self.metric, **columns
         ):
-            scene, doubt = rg.plot.Scene.from_model(load_model(source)), ""
+            scene, doubt = rg.plot.Scene.from_model(rg.embedding.load(source)), ""
         else:
             from ..io.points.cells import is_hdf5, read_cells  # loads NumPy
 

@@ -2,6 +2,7 @@
 
 import sys
 
+from .loading import load
 from .model import HierarchyEmbedding
 from .network import GraphEmbedding
 from .releases import Changes
@@ -21,6 +22,7 @@ __all__ = [
     "LinkSplit",
     "NodeBatches",
     "PairBatches",
+    "load",
 ]
 
 # The modules under which earlier releases offered, and pickled, these classes.

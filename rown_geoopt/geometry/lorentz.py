@@ -338,8 +338,8 @@ class LearnedLorentz(Lorentz):
     >>> manifold = LearnedLorentz()
     >>> manifold.k.backward()
     >>> torch.optim.SGD(manifold.parameters(), lr=3.0).step()
-    >>> manifold
-    LearnedLorentz(k=0.0497871)
+    >>> round(manifold.k.item(), 3)
+    0.05
     """
 
     def __init__(

@@ -1,10 +1,7 @@
-"""Tell a saved model from a file of points, and open it whatever its kind."""
+"""Tell a saved model from a file of points."""
 
 import os
 from pathlib import Path
-from typing import Any
-
-import rown_geoopt as rg
 
 
 def holds_model(path: str | os.PathLike[str], **for_points: object) -> bool:
@@ -18,10 +15,3 @@ def holds_model(path: str | os.PathLike[str], **for_points: object) -> bool:
         if is_model and value is not None:
             raise ValueError(f"{path} is a model, and {name} is for files of points; omit it.")
     return is_model
-
-
-def load_model(
-    path: str | os.PathLike[str], device: Any = "cpu"
-) -> "rg.HierarchyEmbedding | rg.GraphEmbedding":
-    kind = rg.GraphEmbedding if rg.embedding.storage.holds_graph(path) else rg.HierarchyEmbedding
-    return kind.load(path, device=device)

@@ -14,7 +14,7 @@ import rown_geoopt as rg
 
 from .._arguments import require_choice, require_integer
 from ..hierarchy.names import Directory
-from ..io.models import holds_model, load_model
+from ..io.models import holds_model
 from ..reduction import Result, methods
 from ..reduction.spaces import as_cloud, as_matrix, guess_space, is_planar, take_rows
 from .branches import top_branches, top_hubs
@@ -73,7 +73,7 @@ class Scene:
         The points' space is guessed unless given; ``columns`` go to the reader.
         """
         if holds_model(path, input_space=input_space, k=k, **columns):
-            return cls.from_model(load_model(path))
+            return cls.from_model(rg.embedding.load(path))
         return cls._from_points(rg.io.read_points(path, **columns), input_space, k)
 
     @classmethod

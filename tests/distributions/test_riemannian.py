@@ -144,5 +144,5 @@ def test_bad_input_is_named():
         at_origin(0.0, 2)
     with pytest.raises(ValueError, match="loc is not on the hyperboloid"):
         RiemannianNormal(torch.zeros(3), 1.0)
-    with pytest.raises(TypeError, match="from_poincare"):
+    with pytest.raises(ValueError, match="to_poincare"):
         RiemannianNormal(at_radius(1, 2), 1.0, geoopt.PoincareBall())

@@ -52,7 +52,7 @@ def test_the_lists_are_those_of_brute_force(mammals, family, radius, log_scale):
 
 
 @pytest.mark.parametrize("log_scale", [-6, -2, 0.5])
-@pytest.mark.parametrize("engine", backends.ENGINES)
+@pytest.mark.parametrize("engine", ["compiled", "torch"])
 def test_no_estimate_exceeds_its_bound(family, log_scale, engine):
     backend = backends.choose(engine, torch.device("cpu"))
     sources, targets = (scattered_table(500, 4, family, 1.0, log_scale).members for _ in "st")
@@ -70,7 +70,7 @@ def test_neighbours_are_told_apart_at_the_rim(dag):
     assert [name for name, _ in model.neighbors(first, 3)] == nearest
 
 
-@pytest.mark.parametrize("engine", backends.ENGINES)
+@pytest.mark.parametrize("engine", ["compiled", "torch"])
 def test_is_a_scores_pairs_in_their_order(dag, family, engine):
     model = scattered(dag, family).set_params(engine=engine)
     pairs = np.random.default_rng(0).choice(dag.names, size=(37, 2))

@@ -81,7 +81,7 @@ def test_shapes_broadcast_along_any_axis_as_in_geoopt(method, first, second):
     x, y = at_radius(1, *first, 2), at_radius(0.5, *second, 2)
     if method == "transp0":
         y = ours.logmap0(y)
-    expected = getattr(theirs, method)(x, y)
+    expected = getattr(theirs, method)(x, y.clone())  # geoopt may change it
     assert_close(getattr(ours, method)(x, y, dim=len(first)), expected)
     if second:
         turned = getattr(ours, method)(x.mT, y.mT, dim=1)

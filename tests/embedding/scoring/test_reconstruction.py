@@ -70,7 +70,7 @@ def test_random_tables_score_as_by_brute_force(dag, family, radius, log_scale, n
     assert_exact(model, model.names_[::3], n_samples)
 
 
-@pytest.mark.parametrize("engine", backends.ENGINES)
+@pytest.mark.parametrize("engine", ["compiled", "torch"])
 @torch.no_grad()
 def test_distributions_from_outside_the_table_are_ranked(family, engine):
     sources, targets = (

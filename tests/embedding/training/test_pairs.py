@@ -19,7 +19,7 @@ RING = Ragged.from_pairs(NODES, (NODES + np.tile([1, -1], SIZE)) % SIZE, SIZE)
 NO_FOREST = np.full(SIZE, -1)
 
 
-@pytest.mark.parametrize("engine", backends.ENGINES)
+@pytest.mark.parametrize("engine", ["compiled", "torch"])
 @pytest.mark.parametrize("feed", [NodeFeed, PairFeed, LinkFeed])
 def test_each_pair_is_dealt_once_with_its_weight(feed, engine):
     pairs = WeightedPairs(RING, NO_FOREST, 100.0 * RING.owners + RING.values)

@@ -48,15 +48,16 @@ def test_the_curvature_is_learned_and_copies_go_their_own_way(head):
 
 
 @each_hyperbolic_head
-@pytest.mark.parametrize("radius", [1.0, 14.0])  # where float32 has few steps left to the rim
-def test_a_vae_in_the_ball_is_the_one_on_the_hyperboloid(head, radius):
+@pytest.mark.parametrize(("radius", "rtol"), [(1.0, 2e-6), (14.0, 2e-3)])
+def test_a_vae_in_the_ball_is_the_one_on_the_hyperboloid(head, radius, rtol):
+    """At radius 14, float32 has 28 steps left to the rim, and so rounds a mean by up to 0.02."""
     x, losses = tree_data(), []
     for manifold in rg.Lorentz(), geoopt.Stereographic(-1.0):
         torch.manual_seed(0)
         vae = small_vae(**head, manifold=manifold, initial_scale=0.3)
         vae.head.linear.bias.data[0] = radius
         losses.append(loss_of(vae, x))
-    assert_close(*losses)
+    assert_close(*losses, rtol=rtol, atol=0)
     assert (vae.encode(x).mean.norm(dim=1) < 1).all()
     assert vae.generate((2,)).shape == (2, 7)
 
