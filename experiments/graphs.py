@@ -41,6 +41,12 @@ def held_out_map(
     return float(np.mean(precisions))
 
 
+def estimator(method: str, dim: int, seed: int) -> rg.GraphEmbedding:
+    family = "euclidean" if method == "euclidean" else "rown"
+    settings = UNTRAINED if method == "untrained" else {}
+    return rg.GraphEmbedding(dim, family, random_state=seed, **settings)
+
+
 def run(file: str, method: str, dim: int, seed: int) -> Record:
     train, held = split(rg.Graph.read(file), seed)
     links = train.to_matrix()
@@ -53,9 +59,7 @@ def run(file: str, method: str, dim: int, seed: int) -> Record:
     if method == "allocation":
         lots = np.random.default_rng(seed).random(len(train))
         return {"held_out": held_out_map(lambda node: allocation(node, lots), train, held)}
-    family = "euclidean" if method == "euclidean" else "rown"
-    settings = UNTRAINED if method == "untrained" else {}
-    model = rg.GraphEmbedding(dim, family, random_state=seed, **settings).fit(train)
+    model = estimator(method, dim, seed).fit(train)
 
     def both(node: int) -> np.ndarray:
         """Resource allocation, with its ties broken by the model."""

@@ -18,7 +18,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import rown_geoopt as rg
 
-from .tools.reconstruction import UNTRAINED
+from .graphs import estimator
 from .tools.records import Record, print_table, run_all
 
 METHODS = ["hyperbolic", "euclidean", "untrained", "word2vec", "counts"]
@@ -56,10 +56,7 @@ def train(method: str, root: str | None, dim: int, seed: int) -> tuple[Similarit
         lengths = np.maximum(np.sqrt(matrix.power(2).sum(1)), 1e-300)
         unit, row = (matrix / lengths[:, None]).tocsr(), {word: i for i, word in enumerate(words)}
         return lambda a, b: (unit[[row[a]]] * unit[[row[b]]]).sum(), words
-    family = "euclidean" if method == "euclidean" else "rown"
-    settings = UNTRAINED if method == "untrained" else {}
-    model = rg.GraphEmbedding(dim, family, random_state=seed, **settings)
-    model.fit(rg.Graph.from_matrix(matrix, words))
+    model = estimator(method, dim, seed).fit(rg.Graph.from_matrix(matrix, words))
     return lambda a, b: model.score([(a, b)])[0], words
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -112,21 +113,16 @@ def _print_scores(pairs: list[tuple[str, str]], scores: list[float], as_json: bo
 
 
 def _print_links(model: "rg.GraphEmbedding", name: str, top: int, as_json: bool) -> None:
-    graph = model.graph_
-
-    def node(row: int) -> dict[str, Any]:
-        return {"name": graph.names[row], "label": graph.labels[row]}
-
-    own = graph.index(name)
-    edges = graph.to_matrix()[[own]]
+    graph, node = model.graph_, partial(_node, model.graph_)
+    edges = graph.to_matrix()[[graph.index(name)]]
     strongest = sorted(zip(edges.indices, edges.data.tolist(), strict=True), key=lambda e: -e[1])
-    links = [node(row) | {"weight": weight} for row, weight in strongest]
-    guesses = [node(graph.index(n)) | {"score": s} for n, s in model.missing_links(name, top)]
+    links = [node(graph.names[row]) | {"weight": weight} for row, weight in strongest]
+    guesses = [node(n) | {"score": s} for n, s in model.missing_links(name, top)]
     if as_json:
         lists = {"links": links, "missing_links": guesses, "guessed": ["missing_links"]}
-        typer.echo(json.dumps(node(own) | lists, indent=1))
+        typer.echo(json.dumps(node(name) | lists, indent=1))
         return
-    lines = [_title(node(own)), "", f"Its edges in the graph ({len(links):,}), by weight"]
+    lines = [_title(node(name)), "", f"Its edges in the graph ({len(links):,}), by weight"]
     lines += [f"{entry['weight']:>13g}  {_title(entry)}" for entry in links[:top]]
     lines += ["", "Guessed missing links, by score (nearer 0 is likelier)"]
     lines += [f"{entry['score']:>13.1f}  {_title(entry)}" for entry in guesses]
@@ -134,12 +130,7 @@ def _print_links(model: "rg.GraphEmbedding", name: str, top: int, as_json: bool)
 
 
 def _answers(model: "rg.HierarchyEmbedding", name: str, top: int) -> dict[str, Any]:
-    hierarchy = model.hierarchy_
-
-    def node(name: str | int) -> dict[str, Any]:
-        row = hierarchy.index(name)
-        return {"name": hierarchy.names[row], "label": hierarchy.labels[row]}
-
+    hierarchy, node = model.hierarchy_, partial(_node, model.hierarchy_)
     row, parent, edges = hierarchy.index(name), model.parent(name), hierarchy.edges
     facts = node(name) | {
         "definition": hierarchy.definitions[row],
@@ -190,6 +181,11 @@ def _facts(answers: dict[str, Any]) -> list[str]:
         "Parents": ", ".join(map(_title, answers["parents"])) or "none: it is a root",
     }
     return [f"{heading:15}{one_line(text)}" for heading, text in facts.items() if text]
+
+
+def _node(nodes: "rg.Hierarchy | rg.Graph", name: str | int) -> dict[str, Any]:
+    row = nodes.index(name)
+    return {"name": nodes.names[row], "label": nodes.labels[row]}
 
 
 def _title(node: dict[str, Any]) -> str:

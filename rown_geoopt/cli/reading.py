@@ -14,7 +14,7 @@ import rown_geoopt as rg
 
 from ..io.messages import ShapeWarning
 
-_OF_EDGES = "source", "target", "weight"
+_OF_GRAPHS = "directed", "source_column", "target_column", "weight_column"
 
 
 def _flag(*names: str, help: str) -> Any:
@@ -129,9 +129,9 @@ class GraphFlags(Flags):
         """Read FILE as the flags say, and describe it."""
         options: dict[str, Any] = self.options | {"root": root}
         given = {name: value for name, value in options.items() if value is not None}
-        is_graph, own = given.pop("graph"), {"directed", *(f"{end}_column" for end in _OF_EDGES)}
+        is_graph = given.pop("graph")
         for name in given.keys() - {"encoding"}:
-            if (name in own) != is_graph:
+            if (name in _OF_GRAPHS) != is_graph:
                 fix = "is for hierarchies; leave it out" if is_graph else "needs --graph"
                 raise ValueError(f"--{name.replace('_', '-')} {fix}.")
         if not is_graph:

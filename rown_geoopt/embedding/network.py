@@ -9,15 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from .._arguments import require_integer, require_positive
-from .._arrays import Array, Indices, Ragged
+from .._arrays import Array, Ragged
 from .._devices import Device, as_device
 from .._team import Group, Team
 from ..distributions.families import get_family
 from ..hierarchy import Graph, Name
 from . import backends
 from .base import Callback, Embedding
-from .lookups import Ranked, rows_of, rows_of_pairs, smallest
-from .scoring import reconstruction
+from .lookups import Ranked, rows_of, rows_of_pairs
+from .scoring import divergences, reconstruction
 from .scoring.reconstruction import Evaluation
 from .training import networks
 from .training.loop import Training
@@ -82,7 +82,8 @@ class GraphEmbedding(Embedding):
 
         It is the log-density of the source's mean under the target, less that under the source.
         """
-        return self._score(*rows_of_pairs(self.graph_, pairs, "score", "target", "source").T)
+        rows = rows_of_pairs(self.graph_, pairs, "score", "target", "source")
+        return divergences.of_pairs(self._backend(), self._members, rows, self._noise)
 
     def missing_links(self, name: Name, top: int = 5) -> Ranked:
         """The likeliest targets of an edge that the node does not have, each with its `score`."""
@@ -90,11 +91,9 @@ class GraphEmbedding(Embedding):
         node = self.graph_.index(name)
         known = np.append(self.graph_.to_matrix()[[node]].indices, node)
         others = np.delete(np.arange(len(self.graph_)), known)
-        if not len(others):
-            return []
-        scores = self._score(np.array([node]), others)
-        best = smallest(-scores, top)
-        return self._named(others[best], scores[best])
+        backend, members = self._backend(), self._members
+        best = divergences.best_pairs(backend, members[[node]], members, others, top, self._noise)
+        return self._named(*best)
 
     def evaluate(
         self,
@@ -118,7 +117,7 @@ class GraphEmbedding(Embedding):
             raise ValueError("None of the given nodes has an edge to score; name some that have.")
         self._require_finite()
         members, device, marked = self._members, as_device(self.device), links + 2 * asked
-        ranker = self._backend(device).ranker(members, np.zeros((1, members.dim)), device)
+        ranker = self._backend(device).ranker(members, self._noise, device)
         team, wanted = Team(process_group, device), Ragged.of_matrix(marked)
         return reconstruction.evaluate(
             ranker, members, wanted, scored, 1, team, callback, counted=marked.data > 1
@@ -137,7 +136,7 @@ class GraphEmbedding(Embedding):
         found = Graph(range(len(self.graph_)), rows, directed=self.graph_.directed)
         return found.to_matrix().astype(np.int8)
 
-    def _score(self, sources: Indices, targets: Indices) -> Array:
-        members = self._members
-        noise = np.zeros((1, members.dim))
-        return self._backend().estimate(members[sources], members[targets], noise)
+    @property
+    def _noise(self) -> Array:
+        """That of a single sample, which is the mean."""
+        return np.zeros((1, self.table_.dim))

@@ -36,7 +36,9 @@ class Queries(Embedding):
         node, members = self.hierarchy_.index(name), self._members
         widths = members.log_widths()
         narrower = np.flatnonzero(widths < widths[node])
-        best = divergences.best_pairs(self._backend(), members, members[[node]], narrower, top)
+        best = divergences.best_pairs(
+            self._backend(), members, members[[node]], narrower, top, self._noise
+        )
         return self._named(*best)
 
     def parent(self, name: Name) -> Name | None:
@@ -72,13 +74,19 @@ class Queries(Embedding):
         """That of the fit."""
         raise NotImplementedError
 
+    @property
+    def _noise(self) -> Array:
+        return divergences.draw_noise(self.table_.dim)
+
     def _is_a(self, pairs: Indices) -> Array:
-        return divergences.of_pairs(self._backend(), self._members, pairs)
+        return divergences.of_pairs(self._backend(), self._members, pairs, self._noise)
 
     def _best_above(self, node: int, top: int) -> tuple[Indices, Array]:
         require_integer("top", top)
         members, others = self._members, np.delete(np.arange(len(self.hierarchy_)), node)
-        return divergences.best_pairs(self._backend(), members[[node]], members, others, top)
+        return divergences.best_pairs(
+            self._backend(), members[[node]], members, others, top, self._noise
+        )
 
     def _parent_candidates(self, node: int) -> tuple[Indices, Array, Array]:
         """Their rows, their log widths less the node's, and their `parents.clues`."""

@@ -88,10 +88,9 @@ class Scene:
         nodes, root = model._nodes, None
         names = [_readable(label) for label in nodes.labels]
         if isinstance(nodes, rg.Graph):
-            importance = np.bincount(nodes.edges.ravel(), minlength=len(nodes))
-            edges = np.take_along_axis(
-                nodes.edges, importance[nodes.edges].argsort(kind="stable"), 1
-            )
+            ends = nodes.edges
+            importance = np.bincount(ends.ravel(), minlength=len(nodes))
+            edges = np.take_along_axis(ends, importance[ends].argsort(kind="stable"), 1)
             hubs = _titles(top_hubs(nodes), names, nodes.names)
             colorings = {"hub": hubs, "degree": importance.astype(float)}
         else:

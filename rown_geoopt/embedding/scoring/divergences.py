@@ -15,20 +15,19 @@ def draw_noise(dim: int, n_samples: int = N_SAMPLES, seed: int = 0) -> Array:
     return np.random.default_rng(seed).standard_normal((n_samples, dim))
 
 
-def of_pairs(backend: Backend, members: Members, pairs: Indices) -> Array:
+def of_pairs(backend: Backend, members: Members, pairs: Indices, noise: Array) -> Array:
     """The Monte Carlo estimate for each pair of rows, the source first."""
-    noise, parts = draw_noise(members.dim), np.array_split(pairs.T, 1 + len(pairs) // _AT_ONCE, 1)
+    parts = np.array_split(pairs.T, 1 + len(pairs) // _AT_ONCE, 1)
     return np.concatenate([backend.estimate(members[s], members[t], noise) for s, t in parts])
 
 
 def best_pairs(
-    backend: Backend, sources: Members, targets: Members, among: Indices, top: int
+    backend: Backend, sources: Members, targets: Members, among: Indices, top: int, noise: Array
 ) -> tuple[Indices, Array]:
     """The ``top`` best of the pairs ``among``, with their estimates, the best first.
 
     Pairs are estimated in the order of an upper bound, until no other can be among the best.
     """
-    noise = draw_noise(sources.dim)
     bounds, waiting, size = backend.bound(sources, targets, noise), among, max(2 * top, 64)
     rows, scores = among[:0], bounds[:0]
     while len(waiting):

@@ -10,12 +10,11 @@ from scipy import sparse
 from ..._arrays import Array, Ragged
 from ...hierarchy import Graph
 from ...nn import DistributionEmbedding
-from ...nn.losses import Loss, RankingLoss
 from ..backends.proposals import N_NEGATIVES
 from .feeds import MeanFeed
 from .optimizers import riemannian_adam
 from .pairs import WeightedPairs
-from .recipes import Recipe
+from .recipes import Recipe, cooling
 from .starts import smoothed
 
 _N_TWO_STEPS = 32  # for each node
@@ -31,17 +30,12 @@ def recipe(graph: Graph, dim: int) -> Recipe:
         pairs=ties_of,
         start=start_smoothly,
         feed=MeanFeed,
-        loss=partial(_cooling, first=0.16 * (dim - 1)),
+        loss=partial(cooling, first=0.16 * (dim - 1), fall=2, margin=-2.0),
         epochs=int(np.clip(_SCORES_IN_A_FIT / scores, 60, 300)),
         learning_rate=0.1,
         optimizer=partial(riemannian_adam, scale_factor=scale_factor, shear_factor=scale_factor),
         pins_root=False,
     )
-
-
-def _cooling(progress: float, pairs_per_node: float, first: float) -> Loss:
-    temperature = first * 2**-progress
-    return RankingLoss(temperature, margin=-2.0, least_slope=3e-3 / temperature)
 
 
 def ties_of(graph: Graph, *unused: object) -> WeightedPairs:

@@ -44,9 +44,15 @@ def _equation_5(progress: float, pairs_per_node: float) -> Loss:
     return MarginLoss(37.0)
 
 
-def _cooling(progress: float, pairs_per_node: float, first: float = 200, fall: float = 100) -> Loss:
+def cooling(
+    progress: float,
+    pairs_per_node: float,
+    first: float = 200,
+    fall: float = 100,
+    margin: float = 2.0,
+) -> Loss:
     temperature = first * fall**-progress
-    return RankingLoss(temperature, margin=2.0, least_slope=3e-3 / temperature)
+    return RankingLoss(temperature, margin, least_slope=3e-3 / temperature)
 
 
 def _threshold(progress: float, pairs_per_node: float) -> Loss:
@@ -72,7 +78,7 @@ class Recipe(NamedTuple):
     )
     """Takes a mask of the new rows, and leaves the others as they are."""
     feed: type[Feed] = PooledNodeFeed
-    loss: Callable[[float, float], Loss] = _cooling
+    loss: Callable[[float, float], Loss] = cooling
     """Takes the share of the steps that is done, and the batch's pairs for each node."""
     rate_factor: Callable[[float], float] = _cosine
     epochs: int = 80
@@ -92,7 +98,7 @@ WEDGES = Recipe(
     start=wedges.start_in_wedges,
     start_added=wedges.start_in_gaps,
     feed=NodeFeed,
-    loss=partial(_cooling, first=300.0, fall=30.0),
+    loss=partial(cooling, first=300.0, fall=30.0),
     optimizer=partial(riemannian_adam, bounds=wedges.LOG_SCALE_BOUNDS),
     pace=wedges.pace,
 )
@@ -102,7 +108,7 @@ _ONE_PARENT = Recipe(
     pairs=closure_of,
     start=start_from_one_parent,
     feed=NodeFeed,
-    loss=partial(_cooling, first=300.0, fall=30.0),
+    loss=partial(cooling, first=300.0, fall=30.0),
     optimizer=riemannian_adam,
 )
 """What it is for the other families there, where smoothing tangles branches; and in edition 1."""
