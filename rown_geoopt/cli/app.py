@@ -4,6 +4,7 @@ import functools
 import sys
 from collections.abc import Callable
 from inspect import Signature, signature
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +12,7 @@ from typer import Option
 
 import rown_geoopt as rg
 
+from ..io.atomic import limited_to, permissions_of
 from .console import forgiving, plain_errors
 from .reading import plain_warnings
 
@@ -32,6 +34,19 @@ def rown(
     """Embed hierarchies as distributions in hyperbolic space, and draw hyperbolic data."""
 
 
+def command(function: Callable[..., None], panel: str | None = None) -> None:
+    """Add a command. It shows no traceback, and writes as privately as its inputs are kept."""
+
+    @functools.wraps(function)
+    def run(**given: Any) -> None:
+        values = (v for one in given.values() for v in (one if isinstance(one, list) else [one]))
+        files = [value for value in values if isinstance(value, Path)]
+        with plain_errors(), plain_warnings(), limited_to(permissions_of(*files)):
+            function(**given)
+
+    app.command(rich_help_panel=panel)(run)
+
+
 def command_with(flags: type, panel: str | None = None) -> Callable[[Callable[..., None]], None]:
     """A decorator for commands that share the fields of the dataclass ``flags``.
 
@@ -44,11 +59,10 @@ def command_with(flags: type, panel: str | None = None) -> Callable[[Callable[..
 
         @functools.wraps(function)
         def run(**given: Any) -> None:
-            with plain_errors(), plain_warnings():
-                function(flags(**{name: given.pop(name) for name in shared}), **given)
+            function(flags(**{name: given.pop(name) for name in shared}), **given)
 
         run.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-        app.command(rich_help_panel=panel)(run)
+        command(run, panel)
 
     return add
 

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
 from rich.console import Console
@@ -14,6 +14,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from ..io import require_writable
 
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that is no earlier output of this kind.")
+]
 _LESS_MEMORY = (
     "Free some, or ask for less: a part of the data (--root or --sample) or, to embed, a lower "
     "--dim or --batch-size, or a --family other than full."

@@ -4,11 +4,13 @@ import csv
 import io
 import os
 import re
+import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from .atomic import write_atomically
 from .messages import warn
+from .outputs import Output
 
 Cell = str | int | float | None
 Rows = Sequence[Sequence[Cell]]
@@ -27,6 +29,31 @@ def write_sheet(path: str | os.PathLike[str], rows: Rows) -> None:
     """The file's ending decides its format."""
     require_sheet_path(path)
     write_atomically(path, _WRITERS[Path(path).suffix.lower()](rows))
+
+
+def sheet_output(noun: str, is_ours: Callable[[list[list[str]]], bool]) -> Output:
+    """The kind of sheet whose rows, as text with the header first, satisfy ``is_ours``."""
+
+    def recognises(path: Path) -> bool:
+        try:
+            rows = _written_rows(path)
+        except (ValueError, KeyError, csv.Error, zipfile.BadZipFile):
+            return False
+        return bool(rows) and is_ours(rows)
+
+    return Output(noun, recognises)
+
+
+def _written_rows(path: Path) -> list[list[str]]:
+    """What `write_sheet` would have written. A workbook of several sheets gives nothing."""
+    if path.suffix.lower() != ".xlsx":
+        with path.open(encoding="utf-8", newline="") as file:
+            return list(csv.reader(file))
+    from openpyxl import load_workbook
+
+    first, *others = load_workbook(io.BytesIO(path.read_bytes()), read_only=True).worksheets
+    rows = [] if others else first.iter_rows(values_only=True)
+    return [["" if cell is None else str(cell) for cell in row] for row in rows]
 
 
 def as_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
