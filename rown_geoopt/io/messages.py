@@ -34,6 +34,12 @@ def some(texts: Sequence[object]) -> str:
     return ", ".join(quote(str(text)) for text in texts[:3]) + more
 
 
+def doubt(cause: str, as_is: bool) -> None:
+    """Refuse a reading that is probably not what the user meant, unless they say that it is."""
+    if not as_is:
+        raise ValueError(f"{cause} If the file is right as it is, set {option('as_is')}.")
+
+
 def warn(message: str) -> None:
     """Warn at the line of the user's program that asked for the file."""
     warn_as(UserWarning, message)
