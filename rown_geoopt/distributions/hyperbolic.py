@@ -1,10 +1,8 @@
 """What all families share: a mean, and a random step from it."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor
@@ -14,9 +12,7 @@ from ..geometry import spatial
 from ..geometry.charts import Chart, Hyperbolic, chart_of
 from . import arguments
 from .law import Law
-
-if TYPE_CHECKING:
-    from .poincare import PoincareView
+from .poincare import PoincareView
 
 
 class HyperbolicDistribution(Law):
@@ -133,8 +129,6 @@ class HyperbolicDistribution(Law):
 
     def to_poincare(self) -> PoincareView | Self:
         """This distribution with samples and densities in the Poincaré ball's coordinates."""
-        from .poincare import PoincareView
-
         return self if self._chart.is_ball else PoincareView(self)
 
     def _entropy_in_chart(self, entropy: Tensor, steps: Tensor | None) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 import torch
@@ -101,8 +102,6 @@ class Law(Distribution):
         mixture, or use the other model's coordinates. `torch.distributions.kl_divergence` gives
         this estimate with 100 samples.
         """
-        from .mixture import as_law
-
         require_integer("n_samples", n_samples)
         other = as_law(other)
         if self._dim != other._dim or not self._shares_curvature(other):
@@ -155,6 +154,14 @@ class Law(Distribution):
             return True
         first, second = (k.detach().cpu().double() for k in ks)
         return torch.allclose(first, second)
+
+
+@functools.singledispatch
+def as_law(distribution: Distribution) -> Law:
+    """The distribution as one of ours. `mixture` registers the conversion of torch's mixtures."""
+    if not isinstance(distribution, Law):
+        raise TypeError(f"Expected a hyperbolic distribution, got {type(distribution).__name__}.")
+    return distribution
 
 
 @register_kl(Law, Law)

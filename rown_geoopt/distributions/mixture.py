@@ -9,7 +9,7 @@ from torch.distributions import Categorical, Distribution, MixtureSameFamily, re
 
 from ..geometry.charts import Chart
 from .hyperbolic import HyperbolicDistribution
-from .law import Law
+from .law import Law, as_law
 from .poincare import PoincareView
 
 
@@ -115,14 +115,10 @@ class Mixture(Law):
         return (each * self._log_weights.exp()).sum(-1)
 
 
-def as_law(distribution: Distribution) -> Law:
-    """One of ours, or torch's mixture of ours as a `Mixture`."""
-    if isinstance(distribution, MixtureSameFamily):
-        components = distribution.component_distribution
-        return Mixture(distribution.mixture_distribution, components)  # type: ignore[arg-type]
-    if not isinstance(distribution, Law):
-        raise TypeError(f"Expected a hyperbolic distribution, got {type(distribution).__name__}.")
-    return distribution
+@as_law.register
+def _as_mixture(distribution: MixtureSameFamily) -> Mixture:
+    components = distribution.component_distribution
+    return Mixture(distribution.mixture_distribution, components)  # type: ignore[arg-type]
 
 
 @register_kl(Law, MixtureSameFamily)

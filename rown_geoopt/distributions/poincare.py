@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from ..geometry.charts import BallChart, Chart
-from .hyperbolic import HyperbolicDistribution
 from .law import Law
 
 
@@ -31,7 +30,7 @@ class PoincareView(Law):
 
     arg_constraints = {}  # noqa: RUF012
 
-    def __init__(self, base: HyperbolicDistribution) -> None:
+    def __init__(self, base: Law) -> None:
         self.base = base
         super().__init__(base.batch_shape, torch.Size([base._dim]), base._validate_args)
 
@@ -40,7 +39,7 @@ class PoincareView(Law):
 
     @property
     def _chart(self) -> Chart:
-        return BallChart(self.base.manifold)
+        return BallChart(self.base._chart.manifold)
 
     @property
     def _device(self) -> torch.device:
@@ -53,7 +52,7 @@ class PoincareView(Law):
     @property
     def mean(self) -> Tensor:
         """The Fréchet mean."""
-        return self._chart.from_spatial(self.base._chart.to_spatial(self.base.loc), self._dtype)
+        return self._chart.from_spatial(self.base._chart.to_spatial(self.base.mean), self._dtype)
 
     def expand(self, batch_shape: Sequence[int], _instance: Any = None) -> "PoincareView":
         """The same distribution with a larger batch shape."""

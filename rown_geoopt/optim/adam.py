@@ -14,8 +14,8 @@ from .._devices import takes_triton
 from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
 from ..geometry import checks
+from .moments import MOMENTS, count_step
 
-MOMENTS = "exp_avg", "exp_avg_sq"
 _ROWS_PER_THREAD = 2000
 _LEAST_FLOAT16 = 2.0**-24
 
@@ -91,10 +91,7 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
         from . import kernels
 
         state = self.state[point]
-        if not state:
-            state.update({name: torch.zeros_like(point) for name in MOMENTS}, step=0)
-        state["step"] += 1
-        (beta1, beta2), count = map(float, group["betas"]), int(state["step"])
+        (beta1, beta2), count = map(float, group["betas"]), count_step(point, state)
         rates = np.asarray(group["lr"], dtype=np.float64).ravel() / (1 - beta1**count)
         correction = (1 - beta2**count) ** -0.5
         adam = kernels.Rates(rates, beta1, beta2, correction, float(group["eps"]))

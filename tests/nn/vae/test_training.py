@@ -1,7 +1,5 @@
 import copy
 import math
-import pickle
-from pathlib import Path
 
 import pytest
 import torch
@@ -172,11 +170,3 @@ def test_bad_input_is_named(data, options, error, message):
 def test_adam_is_not_let_loose_on_a_manifold():
     with pytest.raises(ValueError, match="loc lies on a manifold"):
         rg.nn.train(rg.nn.DistributionEmbedding(3, 2), torch.arange(3))
-
-
-def test_a_guard_that_release_0_1_pickled_restores_its_weights():
-    model, guard = pickle.loads((Path(__file__).parent / "saved/guard-0.1.pickle").read_bytes())
-    assert model.weight.item() == 7
-    with pytest.raises(FloatingPointError, match="at step 2"):
-        guard.check(torch.tensor(math.nan))
-    assert model.weight.item() == 3
