@@ -42,10 +42,16 @@ def require_writable(path: str | os.PathLike[str]) -> None:
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     """Write beside ``path``, then rename, so that a failure leaves the old file as it was."""
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextlib.contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield an empty file, which takes the place of ``path`` if the block ends without an error."""
     with _draft(path) as (draft, target):
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
+        yield draft
+        with draft.open("r+b") as file:
             os.fsync(file.fileno())
         if target.exists():  # the umask may have taken away some of its permissions
             draft.chmod(stat.S_IMODE(target.stat().st_mode) & _ALLOWED.get())
