@@ -1,6 +1,5 @@
-"""Place new terms in a hierarchy from their text."""
+"""Texts into a hierarchy: new terms, items, and the audit of its links."""
 
-from .audit import Finding
-from .placer import Placement, TermPlacer
+import lazy_loader
 
-__all__ = ["Finding", "Placement", "TermPlacer"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
