@@ -9,7 +9,7 @@ import rown_geoopt as rg
 
 ROOT = Path(__file__).parent.parent
 ROOMS = [
-    *("cli", "plot", "datasets", "placement", "embedding", "mixture", "reduction", "nn"),
+    *("cli", "plot", "placement", "datasets", "embedding", "mixture", "reduction", "nn"),
     *("hierarchy", "distributions", "optim", "geometry", "io", "_kernels"),
 ]
 STUB = (ROOT / "rown_geoopt/__init__.pyi").read_text(encoding="utf-8")
