@@ -12,7 +12,7 @@ def release_of(
     file: Path, old: "rg.Hierarchy", *, only_adds: bool = False, **options: Any
 ) -> "rg.Hierarchy | None":
     """``old`` with the accepted marks applied, or None if ``file`` holds no marks."""
-    from ..hierarchy.edits import edited, rows_by_text
+    from ..hierarchy.marks import edited, rows_by_text
     from ..io.reviews import NEW_TERM, holds_marks, read_marks
 
     if not holds_marks(file):

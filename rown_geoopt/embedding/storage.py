@@ -37,13 +37,13 @@ def write(path: str | os.PathLike[str], contents: Contents) -> None:
         **{kind: archive.encode(column) for kind, column in nodes._words.items()},
         "settings": archive.encode(contents.settings),
     }
-    archive.write(path, GRAPH_MODEL if isinstance(nodes, Graph) else MODEL, arrays)
+    archive.write(path, MODEL if isinstance(nodes, Hierarchy) else GRAPH_MODEL, arrays)
 
 
 def as_arrays(nodes: Hierarchy | Graph) -> dict[str, Array]:
     """All of them that training depends on."""
     arrays = {"names": archive.encode(nodes.names), "edges": nodes.edges}
-    if isinstance(nodes, Graph):
+    if not isinstance(nodes, Hierarchy):
         arrays |= {"weights": nodes.weights, "directed": archive.encode(nodes.directed)}
     return arrays
 

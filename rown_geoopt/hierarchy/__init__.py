@@ -1,7 +1,7 @@
-"""Graphs and hierarchies: names, edges and closure."""
+"""Graphs and hierarchies: their names, edges, edits and changes."""
 
-from .graph import Hierarchy
+from .graph import Graph
+from .hierarchy import CycleError, Hierarchy
 from .names import Name, UnknownNodeError
-from .network import Graph
 
-__all__ = ["Graph", "Hierarchy", "Name", "UnknownNodeError"]
+__all__ = ["CycleError", "Graph", "Hierarchy", "Name", "UnknownNodeError"]

@@ -4,7 +4,36 @@ from array import array
 
 import numpy as np
 
-from .._arrays import Indices, Ragged, offsets_of
+from .._arrays import Array, Indices, Ragged, offsets_of
+
+
+def add_repeats(edges: Indices, weights: Array, directed: bool) -> tuple[Indices, Array]:
+    """Each edge once and in order, with the sum of its weights.
+
+    An undirected edge has its smaller end first. Where every edge is listed both ways with one
+    weight, as in a symmetric matrix, the two listings are one edge and are not added.
+    """
+    size = edges.max() + 1
+    keys, places = np.unique(edges @ [size, 1], return_inverse=True)
+    edges, weights = np.column_stack(np.divmod(keys, size)), np.bincount(places, weights)
+    if directed:
+        return edges, weights
+    reverse = edges @ [1, size]
+    order = np.argsort(reverse)
+    if np.array_equal(reverse[order], keys) and np.array_equal(weights[order], weights):
+        is_first = edges[:, 0] < edges[:, 1]
+        return edges[is_first], weights[is_first]
+    return add_repeats(np.sort(edges, axis=1), weights, directed=True)
+
+
+def reachable(links: Ragged, start: int) -> Indices:
+    """The nodes that one or more links lead to from ``start``."""
+    found, seen = [start], {start}
+    for node in found:
+        new = [other for other in links.row(node).tolist() if other not in seen]
+        seen.update(new)
+        found += new
+    return np.array(found[1:], dtype=np.int64)
 
 
 def longest_paths(parents: Ragged, children: Ragged) -> Indices:

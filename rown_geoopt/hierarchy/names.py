@@ -1,12 +1,12 @@
 """Node names: what counts as one, and how to find a node by its name or its words."""
 
 import bisect
+import functools
 import numbers
 import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
 
 from .words import Words
 
@@ -16,6 +16,16 @@ _Ids = dict[str, list[tuple[int, str]]]
 """By the short form of an id: each node that has such an id, and how it spells it."""
 _ID = re.compile(r"[A-Za-z][\w.-]*[:_]\S+|#\S+")
 _SENSES = 40
+_CAMEL, _GAP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])"), re.compile(r"[\s_'’]+|(?<=\D)-(?=\w)")
+_IRREGULAR = {"children": "child", "feet": "foot", "mice": "mouse", "teeth": "tooth"}
+_ENDINGS = [
+    (re.compile(r"(kn|w|^l)ives$"), r"\1ife"),
+    (re.compile(r"(?<=\w\w[^s\W\d])s$|(?<=\w\w[iu])ses?$"), ""),
+    (re.compile(r"(?<=\w\w)ie$"), "y"),
+    (re.compile(r"(l|ea|oa|ar)ve$"), r"\1f"),
+    (re.compile(r"(?<=\w\w[sxzho])e$"), ""),
+    (re.compile(r"(^|\w\w)men$"), r"\1man"),
+]
 
 
 class UnknownNodeError(KeyError, ValueError):
@@ -76,7 +86,7 @@ class Directory:
                 return exact or near
         return []
 
-    @cached_property
+    @functools.cached_property
     def _by_id(self) -> tuple[_Ids, _Ids]:
         live: _Ids = {}
         former: _Ids = {}
@@ -115,11 +125,11 @@ class Directory:
             return f"Did you mean {self._list(self._nodes(near), texts=near)}?"
         return f"Names look like {self._list([0])}."
 
-    @cached_property
+    @functools.cached_property
     def _texts(self) -> list[str]:
         return sorted(self._by_text)
 
-    @cached_property
+    @functools.cached_property
     def _words(self) -> list[str]:
         """Each text without WordNet's ending, which would hide a short word's likeness."""
         return [text.partition(".n.")[0] for text in self._texts]
@@ -166,6 +176,25 @@ def describe(name: Name, label: str) -> str:
 def one_line(text: str) -> str:
     """A file's text for a terminal, which would obey its line breaks and control characters."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", " ".join(text.split()))
+
+
+def spelling_key(text: str) -> str:
+    """One key for a name's spellings: singular or plural, in any case, with or without spaces.
+
+    >>> {spelling_key(text) for text in ("ClawHammer", "claw hammers", "Claw-hammer")}
+    {'clawhammer'}
+    """
+    spaced = _CAMEL.sub(" ", unicodedata.normalize("NFKC", text)).casefold()
+    return "".join(map(_stem, _GAP.split(spaced)))
+
+
+@functools.lru_cache(maxsize=2**16)
+def _stem(word: str) -> str:
+    """What an English noun shares with its plural. It need not be a word: horses gives hors."""
+    word = _IRREGULAR.get(word, word)
+    for ending, replacement in _ENDINGS:
+        word = ending.sub(replacement, word)
+    return word
 
 
 def _is_iri(id: str) -> bool:

@@ -1,24 +1,29 @@
-"""The named nodes that a graph and a hierarchy both have."""
+"""Named nodes with their words, without edges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
+from . import words
 from .names import Directory, Name, as_name
-from .words import Words
 
 
 class Nodes:
-    """They are numbered by their place in `names`, which is also their row in an embedding."""
+    """The nodes of a `Graph`, which explains the arguments, or the words of a corpus."""
 
-    _words: Words = {}  # noqa: RUF012 (for graphs, and the pickles of releases that had none)
-
-    def __init__(self, names: Sequence[Name], labels: Sequence[str | None] | None) -> None:
+    def __init__(
+        self,
+        names: Sequence[Name],
+        labels: Sequence[str | None] | None = None,
+        **texts: Iterable[Any] | None,
+    ) -> None:
         self._names = [as_name(name) for name in names]
         self._numbers = {name: number for number, name in enumerate(self._names)}
         if len(self._numbers) < len(self._names):
             repeated = next(n for i, n in enumerate(self._names) if self._numbers[n] != i)
             raise ValueError(f"Two nodes are named {repeated!r}; names must be distinct.")
-        self._labels = _fill_labels(self._names, labels)
+        self._labels = words.fill_labels(self._names, labels)
+        self._words = words.collect(self._names, **texts)
 
     def __len__(self) -> int:
         return len(self._names)
@@ -31,13 +36,41 @@ class Nodes:
 
     @property
     def names(self) -> list[Name]:
-        """The name of each node. The list is shared, not copied: leave it as it is."""
+        """The name of each node."""
         return self._names
 
     @property
     def labels(self) -> list[str]:
-        """The text to show for each node. The list is shared, not copied: leave it as it is."""
+        """The text to show for each node."""
         return self._labels
+
+    @cached_property
+    def definitions(self) -> list[str]:
+        """Each node's definition, or ``""``."""
+        return self._column("definitions")
+
+    @cached_property
+    def synonyms(self) -> list[tuple[str, ...]]:
+        """Each node's synonyms."""
+        return self._column("synonyms")
+
+    @cached_property
+    def related_synonyms(self) -> list[tuple[str, ...]]:
+        """Each node's related, broader and narrower terms. They help a search, but name nothing."""
+        return self._column("related_synonyms")
+
+    @cached_property
+    def former_ids(self) -> list[tuple[str, ...]]:
+        """The retired ids that each node stands for. An id that several nodes have was split."""
+        return self._column("former_ids")
+
+    @cached_property
+    def relations(self) -> list[tuple[tuple[str, str], ...]]:
+        """Each node's links of other kinds than is-a, as pairs such as ``("part_of", name)``."""
+        return self._column("relations")
+
+    def _column(self, kind: str) -> list[Any]:
+        return self._words.get(kind) or [words.BLANKS[kind]] * len(self)
 
     def index(self, name: Name) -> int:
         """The number of the node with this name, or else of the only one that goes by it.
@@ -51,15 +84,3 @@ class Nodes:
     @cached_property
     def _lookup(self) -> Directory:
         return Directory(self._names, self._labels, self._words)
-
-
-def _fill_labels(names: list[Name], labels: Sequence[str | None] | None) -> list[str]:
-    if labels is None:
-        return list(map(str, names))
-    if len(labels) != len(names):
-        raise ValueError(
-            f"There are {len(labels):,} labels for {len(names):,} names; give one for each node, "
-            "or None where the name will do."
-        )
-    pairs = zip(names, labels, strict=True)
-    return [str(name if label is None or label == "" else label) for name, label in pairs]

@@ -1,4 +1,4 @@
-"""What a hierarchy says of its nodes besides their names: definitions, synonyms and former ids."""
+"""What a graph says of its nodes besides their names: labels, definitions, synonyms and more."""
 
 import contextlib
 import itertools
@@ -11,14 +11,34 @@ from typing import Any
 from ..io.messages import warn
 
 Words = Mapping[str, list[Any]]
-"""Lists by row, under the names of `Hierarchy`'s arguments. A list of blanks is left out."""
+"""Lists by row, under the names of `Graph`'s properties. A list of blanks is left out."""
 
-BLANKS: dict[str, Any] = {"definitions": "", "synonyms": (), "former_ids": ()}
+BLANKS: dict[str, Any] = {
+    "definitions": "",
+    "synonyms": (),
+    "related_synonyms": (),
+    "former_ids": (),
+    "relations": (),
+}
 _ATTRIBUTES = {"definitions": "definition", "synonyms": "synonyms", "former_ids": "former_ids"}
+
+
+def fill_labels(names: Sequence[object], labels: Sequence[str | None] | None) -> list[str]:
+    if labels is None:
+        return list(map(str, names))
+    if len(labels) != len(names):
+        raise ValueError(
+            f"There are {len(labels):,} labels for {len(names):,} names; give one for each node, "
+            "or None where the name will do."
+        )
+    pairs = zip(names, labels, strict=True)
+    return [str(name if label is None or label == "" else label) for name, label in pairs]
 
 
 def collect(names: Sequence[object], **columns: Iterable[Any] | None) -> Words:
     """Check and copy the lists that a user gave."""
+    for kind in columns.keys() - BLANKS.keys():
+        raise TypeError(f"There is no argument {kind!r}. A node may have {', '.join(BLANKS)}.")
     checked = {
         kind: check(kind, column, names) for kind, column in columns.items() if column is not None
     }
@@ -38,6 +58,8 @@ def check(kind: str, column: Iterable[Any], names: Sequence[object]) -> list[Any
             f"There are {len(values):,} {kind} for {len(names):,} names; give an entry for each "
             "node, or None where it has none."
         )
+    if kind == "relations":
+        return [tuple((str(how), str(other)) for how, other in links or ()) for links in values]
     is_list = BLANKS.get(kind) == ()
     if not is_list and _are(values, str):
         return values
@@ -60,7 +82,8 @@ def _are(values: Iterable[object], *types: type) -> bool:
 
 
 def _as_text(value: object) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):  # pandas' empty cell
+    is_nan = isinstance(value, float) and math.isnan(value)
+    if value is None or is_nan or type(value).__name__ == "NAType":  # pandas' empty cells
         return ""
     if not isinstance(value, str):
         raise TypeError
@@ -94,6 +117,14 @@ def take(words: Words, rows: Sequence[int]) -> dict[str, list[Any]]:
     return {kind: [column[row] for row in rows] for kind, column in words.items()}
 
 
+def retarget(relations: list[Any], names: Mapping[str, object]) -> list[Any]:
+    """Each node's relations, led to the new ``names`` of their targets. The others are dropped."""
+    return [
+        tuple(dict.fromkeys((how, str(names[other])) for how, other in links if other in names))
+        for links in relations
+    ]
+
+
 def to_attributes(words: Words, row: int) -> dict[str, str]:
     """A node's words for networkx, whose writers take no lists: those become JSON."""
     return {
@@ -101,7 +132,7 @@ def to_attributes(words: Words, row: int) -> dict[str, str]:
         if isinstance(value, str)
         else json.dumps(value, ensure_ascii=False)
         for kind, column in words.items()
-        if (value := column[row])
+        if kind in _ATTRIBUTES and (value := column[row])
     }
 
 

@@ -39,6 +39,6 @@ def top_branches(hierarchy: Hierarchy) -> Indices:
 
 def top_hubs(graph: Graph) -> Indices:
     """As `top_branches`, in the graph's spanning forest."""
-    parent = graph._forest
+    parent = graph.forest
     children = np.flatnonzero(parent >= 0)
     return top_branches(Hierarchy(range(len(graph)), np.column_stack([children, parent[children]])))

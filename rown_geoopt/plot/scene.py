@@ -87,7 +87,7 @@ class Scene:
         """A model's means, coloured by branch, depth or spread; a graph's by hub or degree."""
         nodes, root = model._nodes, None
         names = [_readable(label) for label in nodes.labels]
-        if isinstance(nodes, rg.Graph):
+        if not isinstance(nodes, rg.Hierarchy):
             ends = nodes.edges
             importance = np.bincount(ends.ravel(), minlength=len(nodes))
             edges = np.take_along_axis(ends, importance[ends].argsort(kind="stable"), 1)

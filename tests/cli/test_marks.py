@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rown_geoopt as rg
-from rown_geoopt.hierarchy.edits import edited
+from rown_geoopt.hierarchy.marks import edited
 from rown_geoopt.io.reviews import holds_marks, read_marks, read_suggestions
 from rown_geoopt.io.sheets import write_sheet
 

@@ -1,106 +1,120 @@
-import networkx as nx
+import gzip
+import json
+
+import networkx
 import numpy as np
+import pandas
 import pytest
+import scipy.io
+from scipy import sparse
 
 import rown_geoopt as rg
-from rown_geoopt.hierarchy import arrays
 
-ANIMALS = [("cat", "mammal"), ("dog", "mammal"), ("mammal", "animal"), ("bird", "animal")]
-
-
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.filterwarnings("ignore:It looks like an undirected network")
-def test_random_graphs_agree_with_networkx(seed):
-    random = np.random.default_rng(seed)
-    names = random.permutation(60)
-    graph = nx.DiGraph()
-    graph.add_nodes_from(range(60))
-    graph.add_edges_from(
-        (names[a], names[b]) for a, b in random.integers(60, size=(150, 2)) if a > b
-    )
-    h = rg.Hierarchy.from_networkx(graph)
-    assert nx.utils.graphs_equal(h.to_networkx(), graph)
-    assert h.roots == [node for node in graph if not graph.out_degree(node)]
-    for node in graph:
-        above, below = nx.descendants(graph, node), nx.ancestors(graph, node)
-        assert sorted(h.ancestors(node)) == sorted(above)
-        assert (h.n_ancestors[node], h.n_descendants[node]) == (len(above), len(below))
-        assert h.depth[node] == nx.dag_longest_path_length(graph.subgraph({node, *above}))
-        if above:
-            assert graph.has_edge(node, h.deepest_parent[node])
-            assert h.depth[h.deepest_parent[node]] == h.depth[node] - 1
-        if below:
-            assert set(h.subtree(node).to_networkx().edges) == graph.subgraph({node, *below}).edges
+TIES = {("Al", "Bo"): 2.5, ("Bo", "Cy"): 1.0, ("Al", "Cy"): 4.0, ("Cy", "Di"): 1.0}
+TRIPLES = [(*pair, weight) for pair, weight in TIES.items()]
+ROWS = "".join(f"{a},{b},{weight}\n" for a, b, weight in TRIPLES)
 
 
-def test_names_keep_their_order_and_repeated_edges_count_once():
-    h = rg.Hierarchy.from_edges(iter(ANIMALS * 2), nodes=["stone", "dog"])
-    assert h.names == list(h) == ["stone", "dog", "cat", "mammal", "animal", "bird"]
-    assert (len(h.edges), h.roots, h.index("cat")) == (4, ["stone", "animal"], 2)
-    assert "cat" in h
+def ties(graph):
+    pairs = (tuple(graph.names[end] for end in edge) for edge in graph.edges)
+    pairs = pairs if graph.directed else (tuple(sorted(pair)) for pair in pairs)
+    return dict(zip(pairs, graph.weights.tolist(), strict=True))
 
 
-def test_numpy_names_become_plain():
-    assert [type(name) for name in rg.Hierarchy.from_edges(np.array([[5, 7]]))] == [int, int]
-    assert type(rg.Hierarchy.from_edges(np.array(ANIMALS)).names[0]) is str
+@pytest.fixture
+def network():
+    network = networkx.Graph()
+    network.add_weighted_edges_from(TRIPLES)
+    return network
 
 
-def test_a_deep_chain_needs_no_recursion():
-    h = rg.Hierarchy.from_edges((i + 1, i) for i in range(3000))
-    assert h.ancestors(3000) == list(reversed(range(3000)))
+def test_every_source_gives_the_same_graph(network):
+    frame = networkx.to_pandas_adjacency(network)
+    for graph in (
+        rg.Graph.from_edges(TRIPLES),
+        rg.Graph.from_edges(TRIPLES + [(b, a, weight) for a, b, weight in TRIPLES]),
+        rg.Graph.from_networkx(network),
+        rg.Graph.from_matrix(frame),
+        rg.Graph.from_matrix(sparse.coo_array(frame.to_numpy()), list(frame)),
+    ):
+        assert (ties(graph), graph.directed) == (TIES, False)
+    assert ties(rg.Graph.from_matrix([[0, 2], [3, 0]])) == {(0, 1): 2, (1, 0): 3}
 
 
 @pytest.mark.parametrize(
-    ("edges", "message"),
+    "text",
     [
-        ([], "empty"),
-        ([("a", "a")], "cycle: 'a' -> 'a'"),
-        (
-            [("x", "a"), ("a", "r"), ("a", "b"), ("b", "c"), ("c", "a")],
-            ": 'a' -> 'b' -> 'c' -> 'a' ",
-        ),
-        ([(i, (i + 1) % 5000) for i in range(5000)], r"9 -> \(4,986 more\) -> 4996"),
-        ([("a", None)], "string or an integer, got None"),
-        ([("a", float("nan"))], "got nan"),
-        ([("a", "b", "c")], r"Edge 0 .* not a \(child, parent\) pair"),
-        ({"ab": "cd"}, r"\.items\(\)"),
+        ROWS,
+        "source,target,weight\n" + ROWS,
+        "\ufeffMy friends\r\n\r\nFrom;To;Count\r\n" + ROWS.replace(",", ";").replace(".", ","),
+        "# a comment\n" + ROWS.replace(",", "\t"),
+        "% sym weighted\n" + ROWS.replace(",", " "),
+        "weight,note,gene_b,gene_a\n" + "".join(f"{w},x,{b},{a}\n" for a, b, w in TRIPLES),
+        "".join(f"{a} {b} {{'weight': {w}}}\n" for a, b, w in TRIPLES),
     ],
 )
-def test_bad_edges_are_named(edges, message):
-    with pytest.raises(ValueError, match=message):
-        rg.Hierarchy.from_edges(edges)
+def test_tables_as_people_save_them(tmp_path, text):
+    (tmp_path / "edges").write_bytes(gzip.compress(text.encode()))
+    assert ties(rg.Graph.read(tmp_path / "edges", directed=True)) == TIES
+
+
+@pytest.mark.parametrize("kind", [networkx.Graph, networkx.DiGraph])
+@pytest.mark.parametrize("format", ["graphml", "gexf", "json"])
+def test_the_formats_of_networkx(tmp_path, kind, format):
+    network, path = kind(), tmp_path / "network"
+    network.add_weighted_edges_from(TRIPLES)
+    if format == "json":
+        path.write_text(json.dumps(networkx.node_link_data(network, edges="links")))
+    else:
+        getattr(networkx, f"write_{format}")(network, path)
+    graph = rg.Graph.read(path)
+    assert (ties(graph), graph.directed) == (TIES, network.is_directed())
+
+
+def test_formats_that_number_their_nodes(tmp_path, network):
+    networkx.write_gml(network, tmp_path / "a.gml")
+    scipy.io.mmwrite(tmp_path / "a.mtx", networkx.to_scipy_sparse_array(network))
+    gml, market = (rg.Graph.read(tmp_path / name) for name in ("a.gml", "a.mtx"))
+    assert (gml.labels, market.names) == (list(network), ["1", "2", "3", "4"])
+    for graph in gml, market:
+        assert np.array_equal(graph.to_matrix().toarray(), networkx.to_numpy_array(network))
+
+
+@pytest.mark.parametrize("weight", [-1, np.nan, np.inf, "many", None])
+def test_a_bad_weight_is_named(tmp_path, weight):
+    with pytest.raises(ValueError, match="from 'Di' to 'Ed' has the weight"):
+        rg.Graph.from_edges([*TRIPLES, ("Di", "Ed", weight)])
+    (tmp_path / "edges.csv").write_text(f"source,target,weight\n{ROWS}Di,Ed,{weight}\n")
+    with pytest.raises(ValueError, match="Line 6"):
+        rg.Graph.read(tmp_path / "edges.csv")
 
 
 @pytest.mark.parametrize(
-    ("call", "message"),
+    ("edge", "doubt"), [(("Ed", "Ed", 1), "itself"), (("Al", "Ed", 0), "weight 0")]
+)
+def test_nothing_is_left_out_in_silence(edge, doubt):
+    with pytest.warns(UserWarning, match=doubt):
+        graph = rg.Graph.from_edges([*TRIPLES, edge])
+    assert (ties(graph), "Ed" in graph) == (TIES, True)
+
+
+@pytest.mark.parametrize(
+    ("build", "given", "message"),
     [
-        (lambda: rg.Hierarchy.from_networkx(nx.Graph(ANIMALS)), "undirected"),
-        (lambda: rg.Hierarchy(["a", "a"], [[0, 1]]), "Two nodes are named 'a'"),
-        (lambda: rg.Hierarchy(["a", "b"], [[0, 2]]), "from 0 to 1"),
-        (lambda: rg.Hierarchy.from_edges(ANIMALS).subtree("cat"), "no descendants"),
-        (lambda: rg.Hierarchy.from_edges(ANIMALS).subtree("mamal"), "Did you mean 'mammal'"),
-        (lambda: rg.Hierarchy.from_edges(ANIMALS).index("xyz"), "Names look like 'cat'"),
+        (rg.Graph.from_matrix, np.ones((2, 3)), "must be square"),
+        (rg.Graph.from_edges, [], "no edge"),
+        (rg.Graph.from_edges, ["ab"], "Edge 0"),
+        (rg.Graph.from_edges, pandas.DataFrame(TRIPLES), "itertuples"),
+        (rg.Graph.from_networkx, networkx.grid_2d_graph(2, 2), "relabel_nodes"),
     ],
 )
-def test_other_mistakes_are_named(call, message):
+def test_other_mistakes_are_named(build, given, message):
     with pytest.raises(ValueError, match=message):
-        call()
+        build(given)
 
 
-def test_a_forests_closure_agrees_with_networkx():
-    random = np.random.default_rng(0)
-    h = rg.Hierarchy.from_edges((i, random.integers(i)) for i in random.permutation(range(3, 99)))
-    graph = h.to_networkx()
-    assert all(h.ancestors(node) == list(nx.dfs_preorder_nodes(graph, node))[1:] for node in h)
-
-
-def test_the_closure_is_counted_without_being_built(dag, mammals):
-    for h, tolerance in [(dag, 0), (mammals, 0.02), (rg.Hierarchy.from_edges(ANIMALS), 0)]:
-        parents = arrays.Ragged.from_pairs(*h.edges.T, len(h))
-        expected = pytest.approx(len(h.closure.values), rel=tolerance)
-        assert arrays.count_closure(parents, h.depth) == expected
-
-
-def test_a_closure_past_the_limit_is_refused():
-    with pytest.raises(ValueError, match="too deep for its size"):
-        rg.Hierarchy.from_edges((i + 1, i) for i in range(40_000)).ancestors(0)
+@pytest.mark.parametrize("spelling", ["al bo", "Al\xa0Bo", "Al Bo."])
+def test_two_spellings_of_a_name_get_a_warning(tmp_path, spelling):
+    (tmp_path / "edges").write_text(f"from,to\nAl Bo,Cy\nCy,Di\nDi,{spelling}\n", "utf-8")
+    with pytest.warns(UserWarning, match="two nodes"):
+        rg.Graph.read(tmp_path / "edges")

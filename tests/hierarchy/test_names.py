@@ -1,6 +1,7 @@
 import pytest
 
 import rown_geoopt as rg
+from rown_geoopt.hierarchy.names import spelling_key
 
 SHOP = rg.Hierarchy(
     ["1", "2", "3", "4", 5, "Boats"],
@@ -54,3 +55,34 @@ def test_a_word_gets_its_senses(given, message):
     names = ["dog.n.01", "dog.n.03", "dog_collar.n.01", "hunting_dog.n.01", "entity.n.01"]
     with pytest.raises(KeyError, match=message):
         rg.Hierarchy(names, [[0, 4]]).index(given)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        "ClawHammer,claw hammers,CLAW_HAMMER",
+        "Berries,berry",
+        "boxes,box",
+        "horses,horse",
+        "cookies,cookie",
+        "knives,knife",
+        "wolves,wolf",
+        "valves,valve",
+        "viruses,virus",
+        "buses,bus",
+        "emus,emu",
+        "houses,house",
+        "mice,mouse",
+        "glasses,glass",
+        "firemen,fireman",
+        "tomatoes,tomato",
+        "T-shirts,t shirt",
+    ],
+)
+def test_spellings_of_one_name_share_a_key(spellings):
+    assert len(set(map(spelling_key, spellings.split(",")))) == 1
+
+
+def test_different_names_have_different_keys():
+    names = ["C", "C#", "C++", "plan", "plane", "car", "care", "1.1", "11", "1-1", "as", "a"]
+    assert len(set(map(spelling_key, names))) == len(names)

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import rown_geoopt as rg
-from rown_geoopt.hierarchy.names import Directory
 
 IRI = "http://example.org/obo/"
 EDGES = [("X:2", "X:1"), ("X:3", "X:1"), (4, "X:2"), (f"{IRI}Y_5", "X:3")]
@@ -130,14 +129,6 @@ def test_networkx_may_hold_lists_strings_or_something_else():
     nx.set_node_attributes(graph, {"a": 3}, "definition")
     with pytest.warns(UserWarning, match="'definition' was left out"):
         assert rg.Hierarchy.from_networkx(graph).synonyms == [("x", "y"), ("x|y",)]
-
-
-def test_a_pickle_from_before_words_has_none():
-    old = rg.Hierarchy(["a", "b"], [[0, 1]], labels=["A", "B"])
-    del old._words
-    old._directory = Directory.__new__(Directory)  # it held one once a label had been looked up
-    h = pickle.loads(pickle.dumps(old))
-    assert (h.index("B"), h.subtree("b").definitions, h.synonyms) == (1, ["", ""], [(), ()])
 
 
 @pytest.mark.parametrize("old", [PETS, rg.Hierarchy.from_edges(EDGES)], ids=["words", "none"])

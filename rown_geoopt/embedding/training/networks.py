@@ -45,7 +45,7 @@ def ties_of(graph: Graph, *unused: object) -> WeightedPairs:
     ties = links + weight * two_steps(links).power(2)
     ties = _divided(ties, np.sqrt(links.sum(1)))
     barred = Ragged.of_matrix(links)
-    return WeightedPairs(Ragged.of_matrix(ties), graph._forest, ties.data, barred=barred)
+    return WeightedPairs(Ragged.of_matrix(ties), graph.forest, ties.data, barred=barred)
 
 
 def two_steps(links: sparse.csr_array, count: int = _N_TWO_STEPS) -> sparse.csr_array:

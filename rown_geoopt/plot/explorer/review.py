@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from ...hierarchy.edits import rows_by_text
+from ...hierarchy.marks import rows_by_text
 from ...io.messages import quote
 from ...io.reviews import NEW_TERM, Suggestion, read_suggestions
 from ..scene import Scene

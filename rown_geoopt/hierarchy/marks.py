@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ..io.messages import quote
 from ..io.reviews import DOUBTFUL, DUPLICATE, NEW_TERM, Mark
-from .graph import Hierarchy
+from .hierarchy import Hierarchy
 from .names import Name
 
 
