@@ -1,4 +1,4 @@
-"""How often a model's answers agree with its hierarchy, how long they take, and adding nodes."""
+"""How well generality and added nodes agree with a hierarchy, and how long answers take."""
 
 import argparse
 from pathlib import Path
@@ -14,22 +14,10 @@ from .tools.resources import timed
 QUESTIONS = ["ancestors", "descendants", "parent", "neighbors", "generality", "spread"]
 
 
-def accuracy(model: rg.HierarchyEmbedding, n_nodes: int, random: np.random.Generator) -> Record:
-    """Descendants are asked for in their true number, up to 100."""
-    h, graph = model.hierarchy_, model.hierarchy_.to_networkx()
-    children = random.permutation(np.flatnonzero(h.depth))[:n_nodes]
-    is_parent = [graph.has_edge(h.names[i], model.parent(h.names[i])) for i in children]
-    counts, precisions = h.n_descendants, []
-    for node in random.permutation(np.flatnonzero(counts))[:n_nodes]:
-        found = model.descendants(h.names[node], top=min(int(counts[node]), 100))
-        hits = sum(node in h.closure.row(h.index(name)) for name, _ in found)
-        precisions.append(hits / min(counts[node], 100))
-    generality = model.generality(h.names)[h.edges]
-    return {
-        "parent": float(np.mean(is_parent)),
-        "descendants": float(np.mean(precisions)),
-        "generality": float(np.mean(generality[:, 0] < generality[:, 1])),
-    }
+def generality(model: rg.HierarchyEmbedding) -> Record:
+    """How often an edge's parent is its more general end."""
+    ends = model.generality(model.names_)[model.hierarchy_.edges]
+    return {"generality": float(np.mean(ends[:, 0] < ends[:, 1]))}
 
 
 def added_leaves(
@@ -48,11 +36,11 @@ def added_leaves(
     }
 
 
-def run(file: str | None, root: str | None, family: str, dim: int, nodes: int, seed: int) -> Record:
+def run(file: str | None, root: str | None, family: str, dim: int, seed: int) -> Record:
     h = rg.Hierarchy.read(file) if file else rg.datasets.wordnet(root)
     model = rg.HierarchyEmbedding(dim, family, random_state=seed).fit(h)
     random = np.random.default_rng(seed)
-    return accuracy(model, nodes, random) | added_leaves(h, clone(model), random)
+    return generality(model) | added_leaves(h, clone(model), random)
 
 
 def print_times(model: rg.HierarchyEmbedding, n_nodes: int) -> None:
@@ -74,7 +62,7 @@ def main() -> None:
     parser.add_argument("--root", help="use only this subtree of the nouns")
     parser.add_argument("--family", default="rown")
     parser.add_argument("--dim", type=int, default=10)
-    parser.add_argument("--nodes", type=int, default=500, help="how many to ask about")
+    parser.add_argument("--nodes", type=int, default=500, help="how many to time")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--time", metavar="MODEL", help="only time the answers of this model file")
     parser.add_argument("--out", type=Path, default=Path("results/queries.json"))
@@ -82,9 +70,9 @@ def main() -> None:
     if args.time:
         print_times(rg.HierarchyEmbedding.load(args.time), args.nodes)
         return
-    shared = {key: getattr(args, key) for key in ("root", "family", "dim", "nodes", "seed")}
+    shared = {key: getattr(args, key) for key in ("root", "family", "dim", "seed")}
     records = run_all(({"file": file, **shared} for file in args.files), run, args.out)
-    columns = "parent descendants generality added_map old_map_before old_map_after".split()  # noqa: SIM905
+    columns = ["generality", "added_map", "old_map_before", "old_map_after"]
     print_table(records, ["file"], columns)
 
 

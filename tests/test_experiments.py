@@ -8,7 +8,6 @@ import networkx
 import pytest
 
 from experiments import (
-    adagrad,
     graphs,
     hierarchies,
     links,
@@ -48,12 +47,6 @@ def test_other_hierarchies(run, tmp_path):
     (tmp_path / "edges.tsv").write_text("a cat\tmammal\nmammal\tanimal\nbird\tanimal\n")
     (record,) = run(hierarchies, "edges.tsv --seeds 1")
     assert (record["n_nodes_scored"], record["map"]) == (3, 1.0)
-
-
-def test_the_authors_optimiser_learns(run):
-    records = run(adagrad, "--root cat.n.01 --epochs 15")
-    assert [record["method"] for record in records] == ["adagrad", "margin", "ranking"]
-    assert records[0]["map"] > 0.6
 
 
 def test_link_prediction_beats_its_start(run):

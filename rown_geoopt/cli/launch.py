@@ -11,6 +11,9 @@ from typing import Annotated, Any, NamedTuple
 from typer import Option
 
 Device = Annotated[str, Option(help="Where to compute: cpu, cuda, cuda:1 and so on.")]
+Engine = Annotated[
+    str, Option(help="What computes: compiled on a CPU, cuda on a GPU, torch anywhere, or auto.")
+]
 
 
 class Worker(NamedTuple):

@@ -11,7 +11,8 @@ import safetensors
 import safetensors.numpy
 
 from .._arrays import Array
-from ..io import write_atomically
+from ..io.atomic import write_atomically
+from ..io.outputs import Output
 
 
 class Kind(NamedTuple):
@@ -26,6 +27,7 @@ class Kind(NamedTuple):
 
 
 def write(path: str | os.PathLike[str], kind: Kind, arrays: dict[str, Array]) -> None:
+    """This replaces any file; ask `output` first."""
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     # One entry, since safetensors writes several in an order that changes from run to run.
     header = json.dumps({"version": kind.version, "sha256": digest(arrays)})
@@ -49,12 +51,24 @@ def read(path: Path, kind: Kind) -> dict[str, Array]:
 
 
 def is_marked(path: Path, kind: Kind) -> bool:
-    """Whether the file says that it is of this kind. `read` tells what is wrong with any other."""
-    try:
-        with safetensors.safe_open(path, framework="numpy") as file:
-            return kind.key in (file.metadata() or {})
-    except (OSError, safetensors.SafetensorError):
-        return False
+    """Whether the file says that it is of this kind, even if it is damaged further on."""
+    return f'"{kind.key}"'.encode() in _start_of_header(path)
+
+
+def has_checksum(path: Path, checksum: str) -> bool:
+    """Whether the file says that it holds the arrays with this `digest`."""
+    return checksum.encode() in _start_of_header(path)
+
+
+def _start_of_header(path: Path) -> bytes:
+    with path.open("rb") as file:
+        start = file.read(2**16)
+    return start if start[4:9] == b"\0\0\0\0{" else b""  # JSON follows its length, in 8 bytes
+
+
+def output(*kinds: Kind) -> Output:
+    """The files that one of these kinds may replace."""
+    return Output(f"a {kinds[0].noun}", lambda path: any(is_marked(path, kind) for kind in kinds))
 
 
 def _read_header(path: Path, kind: Kind, metadata: dict[str, str] | None) -> dict[str, Any]:

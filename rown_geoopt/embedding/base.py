@@ -1,153 +1,184 @@
-"""What the estimators share: their settings, their table, the run of a fit, and their file."""
+"""What the estimators share: their settings, their table, its exports, and their file.
+
+Opening a model and asking it needs only NumPy, so torch and scikit-learn load when first used.
+"""
+
+from __future__ import annotations
 
 import dataclasses
+import inspect
 import os
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Self, cast, overload
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast, overload
 
-import geoopt
 import numpy as np
-import sklearn.exceptions
-import torch
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from torch import Tensor
-from torch.distributions import Distribution
 
-from .._arguments import require_choice, require_integer, require_positive
+import rown_geoopt as rg
+
+from .._arguments import require_integer
 from .._arrays import Array, Indices
-from .._devices import Device, as_device
-from .._team import Group, Team
-from ..distributions.families import get_family
-from ..distributions.members import Members
 from ..hierarchy import Name
-from ..nn import DistributionEmbedding
-from . import archive, backends, storage
-from .coordinates import as_point
-from .exports import Exports
-from .lookups import Ranked, contenders, is_many, rows_of, smallest
-from .training.checkpoints import Checkpoint, Snapshot
-from .training.loop import Epoch, Plan, Training
-from .training.recipes import EDITION, Recipe
+from ..io.atomic import limited_to
+from ..io.export import Export, write_export
+from . import archive, storage
+from .lookups import Ranked, is_many, rows_of, smallest
+from .rows import PARAMETERS, Rows
+from .scoring.divergences import Divergences
 
-Callback = Callable[[Epoch], object] | None
+if TYPE_CHECKING:
+    import geoopt
+    import pandas
+    from numpy.typing import ArrayLike
+    from torch import Tensor
+    from torch.distributions import Distribution
 
-_CPU = torch.device("cpu")
-_FITTED = "graph_", "hierarchy_", "table_", "loss_curve_", "names_", "loc_", "scale_"
+    from .._devices import Device
+    from ..distributions.members import Members
+    from ..nn import DistributionEmbedding
+    from .backends import Backend
 
 
-class NotFittedError(sklearn.exceptions.NotFittedError):
-    """The model was asked for a result before its ``fit``."""
+class Embedding:
+    """One distribution for each named node. A subclass is a dataclass of settings, with a ``fit``.
 
+    It follows scikit-learn's estimator protocol.
 
-class Embedding(Exports, BaseEstimator):
-    """A table with one distribution for each named node. A subclass is a dataclass of settings."""
+    Attributes
+    ----------
+    nodes_
+        The names and labels of the rows: the graph or the hierarchy, if it was fitted to one.
+    loss_curve_ : list[float]
+        The loss of each epoch.
+    """
 
     dim: int
     family: str
-    epochs: int | None
-    learning_rate: float | None
-    batch_size: int | None
-    engine: str
     random_state: int | None
     device: Device
-    _takes: ClassVar[str]
-    """``"hierarchy"`` or ``"graph"``. With an underscore, it is the attribute that keeps it."""
-    _edition = 1  # of the fit's recipes; this is for the pickles of releases that had no other
+    engine: str = "auto"
+    nodes_: Any
+    _file: ClassVar[archive.Kind]
+    _origin = storage.Origin()
 
-    def _settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in vars(type(self)()) if name != "device"}
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings, by name."""
+        fields = dataclasses.fields(cast(Any, self))
+        return {field.name: getattr(self, field.name) for field in fields}
+
+    def set_params(self, **settings: Any) -> Self:
+        """Change settings, for the next fit."""
+        if unknown := settings.keys() - (known := self.get_params()):
+            raise ValueError(f"There is no setting {min(unknown)!r}; use {', '.join(known)}.")
+        vars(self).update(settings)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.base import BaseEstimator
+
+        return BaseEstimator().__sklearn_tags__()
 
     def __repr__(self) -> str:
-        defaults = vars(type(self)()) | {"dim": None, "family": None}
-        shown = (f"{k}={getattr(self, k)!r}" for k, v in defaults.items() if getattr(self, k) != v)
+        defaults = type(self)().get_params() | {"dim": None, "family": None}
+        shown = (f"{k}={v!r}" for k, v in self.get_params().items() if v != defaults[k])
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def __getattr__(self, name: str) -> Any:
-        if name in (*_FITTED, "_members", "_nodes") and "table_" not in vars(self):
-            raise NotFittedError(f"This model is not fitted yet; call fit({self._takes}) first.")
+        is_result = hasattr(type(self), name) or (name.endswith("_") and not name.startswith("_"))
+        if is_result and "nodes_" not in vars(self):
+            from sklearn.exceptions import NotFittedError
+
+            data = next(iter(inspect.signature(self.fit).parameters))
+            raise NotFittedError(f"This model is not fitted yet; call fit({data}) first.")
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
+    def _settings(self) -> dict[str, Any]:
+        """Those that the file keeps."""
+        return {name: value for name, value in self.get_params().items() if name != "device"}
+
     def _validate(self) -> None:
+        from ..distributions.families import get_family
+
         require_integer("dim", self.dim, least=2)
         get_family(self.family)
-        require_choice("engine", self.engine, ["auto", *backends.ENGINES])
-        for name, least in ("epochs", 1), ("batch_size", 1), ("random_state", 0):
-            if getattr(self, name) is not None:
-                require_integer(name, getattr(self, name), least)
-        if self.learning_rate is not None:
-            require_positive("learning_rate", self.learning_rate)
-
-    def _plan_for(
-        self, recipe: Recipe, backend: backends.Backend, group: Group, edition: int = EDITION
-    ) -> Plan:
-        budget = self.epochs or recipe.epochs, self.learning_rate or recipe.learning_rate
-        device = as_device(self.device)
-        return Plan(recipe, backend, *budget, self.batch_size, device, Team(group, device), edition)
+        if self.random_state is not None:
+            require_integer("random_state", self.random_state, least=0)
 
     def _begin(self, n_rows: int) -> tuple[DistributionEmbedding, np.random.Generator]:
+        """A new table, and the generator for the rest of a fit."""
         random = np.random.default_rng(self.random_state)
         return self._new_table(n_rows, int(random.integers(2**63))), random
 
     def _new_table(self, n_rows: int, seed: int) -> DistributionEmbedding:
+        import torch
+
         generator = torch.Generator().manual_seed(seed)
-        return DistributionEmbedding(
+        return rg.nn.DistributionEmbedding(
             n_rows, self.dim, self.family, dtype=torch.float64, generator=generator
         )
 
-    def _run(
-        self,
-        training: Training,
-        data: Any,
-        callback: Callback,
-        checkpoint: str | os.PathLike[str] | None,
-        checkpoint_every: float,
-    ) -> Self:
-        """Train to the end, and only then take the table and ``data``."""
-        plan, file = training.plan, None
-        filled = {"epochs": plan.epochs, "learning_rate": plan.learning_rate}
-        state = Snapshot(training, self._settings() | filled, data)
-        with plan.team.together():
-            if checkpoint is not None and plan.team.number == 0:
-                file = Checkpoint(checkpoint, checkpoint_every, state)
-                file.restore()
-        state.broadcast()
-        for epoch in training:
-            if file is not None:
-                file.save_if_due()
-            if callback is not None:
-                callback(epoch)
-        setattr(self, f"{self._takes}_", data)
-        self.table_, self.loss_curve_ = training.table.cpu(), training.losses
-        self._fitted_with, self._edition = self._settings(), plan.edition
+    def _adopt(self, nodes: Any, table: DistributionEmbedding, losses: list[float]) -> Self:
+        """The last step of a fit, so that one which fails changes nothing."""
+        self.nodes_, self.table_, self.loss_curve_ = nodes, table, losses
+        self._fitted_with = self._settings()
         return self
 
+    def _as_fitted(self) -> Self:
+        """An unfitted model with the settings of the fit, which may have been changed since."""
+        return type(self)(**self._fitted_with).set_params(device=self.device)
+
+    @cached_property
+    def table_(self) -> DistributionEmbedding:
+        """The distributions, as a torch module in float64, with a row for each of `names_`."""
+        import torch
+
+        stored = {name: torch.from_numpy(getattr(self._stored, name)) for name in PARAMETERS}
+        with torch.inference_mode(False):  # it outlives the call that first asks for it
+            table = self._as_fitted()._new_table(len(self.nodes_), seed=0)
+            table.load_state_dict(table.state_dict() | stored)
+        return table
+
     @property
-    def _nodes(self) -> Any:
-        return getattr(self, f"{self._takes}_")
+    def _rows(self) -> Rows:
+        return Rows.of(self.table_) if "table_" in vars(self) else self._stored
 
     @property
     def _members(self) -> Members:
         return self.table_.members.detached()
 
-    def _backend(self, device: torch.device = _CPU) -> backends.Backend:
-        return backends.after_fit(self.engine, device, self.table_.family)
+    @property
+    def _laws(self) -> Rows | Members:
+        """What knows the family's spreads and widths."""
+        return self._rows if self._rows.is_stock else self._members
+
+    def _backend(self, device: Device = "cpu") -> Backend:
+        from .._devices import as_device
+        from .backends import after_fit
+
+        return after_fit(self.engine, as_device(device), self.table_.family)
+
+    def _divergences(self, noise: Array) -> Divergences:
+        def on_engine(pairs: Indices, noise: Array) -> Array:
+            return self._backend().estimate(*(self._members[ends] for ends in pairs.T), noise)
+
+        return Divergences(self._rows, noise, on_engine)
 
     def _named(self, rows: Iterable[int], values: Array) -> Ranked:
         names = self.names_
         return [(names[row], value) for row, value in zip(rows, values.tolist(), strict=True)]
 
-    def _distances(self, point: Tensor, rows: Indices) -> Array:
-        return self.table_.manifold.dist(point, self.table_.loc.data[rows]).numpy()
-
     def _require_finite(self) -> None:
-        if not all(parameter.isfinite().all() for parameter in self.table_.parameters()):
+        if not all(np.isfinite(getattr(self._rows, name)).all() for name in PARAMETERS):
             raise ValueError("The model holds NaN or infinite values; fit it anew.")
+
+    @property
+    def _nodes(self) -> Any:
+        return self.nodes_
 
     @property
     def names_(self) -> list[Name]:
         """The name of each row."""
-        return self._nodes.names
+        return self.nodes_.names
 
     @property
     def loc_(self) -> geoopt.ManifoldParameter:
@@ -157,13 +188,25 @@ class Embedding(Exports, BaseEstimator):
     @property
     def scale_(self) -> Tensor:
         """Standard deviations ``(N, dim)``; ``(N,)`` if isotropic; Cholesky factors if full."""
-        return self.table_.scale.detach()
+        import torch
 
-    @torch.no_grad()
+        return torch.from_numpy(self._scale())
+
+    def _scale(self) -> Array:
+        return self._rows.scale() if self._rows.is_stock else self.table_.scale.detach().numpy()
+
+    @property
+    def permissions_(self) -> int:
+        """The most that a file made from this model may allow, as the model's own file is kept."""
+        return self._origin.permissions
+
     def distribution(self, name: Name | Iterable[Name]) -> Distribution:
         """The distribution of a node, or a batch of them for several names."""
-        found = self._members[torch.from_numpy(rows_of(self._nodes, name))]
-        return dataclasses.replace(found, loc=found.loc.clone()).build(validate=None)
+        import torch
+
+        found = self._members[torch.from_numpy(rows_of(self.nodes_, name))]
+        with torch.no_grad():
+            return dataclasses.replace(found, loc=found.loc.clone()).build(validate=None)
 
     @overload
     def spread(self, name: Name) -> float: ...  # type: ignore[overload-overlap]
@@ -174,8 +217,8 @@ class Embedding(Exports, BaseEstimator):
 
         Several names give an array.
         """
-        rows = rows_of(self._nodes, name)
-        return self._members[rows.ravel()].spreads().numpy().reshape(rows.shape)[()]
+        rows = rows_of(self.nodes_, name)
+        return np.asarray(self._laws[rows.ravel()].spreads()).reshape(rows.shape)[()]
 
     def neighbors(
         self, name: Name | ArrayLike | Tensor, top: int = 5, *, coordinates: str | None = None
@@ -187,22 +230,91 @@ class Embedding(Exports, BaseEstimator):
         """
         require_integer("top", top)
         if is_many(name):
-            node, point = -1, as_point(self._members, name, coordinates)
-        else:
-            node = self._nodes.index(cast(Name, name))
-            point = self._members.loc[node]
-        rows = contenders(self._members, point, top)
-        rows = rows[rows != node]
-        distances = self._distances(point, rows)
-        best = smallest(distances, top)
-        return self._named(rows[best], distances[best])
+            from .coordinates import as_point
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model with its names and its edges to one file, whole or not at all."""
-        arrays = {name: value.detach().numpy() for name, value in self.table_.named_parameters()}
+            self._rows.require_chart(coordinates)
+            node, point = -1, as_point(self._members, name, coordinates).numpy()
+        else:
+            node = self.nodes_.index(name)
+            point = self._rows.loc[node]
+        distances = self._rows.distances(point)
+        nearest = smallest(distances, top + 1)
+        nearest = nearest[nearest != node][:top]
+        return self._named(nearest, distances[nearest])
+
+    def vectors(
+        self, names: Name | Iterable[Name] | None = None, coordinates: str | None = None
+    ) -> Array:
+        """The means as a new NumPy array: one vector for a name, or a row for each of several.
+
+        Parameters
+        ----------
+        names
+            All of `names_` by default.
+        coordinates
+            ``"ball"``, the default, for the unit Poincaré ball; ``"hyperboloid"``, with the time
+            first; or ``"tangent"``, at the origin, which suits a model that expects flat space.
+            The Euclidean family takes none.
+        """
+        rows = np.arange(len(self.nodes_)) if names is None else rows_of(self.nodes_, names)
+        points = self._rows[rows.ravel()].in_chart(coordinates)
+        return points if rows.ndim else points[0]
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        coordinates: str | None = None,
+        *,
+        format: str | None = None,
+        scales: bool = False,
+        force: bool = False,
+    ) -> None:
+        """Write the names and the means, whole or not at all. See docs/queries.md.
+
+        Parameters
+        ----------
+        coordinates
+            As for `vectors`.
+        format
+            ``"word2vec"``, ``"csv"`` or ``"npz"``. By default the ending decides, with ``.txt``
+            for word2vec.
+        scales
+            Whether to add `scale_`.
+        force
+            Whether to replace a file that is no earlier export.
+        """
+        with limited_to(self.permissions_):
+            write_export(path, self._as_export(coordinates, scales), format, force)
+
+    def to_frame(self, coordinates: str | None = None, *, scales: bool = False) -> pandas.DataFrame:
+        """The labels, means and scales that `export` writes as CSV, indexed by name."""
+        try:
+            import pandas
+        except ImportError as error:
+            raise ImportError("A data frame needs pandas: pip install pandas") from error
+        return pandas.DataFrame(self._as_export(coordinates, scales).columns()).set_index("name")
+
+    def _as_export(self, coordinates: str | None, scales: bool) -> Export:
+        points, scale = self.vectors(coordinates=coordinates), self._scale() if scales else None
+        spaces = {"hyperboloid": "lorentz", "tangent": "euclidean"}
+        space = spaces.get(coordinates or "", "poincare") if self._rows.is_curved else "euclidean"
+        return Export(self.names_, self.nodes_.labels, points, space, scale)
+
+    def require_savable(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Raise the `OSError` that `save` would, before long work depends on it."""
+        self._origin.require_savable(path, force)
+
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the model with its names and its edges to one file, whole or not at all.
+
+        It replaces a file that is no model only with ``force``. It never replaces the file that
+        this model was loaded from, if that has changed since.
+        """
+        arrays = {name: getattr(self._rows, name) for name in PARAMETERS}
         arrays["loss_curve"] = np.array(self.loss_curve_)
-        arrays["recipes"] = archive.encode(self._edition)
-        storage.write(path, storage.Contents(self._fitted_with, self._nodes, arrays))
+        arrays["settings"] = archive.encode(self._fitted_with)
+        arrays |= storage.pack(self.nodes_) | self._extras()
+        self._origin = storage.write(path, self._file, arrays, self._origin, force)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, device: Device = "cpu") -> Self:
@@ -210,13 +322,27 @@ class Embedding(Exports, BaseEstimator):
 
         ``device`` is where this copy will compute.
         """
-        as_device(device)
-        settings, nodes, arrays = storage.read(path, cls._takes)
-        model = cls(**settings, device=device)
-        setattr(model, f"{cls._takes}_", nodes)
-        model.table_ = model._new_table(len(nodes), seed=0)
-        model.loss_curve_, model._fitted_with = arrays.pop("loss_curve").tolist(), settings
-        model._edition = archive.decode(arrays.pop("recipes")) if "recipes" in arrays else 1
-        stored = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        model.table_.load_state_dict(model.table_.state_dict() | stored)
+        arrays, origin = storage.read(path, cls._file)
+        settings = archive.decode(arrays.pop("settings"))
+        model = cls(**settings).set_params(device=device)
+        parameters = [arrays.pop(name) for name in PARAMETERS]
+        model._stored = Rows(model.family, parameters[0].shape[1] > model.dim, *parameters)
+        model.nodes_, model.loss_curve_ = storage.unpack(arrays), arrays.pop("loss_curve").tolist()
+        model._fitted_with, model._origin = settings, origin
+        model._restore(arrays)
+        if device != "cpu" or not model._stored.is_stock:
+            model._backend(device)  # which refuses a device or a family that is not here
         return model
+
+    def _extras(self) -> dict[str, Array]:
+        """What else the file keeps of a subclass."""
+        return {}
+
+    def _restore(self, extras: dict[str, Array]) -> None:
+        """Take back what `_extras` gave."""
+
+
+def load(path: str | os.PathLike[str], device: Device = "cpu") -> Any:
+    """Read a saved model of any kind. Its file names the estimator."""
+    kind = storage.kind_of(path) or storage.MODEL
+    return getattr(rg, kind.key.removeprefix("rown_geoopt.")).load(path, device=device)

@@ -1,31 +1,17 @@
-"""A model's points in the coordinates that a user names."""
+"""A point that a user gives, in any of the coordinates that a model is exported in."""
 
 from typing import Any
 
 import numpy as np
 from torch import Tensor
 
-from .._arguments import require_choice
 from ..distributions.members import Members
-from ..geometry.space import Space
-
-
-def require_chart(space: Space, coordinates: str | None) -> None:
-    if coordinates is None:
-        return
-    if not space.charts:
-        raise ValueError(
-            f"A Euclidean model has no {coordinates} coordinates. Leave the choice out."
-        )
-    require_choice("coordinates", coordinates, space.charts)
+from ..reduction.spaces import as_array, as_cloud
 
 
 def as_point(members: Members, point: Any, coordinates: str | None) -> Tensor:
     """Check a user's point, and give it as a row of ``members.loc`` would be."""
-    from ..reduction.spaces import as_array, as_cloud
-
     space, values = members.space, np.asarray(as_array(point))
-    require_chart(space, coordinates)
     if space.charts and coordinates is None:
         coordinates = "hyperboloid" if values.shape == (members.dim + 1,) else "ball"
     length = members.dim + (coordinates == "hyperboloid")

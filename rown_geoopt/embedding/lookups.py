@@ -1,13 +1,11 @@
-"""From a user's names to rows of a table, and to the best among rows."""
+"""From a user's names and points to the rows of a table."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
 from .._arrays import Array, Indices
-from ..distributions.members import Members
 from ..hierarchy import Name
 from ..hierarchy.nodes import Nodes
 
@@ -41,15 +39,7 @@ def is_many(name: object) -> bool:
 
 def smallest(values: Array, top: int) -> Indices:
     """The places of the ``top`` least values, ascending; of equal ones, the first."""
-    last = min(top, len(values)) - 1
-    places = np.flatnonzero(values <= np.partition(values, last)[last])
+    if top >= len(values):
+        return np.argsort(values, kind="stable")
+    places = np.flatnonzero(values <= np.partition(values, top - 1)[top - 1])
     return places[np.argsort(values[places], kind="stable")[:top]]
-
-
-def contenders(members: Members, point: Tensor, top: int) -> Indices:
-    """The rows that may be nearest by `Space.joint_height`, which is quick but loses digits."""
-    space, x = members.space, members.space.spatial(point)
-    leads = space.joint_height(space.height(members.means).numpy(), space.height(x).item())
-    rough, error = leads - members.means.numpy() @ x.numpy(), 1e-12 * leads
-    worst = smallest(rough + error, top + 1)[-1]
-    return np.flatnonzero(rough - error <= rough[worst] + error[worst])

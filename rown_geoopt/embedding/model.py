@@ -1,35 +1,35 @@
-"""The estimator."""
+"""The estimator for a hierarchy."""
+
+from __future__ import annotations
 
 import dataclasses
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import Self
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
+from sklearn.exceptions import NotFittedError  # noqa: F401 (until the placer imports it itself)
 
-from .._arguments import require_choice, require_integer, require_positive
-from .._devices import Device, as_device
-from .._team import Group, Team
-from ..distributions.families import get_family
+from .._arguments import require_choice, require_integer
+from .._arrays import Array
 from ..hierarchy import Hierarchy, Name
-from . import backends, extension, releases
-from .base import NotFittedError
-from .queries import Queries
+from . import archive, extension, releases, storage
+from .base import Embedding
+from .lookups import Ranked, rows_of, rows_of_pairs
 from .releases import Changes
-from .scoring import reconstruction
-from .scoring.divergences import N_SAMPLES, draw_noise
-from .scoring.reconstruction import Evaluation
-from .training import recipes, warm
-from .training.checkpoints import Snapshot, edition_of
-from .training.loop import Epoch, Plan, Training
-from .training.recipes import EDITION, RECIPES
+from .scoring.divergences import N_SAMPLES, Divergences, draw_noise
 
-__all__ = ["HierarchyEmbedding", "NotFittedError"]
+if TYPE_CHECKING:
+    from .._devices import Device
+    from .._team import Group
+    from .scoring.reconstruction import Evaluation
+    from .training.fitting import Callback
+    from .training.loop import Training
 
 
 @dataclasses.dataclass(eq=False, repr=False)
-class HierarchyEmbedding(Queries):
+class HierarchyEmbedding(Embedding):
     """Embed a hierarchy as one distribution a node, with ancestors near in KL divergence.
 
     Parameters
@@ -40,33 +40,22 @@ class HierarchyEmbedding(Queries):
         ``"rown"``, ``"diagonal"``, ``"isotropic"``, ``"full"`` or ``"euclidean"``.
     objective
         ``"ranking"``; ``"compact"``, the same from a tight start that gives up depth; ``"paper"``,
-        the RoWN paper's recipe as published; ``"margin"``, its Equation 5 with Riemannian Adam; or
-        ``"links"``, which learns from the edges without taking their closure.
+        the RoWN paper's recipe as published; or ``"links"``, which learns from the edges without
+        taking their closure.
     epochs
-        Passes over the nodes (80; ``"links"``: 30), or over the pairs (``"margin"``: 1,000;
-        ``"paper"``: 10,000).
+        Passes over the nodes (80; ``"links"``: 30), or over the pairs (``"paper"``: 10,000).
     learning_rate
-        The peak rate of the means: 0.06; ``"margin"``: 0.1; ``"links"``: 0.08; ``"paper"``: 0.6.
+        The peak rate of the means: 0.06; ``"links"``: 0.08; ``"paper"``: 0.6.
         The scales' rate follows it.
     batch_size
         Nodes in a step (a tenth by default), or pairs (a tenth, up to 50,000).
     engine
-        What draws negatives, trains, scores and answers: ``"compiled"``, for the CPU and the five
-        families; ``"torch"``, for any device and any family; or ``"cuda"``, Triton kernels that
-        have not yet run on a GPU. ``"auto"`` takes the faster of the first two.
+        What trains and scores: ``"compiled"``, for the CPU and the five families; ``"cuda"``, for a
+        GPU; or ``"torch"``, for any device and any family. ``"auto"`` chooses among them.
     random_state
         A seed. With one, a fit repeats exactly; a compiled one on any number of threads.
     device
         Where `fit`, `extend`, `update` and `evaluate` compute. The fitted model is kept on the CPU.
-
-    Attributes
-    ----------
-    hierarchy_ : Hierarchy
-        What the model was fitted to.
-    table_ : rown_geoopt.nn.DistributionEmbedding
-        The distributions, in float64, with a row for each of `names_`.
-    loss_curve_ : list[float]
-        The loss of each epoch.
 
     Examples
     --------
@@ -74,7 +63,7 @@ class HierarchyEmbedding(Queries):
     >>> model = HierarchyEmbedding(dim=5, random_state=0).fit(h)
     >>> model.evaluate().mean_average_precision
     1.0
-    >>> sorted(name for name, score in model.ancestors("cat", top=2))
+    >>> sorted(name for name, score in model.ancestors("cat"))
     ['animal', 'mammal']
     """
 
@@ -88,22 +77,20 @@ class HierarchyEmbedding(Queries):
     engine: str = "auto"
     random_state: int | None = None
     device: Device = "cpu"
-    _takes = "hierarchy"
+    _file = storage.MODEL
+    _in_wedges = False
 
-    def _validate(self) -> None:
-        super()._validate()
-        require_choice("objective", self.objective, RECIPES)
-
-    def _plan(self, backend: backends.Backend, group: Group, edition: int = EDITION) -> Plan:
-        recipe = recipes.choose(self.objective, get_family(self.family), self.dim, edition)
-        return self._plan_for(recipe, backend, group, edition)
+    @property
+    def hierarchy_(self) -> Hierarchy:
+        """What the model was fitted to, with the changes since."""
+        return self.nodes_
 
     def fit(
         self,
         hierarchy: Hierarchy,
         y: None = None,
         *,
-        callback: Callable[[Epoch], object] | None = None,
+        callback: Callback = None,
         checkpoint: str | os.PathLike[str] | None = None,
         checkpoint_every: float = 10.0,
         process_group: Group = None,
@@ -128,30 +115,32 @@ class HierarchyEmbedding(Queries):
             The processes of `torch.distributed` that split each batch. All make this call, and all
             get the model. Only the first reads and writes the checkpoint.
         """
+        from ..distributions.families import get_family
+        from .training import checkpoints, fitting, recipes
+
         if not isinstance(hierarchy, Hierarchy):
             raise TypeError(
                 f"fit takes a Hierarchy, got {type(hierarchy).__name__}. Build one with "
                 "Hierarchy.from_edges or Hierarchy.from_networkx, or use GraphEmbedding."
             )
         self._validate()
-        require_positive("checkpoint_every", checkpoint_every)
-        device = as_device(self.device)
-        backend = backends.choose(self.engine, device, get_family(self.family))
-        plan = self._plan(
-            backend, process_group, edition_of(checkpoint, Team(process_group, device))
-        )
-        table, random = self._begin(len(hierarchy))
-        plan.recipe.start(table, hierarchy, random)
-        training = Training(table, plan.recipe.pairs(hierarchy, table), plan, random)
-        if plan.recipe.pins_root and len(hierarchy.roots) == 1:
-            training.hold("loc", hierarchy.depth == 0)
-        return self._run(training, hierarchy, callback, checkpoint, checkpoint_every)
+        require_choice("objective", self.objective, recipes.RECIPES)
+        settings, family = self._settings(), get_family(self.family)
+        recipe = recipes.choose(self.objective, family, self.dim)
+        setup = fitting.set_up(recipe, settings, self.device, process_group)
+        if recipe is recipes.WEDGES and not checkpoints.began_in_wedges(checkpoint, setup.team):
+            setup = setup._replace(recipe=recipes.choose(self.objective, family, 2, False))
+        training = fitting.start(*self._begin(len(hierarchy)), hierarchy, setup)
+        table = fitting.run(training, settings, hierarchy, callback, checkpoint, checkpoint_every)
+        self._in_wedges = setup.recipe is recipes.WEDGES
+        vars(self).pop("threshold_", None)
+        return self._adopt(hierarchy, table, training.losses)
 
     def extend(
         self,
         edges: Hierarchy | Iterable[Sequence[Name]],
         *,
-        callback: Callable[[Epoch], object] | None = None,
+        callback: Callback = None,
         process_group: Group = None,
     ) -> Self:
         """Add the nodes that are new in ``edges``, and leave the old ones exactly as they are.
@@ -160,6 +149,8 @@ class HierarchyEmbedding(Queries):
         ones. The new nodes get the last rows, and are trained with the settings of the fit. The
         other arguments are those of `fit`. To remove, move or rename nodes too, use `update`.
         """
+        from .training import warm
+
         more = edges if isinstance(edges, Hierarchy) else Hierarchy._from_edges(edges)
         hierarchy = extension.merge(self.hierarchy_, more)
         self._train_on(hierarchy, warm.extend, callback, process_group)
@@ -169,7 +160,7 @@ class HierarchyEmbedding(Queries):
         self,
         release: Hierarchy | Iterable[Sequence[Name]],
         *,
-        callback: Callable[[Epoch], object] | None = None,
+        callback: Callback = None,
         process_group: Group = None,
     ) -> Changes:
         """Follow a whole new release of the hierarchy, in place, and return what changed.
@@ -186,6 +177,8 @@ class HierarchyEmbedding(Queries):
         >>> changes.added, changes.removed, changes.moved
         (['mammal'], ['dodo'], {'whale': (['fish'], ['mammal'])})
         """
+        from .training import warm
+
         new = release if isinstance(release, Hierarchy) else Hierarchy._from_edges(release)
         changes, rows = releases.compare(self.hierarchy_, new)
         releases.require_overlap(self.hierarchy_, new, rows)
@@ -193,36 +186,31 @@ class HierarchyEmbedding(Queries):
         if is_calm.all():
             table = self._as_fitted()._new_table(len(new), seed=0)
             warm.copy_rows(table, self.table_, rows)
-            self.hierarchy_, self.table_ = new, table
+            self.nodes_, self.table_ = new, table
         else:
             prepare = partial(warm.update, rows=rows, is_calm=is_calm)
             self._train_on(new, prepare, callback, process_group)
         return changes
 
-    def _recipe(self) -> recipes.Recipe:
-        objective, table = self._fitted_with["objective"], self.table_
-        return recipes.choose(objective, table.family, table.dim, self._edition)
-
-    def _as_fitted(self) -> "HierarchyEmbedding":
-        return HierarchyEmbedding(**self._fitted_with, device=self.device)
-
     def _train_on(
         self,
         hierarchy: Hierarchy,
         prepare: Callable[..., Training],
-        callback: Callable[[Epoch], object] | None,
+        callback: Callback,
         group: Group,
     ) -> None:
         """Take another hierarchy, with a table that ``prepare`` starts from the present one."""
-        again = self._as_fitted()
-        plan = again._plan(self._backend(as_device(self.device)), group, self._edition)
-        table, random = again._begin(len(hierarchy))
-        training = prepare(table, self.table_, hierarchy, plan, random)
-        Snapshot(training, self._fitted_with, hierarchy).broadcast()
-        for epoch in training:
-            if callback is not None:
-                callback(epoch)
-        self.hierarchy_, self.table_ = hierarchy, table.cpu()
+        from .training import fitting, recipes
+
+        old, settings = self.table_, self._fitted_with
+        objective = settings["objective"].replace("margin", "paper")  # stored; the same loss
+        recipe = recipes.choose(objective, old.family, old.dim, self._in_wedges)
+        setup = fitting.set_up(recipe, settings | {"engine": "auto"}, self.device, group)
+        setup = setup._replace(backend=self._backend(self.device))
+        table, random = self._as_fitted()._begin(len(hierarchy))
+        training = prepare(table, old, hierarchy, setup, random)
+        self.table_, self.nodes_ = fitting.run(training, settings, hierarchy, callback), hierarchy
+        vars(self).pop("threshold_", None)
 
     def evaluate(
         self,
@@ -247,6 +235,8 @@ class HierarchyEmbedding(Queries):
             The processes of `torch.distributed` that split the nodes. All make this call with the
             same model and arguments, and all get the whole result.
         """
+        from .scoring import reconstruction
+
         require_integer("n_samples", n_samples)
         require_integer("random_state", random_state, least=0)
         scored = np.flatnonzero(self.hierarchy_.n_ancestors)
@@ -255,9 +245,79 @@ class HierarchyEmbedding(Queries):
             scored = scored[np.isin(scored, [self.hierarchy_.index(name) for name in names])]
             if not len(scored):
                 raise ValueError("None of the given nodes has an ancestor; name some that have.")
-        self._require_finite()
-        members, device = self._members, as_device(self.device)
-        noise, team = draw_noise(members.dim, n_samples, random_state), Team(process_group, device)
-        ranker = self._backend(device).ranker(members, noise, device)
+        noise = draw_noise(self._rows.means.shape[1], n_samples, random_state)
         closure = self.hierarchy_.closure
-        return reconstruction.evaluate(ranker, members, closure, scored, n_samples, team, callback)
+        return reconstruction.evaluate(self, noise, closure, scored, process_group, callback)
+
+    def is_a(self, pairs: Iterable[Sequence[Name]]) -> Array:
+        """For each ``(child, ancestor)`` pair, -KL(child ‖ ancestor): the higher, the likelier.
+
+        It is estimated from the samples that `evaluate` uses by default.
+        """
+        return self._is_a.of(rows_of_pairs(self.hierarchy_, pairs, "is_a", "ancestor"))
+
+    def ancestors(self, name: Name, top: int = 5) -> Ranked:
+        """Up to ``top`` of the node's ancestors with their `is_a` scores, the best first.
+
+        They are those of the hierarchy. A model with a `threshold_` adds the nodes that it
+        predicts, unless the hierarchy has them below this one.
+        """
+        return self._relatives(name, top, upwards=True)
+
+    def descendants(self, name: Name, top: int = 5) -> Ranked:
+        """Likewise, the nodes below it."""
+        return self._relatives(name, top, upwards=False)
+
+    def _relatives(self, name: Name, top: int, upwards: bool) -> Ranked:
+        require_integer("top", top)
+        hierarchy, node = self.hierarchy_, self.hierarchy_.index(name)
+        closure = hierarchy.closure
+        above, below = closure.row(node), closure.owners[closure.values == node]
+        floors = np.full(len(hierarchy), np.inf if self.threshold_ is None else self.threshold_)
+        floors[above], floors[below] = (-np.inf, np.inf) if upwards else (np.inf, -np.inf)
+        floors[node] = np.inf
+        others = np.flatnonzero(floors < np.inf)
+        pairs = np.column_stack(np.broadcast_arrays(node, others))[:, :: 1 if upwards else -1]
+        best = self._is_a.best(pairs, top, floors[others])
+        return self._named(others[best], self._is_a.of(pairs[best]))
+
+    def parent(self, name: Name) -> Name | None:
+        """The node's parent in the hierarchy: the deepest of several, or None for a root."""
+        row = self.hierarchy_.deepest_parent[self.hierarchy_.index(name)]
+        return None if row < 0 else self.names_[row]
+
+    @overload
+    def generality(self, name: Name) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def generality(self, name: Iterable[Name]) -> Array: ...
+    def generality(self, name: Name | Iterable[Name]) -> float | Array:
+        """The share of the other nodes whose covariance has a smaller determinant: from 0 to 1.
+
+        Several names give an array.
+        """
+        rows, widths = rows_of(self.hierarchy_, name), self._laws.log_widths()
+        return np.searchsorted(np.sort(widths), widths[rows]) / (len(widths) - 1)
+
+    @cached_property
+    def threshold_(self) -> float | None:
+        """With ``objective="links"``, the `is_a` score above which a pair is predicted."""
+        if self._fitted_with["objective"] != "links":
+            return None
+        from .scoring.links import own_threshold
+
+        return own_threshold(self.hierarchy_, self._is_a.of)
+
+    @property
+    def _is_a(self) -> Divergences:
+        return self._divergences(draw_noise(self._rows.means.shape[1]))
+
+    def _extras(self) -> dict[str, Array]:
+        facts = {"wedges": self._in_wedges, "threshold": self.threshold_}
+        return {name: archive.encode(value) for name, value in facts.items()}
+
+    def _restore(self, extras: dict[str, Array]) -> None:
+        facts = {name: archive.decode(array) for name, array in extras.items()}
+        is_planar = (self.dim, self.family, self.objective) == (2, "rown", "ranking")
+        self._in_wedges = is_planar and storage.lies_in_wedges(facts)
+        if "threshold" in facts:
+            self.threshold_ = facts["threshold"]

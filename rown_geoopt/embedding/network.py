@@ -1,26 +1,28 @@
 """The estimator for any graph."""
 
+from __future__ import annotations
+
 import dataclasses
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy import sparse
 
-from .._arguments import require_integer, require_positive
+from .._arguments import require_integer
 from .._arrays import Array, Ragged
-from .._devices import Device, as_device
-from .._team import Group, Team
-from ..distributions.families import get_family
 from ..hierarchy import Graph, Name
-from . import backends
-from .base import Callback, Embedding
+from . import storage
+from .base import Embedding
 from .lookups import Ranked, rows_of, rows_of_pairs
-from .scoring import divergences, reconstruction
-from .scoring.reconstruction import Evaluation
-from .training import networks
-from .training.loop import Training
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from .._devices import Device
+    from .._team import Group
+    from .scoring.reconstruction import Evaluation
+    from .training.fitting import Callback
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -50,7 +52,12 @@ class GraphEmbedding(Embedding):
     engine: str = "auto"
     random_state: int | None = None
     device: Device = "cpu"
-    _takes = "graph"
+    _file = storage.GRAPH_MODEL
+
+    @property
+    def graph_(self) -> Graph:
+        """What the model was fitted to."""
+        return self.nodes_
 
     def fit(
         self,
@@ -63,19 +70,19 @@ class GraphEmbedding(Embedding):
         process_group: Group = None,
     ) -> Self:
         """Train a new embedding. The other arguments are those of `HierarchyEmbedding.fit`."""
+        from .training import fitting, networks
+
         if not isinstance(graph, Graph):
             raise TypeError(
                 f"fit takes a Graph, got {type(graph).__name__}. Build one with Graph.from_edges, "
                 "Graph.from_networkx, Graph.from_matrix or Graph.read."
             )
         self._validate()
-        require_positive("checkpoint_every", checkpoint_every)
-        backend = backends.choose(self.engine, as_device(self.device), get_family(self.family))
-        plan = self._plan_for(networks.recipe(graph, self.dim), backend, process_group)
-        table, random = self._begin(len(graph))
-        plan.recipe.start(table, graph, random)
-        training = Training(table, plan.recipe.pairs(graph, table), plan, random)
-        return self._run(training, graph, callback, checkpoint, checkpoint_every)
+        recipe, settings = networks.recipe(graph, self.dim), self._settings()
+        setup = fitting.set_up(recipe, settings, self.device, process_group)
+        training = fitting.start(*self._begin(len(graph)), graph, setup)
+        table = fitting.run(training, settings, graph, callback, checkpoint, checkpoint_every)
+        return self._adopt(graph, table, training.losses)
 
     def score(self, pairs: Iterable[Sequence[Name]]) -> Array:
         """For each ``(source, target)`` pair, a number that is the higher, the likelier the edge.
@@ -83,7 +90,7 @@ class GraphEmbedding(Embedding):
         It is the log-density of the source's mean under the target, less that under the source.
         """
         rows = rows_of_pairs(self.graph_, pairs, "score", "target", "source")
-        return divergences.of_pairs(self._backend(), self._members, rows, self._noise)
+        return self._divergences(self._noise).of(rows)
 
     def missing_links(self, name: Name, top: int = 5) -> Ranked:
         """The likeliest targets of an edge that the node does not have, each with its `score`."""
@@ -91,9 +98,10 @@ class GraphEmbedding(Embedding):
         node = self.graph_.index(name)
         known = np.append(self.graph_.to_matrix()[[node]].indices, node)
         others = np.delete(np.arange(len(self.graph_)), known)
-        backend, members = self._backend(), self._members
-        best = divergences.best_pairs(backend, members[[node]], members, others, top, self._noise)
-        return self._named(*best)
+        pairs = np.column_stack(np.broadcast_arrays(node, others))
+        scores = self._divergences(self._noise)
+        best = scores.best(pairs, top)
+        return self._named(others[best], scores.of(pairs[best]))
 
     def evaluate(
         self,
@@ -108,6 +116,8 @@ class GraphEmbedding(Embedding):
         With ``held_out``, pairs that are no edges of the fitted graph, see instead where those fall
         among the nodes that are no neighbours. The rest is as in `HierarchyEmbedding.evaluate`.
         """
+        from .scoring import reconstruction
+
         links = self.graph_.to_matrix().astype(bool).astype(np.int8)
         asked = links if held_out is None else self._unseen(held_out, links)
         scored = np.flatnonzero(np.diff(asked.indptr))
@@ -115,12 +125,10 @@ class GraphEmbedding(Embedding):
             scored = scored[np.isin(scored, rows_of(self.graph_, nodes))]
         if not len(scored):
             raise ValueError("None of the given nodes has an edge to score; name some that have.")
-        self._require_finite()
-        members, device, marked = self._members, as_device(self.device), links + 2 * asked
-        ranker = self._backend(device).ranker(members, self._noise, device)
-        team, wanted = Team(process_group, device), Ragged.of_matrix(marked)
+        marked = links + 2 * asked
+        wanted, counted = Ragged.of_matrix(marked), marked.data > 1
         return reconstruction.evaluate(
-            ranker, members, wanted, scored, 1, team, callback, counted=marked.data > 1
+            self, self._noise, wanted, scored, process_group, callback, counted
         )
 
     def _unseen(self, pairs: Iterable[Sequence[Name]], links: sparse.csr_array) -> sparse.csr_array:
@@ -139,4 +147,4 @@ class GraphEmbedding(Embedding):
     @property
     def _noise(self) -> Array:
         """That of a single sample, which is the mean."""
-        return np.zeros((1, self.table_.dim))
+        return np.zeros((1, self._rows.means.shape[1]))

@@ -1,76 +1,131 @@
 """The model file. See docs/format.md."""
 
+import contextlib
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._arrays import Array
 from ..hierarchy import Graph, Hierarchy
+from ..hierarchy.nodes import Nodes
 from ..hierarchy.words import BLANKS
+from ..io.atomic import PUBLIC, limited_to, permissions_of
 from . import archive
 
 MODEL = archive.Kind(
     "rown_geoopt.HierarchyEmbedding",
-    version=4,
+    version=5,
     noun="model",
     if_damaged="Copy it again, or save the model anew.",
     if_foreign="Give a file that `rown embed -o` or a model's save wrote, not a checkpoint.",
 )
-GRAPH_MODEL = MODEL._replace(key="rown_geoopt.GraphEmbedding", version=1)
+GRAPH_MODEL = MODEL._replace(key="rown_geoopt.GraphEmbedding", version=2)
+WORD_MODEL = MODEL._replace(key="rown_geoopt.WordEmbedding", version=1)
+_SUBJECTS = {MODEL: "a hierarchy", GRAPH_MODEL: "a graph", WORD_MODEL: "a corpus"}
+OUTPUT = archive.output(*_SUBJECTS)
 
 
-class Contents(NamedTuple):
-    settings: dict[str, Any]
-    """The arguments of the estimator."""
-    nodes: Hierarchy | Graph
-    arrays: dict[str, Array]
-    """The table's parameters, with a row for each node, and the loss of each epoch."""
+class Origin(NamedTuple):
+    """The file that a model was loaded from, as the model last saw it."""
+
+    path: str = ""
+    checksum: str = ""
+    permissions: int = PUBLIC
+
+    def is_at(self, path: str | os.PathLike[str]) -> bool:
+        return self.path == _resolved(path)
+
+    def require_savable(self, path: str | os.PathLike[str], force: bool) -> None:
+        OUTPUT.require(path, force)
+        is_there = self.is_at(path) and os.path.exists(self.path)
+        if is_there and not archive.has_checksum(Path(self.path), self.checksum):
+            raise FileExistsError(
+                f"{path} has changed since this model was loaded from it, and saving would undo "
+                "that change, so nothing was saved. Start again from the file as it is now, or "
+                "save under another name."
+            )
 
 
-def write(path: str | os.PathLike[str], contents: Contents) -> None:
-    nodes = contents.nodes
+def kind_of(path: str | os.PathLike[str]) -> archive.Kind | None:
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise FileNotFoundError(f"There is no model file {path}. `rown embed -o FILE` writes one.")
+    return next((kind for kind in _SUBJECTS if archive.is_marked(file, kind)), None)
+
+
+def read(path: str | os.PathLike[str], kind: archive.Kind) -> tuple[dict[str, Array], Origin]:
+    if (held := kind_of(path)) and held.key != kind.key:
+        raise ValueError(
+            f"{path} is the model of {_SUBJECTS[held]}, but this needs that of {_SUBJECTS[kind]}. "
+            f"Open it with {held.key}.load, or with `rown query`."
+        )
+    arrays = archive.read(Path(path).expanduser(), kind)
+    return arrays, Origin(_resolved(path), archive.digest(arrays), permissions_of(path))
+
+
+def write(
+    path: str | os.PathLike[str],
+    kind: archive.Kind,
+    arrays: dict[str, Array],
+    origin: Origin,
+    force: bool,
+) -> Origin:
+    """Return the model's origin as it is afterwards."""
+    with _locked(path), limited_to(origin.permissions):
+        origin.require_savable(path, force)
+        archive.write(path, kind, arrays)
+    return origin._replace(checksum=archive.digest(arrays)) if origin.is_at(path) else origin
+
+
+def pack(nodes: Any) -> dict[str, Array]:
     pairs = zip(nodes.names, nodes.labels, strict=True)
-    arrays = {
-        **contents.arrays,
-        **as_arrays(nodes),
-        "labels": archive.encode([None if label == str(name) else label for name, label in pairs]),
-        **{kind: archive.encode(column) for kind, column in nodes._words.items()},
-        "settings": archive.encode(contents.settings),
-    }
-    archive.write(path, MODEL if isinstance(nodes, Hierarchy) else GRAPH_MODEL, arrays)
+    labels = [None if label == str(name) else label for name, label in pairs]
+    words = {kind: archive.encode(column) for kind, column in nodes._words.items()}
+    return as_arrays(nodes) | words | {"labels": archive.encode(labels)}
 
 
-def as_arrays(nodes: Hierarchy | Graph) -> dict[str, Array]:
+def as_arrays(nodes: Any) -> dict[str, Array]:
     """All of them that training depends on."""
-    arrays = {"names": archive.encode(nodes.names), "edges": nodes.edges}
-    if not isinstance(nodes, Hierarchy):
+    arrays = {"names": archive.encode(nodes.names)}
+    if hasattr(nodes, "edges"):
+        arrays["edges"] = nodes.edges
+    if isinstance(nodes, Graph) and not isinstance(nodes, Hierarchy):
         arrays |= {"weights": nodes.weights, "directed": archive.encode(nodes.directed)}
     return arrays
 
 
-def holds_graph(path: str | os.PathLike[str]) -> bool:
-    return archive.is_marked(Path(path).expanduser(), GRAPH_MODEL)
-
-
-def read(path: str | os.PathLike[str], expected: str) -> Contents:
-    """``expected`` is ``"graph"`` or ``"hierarchy"``."""
-    path = Path(path).expanduser()
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no model file {path}. `rown embed -o FILE` writes one.")
-    kinds = {"graph": GRAPH_MODEL, "hierarchy": MODEL}
-    for held, kind in kinds.items():
-        if held != expected and archive.is_marked(path, kind):
-            raise ValueError(
-                f"{path} is the model of a {held}, but this needs that of a {expected}. Open it "
-                f"with {held.capitalize()}Embedding.load, or with `rown query`."
-            )
-    arrays = archive.read(path, kinds[expected])
-    names, settings = (archive.decode(arrays.pop(name)) for name in ("names", "settings"))
+def unpack(arrays: dict[str, Array]) -> Any:
+    names = archive.decode(arrays.pop("names"))
     labels = archive.decode(arrays.pop("labels")) if "labels" in arrays else None  # version 1
+    if "edges" not in arrays:
+        return Nodes(names, labels)
     edges = arrays.pop("edges")
-    if expected == "graph":
+    if "weights" in arrays:
         weights, directed = arrays.pop("weights"), archive.decode(arrays.pop("directed"))
-        graph = Graph(names, edges, weights, directed=directed, labels=labels)
-        return Contents(settings, graph, arrays)
+        return Graph(names, edges, weights, directed=directed, labels=labels)
     words = {kind: archive.decode(arrays.pop(kind)) for kind in BLANKS if kind in arrays}
-    return Contents(settings, Hierarchy(names, edges, labels=labels, **words), arrays)
+    return Hierarchy(names, edges, labels=labels, **words)
+
+
+def lies_in_wedges(facts: dict[str, Any]) -> bool:
+    """Of a model or a checkpoint that could. Older formats tell it by the number ``recipes``."""
+    return facts.get("wedges", facts.get("recipes") == 2)
+
+
+def _resolved(path: str | os.PathLike[str]) -> str:
+    return os.path.realpath(os.path.expanduser(path))
+
+
+@contextlib.contextmanager
+def _locked(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Make other processes wait, so that none saves between this one's check and its write."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            with contextlib.suppress(OSError):  # a new file, or a disk that has no locks
+                file = stack.enter_context(open(_resolved(path), "r+b"))
+                fcntl.flock(file, fcntl.LOCK_EX)
+        yield

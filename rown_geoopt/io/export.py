@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,9 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import require_choice
-from .atomic import write_atomically
 from .messages import warn
+from .outputs import Output
 from .sheets import as_csv
+
+_SPACES = "poincare", "lorentz", "euclidean"
+_HEADER = re.compile(rb'"name","label"(,"x\d+")+(,"scale[_\d]*")*(,"space")?\r?\n')
 
 
 class Export(NamedTuple):
@@ -22,14 +26,14 @@ class Export(NamedTuple):
     names: Sequence[str | int]
     labels: Sequence[str]
     points: NDArray[np.float64]
-    has_time: bool
-    """Whether the first coordinate is the hyperboloid's x0. Otherwise they count from x1."""
+    space: str
+    """One of `_SPACES`. The file says it, so that no reader of ours has to guess."""
     scales: NDArray[np.float64] | None
 
     def columns(self) -> dict[str, Any]:
         """The columns of a table. A matrix of scales gives its lower triangle."""
         columns: dict[str, Any] = {"name": self.names, "label": self.labels}
-        columns |= {f"x{i}": x for i, x in enumerate(self.points.T, 0 if self.has_time else 1)}
+        columns |= {f"x{i}": x for i, x in enumerate(self.points.T, int(self.space != "lorentz"))}
         if self.scales is not None:
             for index in np.ndindex(self.scales.shape[1:]):
                 if len(index) < 2 or index[1] <= index[0]:
@@ -38,17 +42,34 @@ class Export(NamedTuple):
         return columns
 
 
-def write_export(path: str | os.PathLike[str], export: Export, format: str | None) -> None:
-    """Without a ``format``, the file's ending decides."""
+def require_export(path: str | os.PathLike[str], format: str | None, force: bool) -> str:
+    """Refuse what `write_export` would, and give the format. By default the ending decides."""
+    format = format or _ENDINGS.get(Path(path).suffix.lower())
     if format is None:
-        format = _ENDINGS.get(Path(path).suffix.lower())
-        if format is None:
-            raise ValueError(
-                f"The ending of {path} names no format. Use .csv, .npz, or .txt for word2vec text; "
-                "or give the format."
-            )
+        raise ValueError(
+            f"The ending of {path} names no format. Use .csv, .npz, or .txt for word2vec text; "
+            "or give the format."
+        )
     require_choice("format", format, _WRITERS)
-    write_atomically(path, _WRITERS[format](export))
+    _OUTPUT.require(path, force)
+    return format
+
+
+def write_export(
+    path: str | os.PathLike[str], export: Export, format: str | None, force: bool
+) -> None:
+    _OUTPUT.write(path, _WRITERS[require_export(path, format, force)](export), force)
+
+
+def _is_export(path: Path) -> bool:
+    """Another program's word2vec text lacks the tabs, and a user's table has other columns."""
+    with path.open("rb") as file:
+        first = file.readline(2**20)
+    if first.startswith(b"PK") and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as arrays:
+            names = set(arrays.namelist()) - {"scales.npy", "space.npy"}
+        return names == {"names.npy", "labels.npy", "points.npy"}
+    return bool(_HEADER.fullmatch(first) or re.fullmatch(rb"\d+ \d+\t{1,3}\n", first))
 
 
 def _word2vec(export: Export) -> bytes:
@@ -58,7 +79,8 @@ def _word2vec(export: Export) -> bytes:
         )
     rows = zip(_as_words(export.names), export.points.tolist(), strict=True)
     lines = (f"{word} {' '.join(map(repr, point))}\n" for word, point in rows)
-    return ("{} {}\n".format(*export.points.shape) + "".join(lines)).encode()
+    mark = "\t" * (1 + _SPACES.index(export.space))  # other readers skip white space
+    return ("{} {}{}\n".format(*export.points.shape, mark) + "".join(lines)).encode()
 
 
 def _as_words(names: Sequence[str | int]) -> list[str]:
@@ -80,7 +102,7 @@ def _as_words(names: Sequence[str | int]) -> list[str]:
 
 
 def _csv(export: Export) -> bytes:
-    columns = export.columns()
+    columns = export.columns() | {"space": [export.space] * len(export.names)}
     cells = (c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values())
     return as_csv([list(columns), *zip(*cells, strict=True)])
 
@@ -88,6 +110,7 @@ def _csv(export: Export) -> bytes:
 def _npz(export: Export) -> bytes:
     names, labels = (np.array(list(map(str, texts))) for texts in (export.names, export.labels))
     arrays: dict[str, Any] = {"names": names, "labels": labels, "points": export.points}
+    arrays["space"] = np.array(export.space)
     if export.scales is not None:
         arrays["scales"] = export.scales
     content = io.BytesIO()
@@ -95,6 +118,7 @@ def _npz(export: Export) -> bytes:
     return content.getvalue()
 
 
+_OUTPUT = Output("an export of vectors", _is_export)
 _WRITERS: dict[str, Callable[[Export], bytes]] = {"word2vec": _word2vec, "csv": _csv, "npz": _npz}
 _ENDINGS = {
     ".txt": "word2vec",

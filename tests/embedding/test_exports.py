@@ -40,7 +40,7 @@ def test_no_csv_cell_is_a_formula_and_the_names_can_be_restored(tmp_path):
     model.export(tmp_path / "model.csv")
     with (tmp_path / "model.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file, quoting=csv.QUOTE_NONNUMERIC)  # so all text is quoted
-    assert header == ["name", "label", "x1", "x2", "x3"]
+    assert header == ["name", "label", "x1", "x2", "x3", "space"]
     texts = [cell for row in rows for cell in row if isinstance(cell, str)]
     assert not any(text.lstrip(" ")[0] in "=+-@\t\r" for text in texts)
     assert [row[1].removeprefix("'") for row in rows] == list(map(str, model.names_))
@@ -64,6 +64,8 @@ def test_every_form_holds_the_same_numbers(tmp_path, family):
         np.testing.assert_allclose(frame.iloc[:, 1:], np.hstack([points, flat]), rtol=1e-14)
         model.export(tmp_path / "table", coordinates, format="csv", scales=True)
         read = pandas.read_csv(tmp_path / "table", index_col="name")
+        flat_or_ball = "euclidean" if family == "euclidean" else "poincare"
+        assert set(read.pop("space")) == {"lorentz" if coordinates else flat_or_ball}
         pandas.testing.assert_frame_equal(read, frame, rtol=1e-12, atol=0)
         frame.iloc[:, 1:] = 9.0
         assert (means != 9).all()

@@ -14,7 +14,7 @@ def model():
     return rg.HierarchyEmbedding(5, epochs=30, random_state=0).fit(rg.Hierarchy.from_edges(ANIMALS))
 
 
-@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
+@pytest.mark.parametrize("objective", ["ranking", "paper", "links"])
 def test_old_rows_stay_bit_for_bit_and_survive_a_save(dag, family, objective, tmp_path):
     model = rg.HierarchyEmbedding(3, family, objective=objective, epochs=3, random_state=0).fit(dag)
     before = copy.deepcopy(model.table_)

@@ -79,11 +79,11 @@ def test_the_compact_start_suits_unrelated_parents():
 
 
 def test_the_papers_objective_learns(dag):
-    model = rg.HierarchyEmbedding(objective="margin", random_state=0).fit(dag)
+    model = rg.HierarchyEmbedding(objective="paper", epochs=300, random_state=0).fit(dag)
     assert model.evaluate().mean_average_precision > 0.8
 
 
-@pytest.mark.parametrize(("objective", "rate"), [("ranking", 0.6), ("ranking", 50), ("margin", 1)])
+@pytest.mark.parametrize(("objective", "rate"), [("ranking", 0.6), ("ranking", 50), ("paper", 6)])
 def test_high_rates_give_no_nan(dag, family, objective, rate):
     options = {"objective": objective, "learning_rate": rate, "epochs": 100, "random_state": 0}
     model = rg.HierarchyEmbedding(5, family, **options).fit(dag)
@@ -92,7 +92,7 @@ def test_high_rates_give_no_nan(dag, family, objective, rate):
     assert np.isfinite(model.evaluate().mean_rank)
 
 
-@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
+@pytest.mark.parametrize("objective", ["ranking", "paper", "links"])
 def test_a_seed_fixes_the_fit_whatever_the_threads_and_no_global_seed_moves(threads, objective):
     h = rg.Hierarchy.from_edges((i, i // 5) for i in range(1, 70_000))
     before = torch.get_rng_state()
@@ -138,7 +138,7 @@ def test_an_interrupted_fit_leaves_the_model_as_it_was(dag, mammals):
         {"dim": 1},
         {"dim": 2.5},
         {"family": "RoWN"},
-        {"objective": "hinge"},
+        {"objective": "margin"},
         {"engine": "gpu"},
         {"epochs": 0},
         {"batch_size": -1},

@@ -100,15 +100,14 @@ def test_an_interrupted_fit_goes_on_to_the_same_end(parts, tmp_path):
         model.fit(parts[1], checkpoint=tmp_path / "fit")
 
 
-def test_format_1_opens_and_saves_the_same_bytes(tmp_path):
-    path = Path(__file__).parent / "saved" / "graph-format-1.rown"
+@pytest.mark.parametrize("version", [1])
+def test_every_format_opens_whole(version):
+    path = Path(__file__).parent / "saved" / f"graph-format-{version}.rown"
     model = rg.GraphEmbedding.load(path)
     graph = model.graph_
     assert (graph.names, graph.labels, graph.directed) == (["a", 7, "c"], ["犬", "7", "c"], True)
     assert (graph.edges.tolist(), graph.weights.tolist()) == ([[0, 1], [1, 2]], [2.5, 1])
     assert model.score([("a", "c")]) == pytest.approx(-0.0865584)
-    model.save(tmp_path / "again")
-    assert (tmp_path / "again").read_bytes() == path.read_bytes()
     with pytest.raises(ValueError, match=r"GraphEmbedding\.load"):
         rg.HierarchyEmbedding.load(path)
 

@@ -1,14 +1,13 @@
 """Each answer against brute force in torch."""
 
-import copy
-
+import networkx
 import numpy as np
 import pytest
 import torch
 
 import rown_geoopt as rg
 from rown_geoopt.distributions.families import from_noise
-from rown_geoopt.embedding import backends
+from rown_geoopt.embedding.rows import Rows
 from rown_geoopt.embedding.scoring.divergences import draw_noise
 from tests.points import scattered_table
 
@@ -19,10 +18,8 @@ def model(mammals):
 
 
 def scattered(hierarchy, family, radius=1.0, log_scale=-1.0):
-    model = rg.HierarchyEmbedding(4, family)
-    model.hierarchy_ = hierarchy
-    model.table_ = scattered_table(len(hierarchy), 4, family, radius, log_scale)
-    return model
+    table = scattered_table(len(hierarchy), 4, family, radius, log_scale)
+    return rg.HierarchyEmbedding(4, family)._adopt(hierarchy, table, [])
 
 
 @torch.no_grad()
@@ -42,23 +39,24 @@ def assert_best(answer, names, scores, sign=1):
 @pytest.mark.parametrize(("radius", "log_scale"), [(0.1, -0.5), (2, -2), (3, 0.5), (8, -4)])
 def test_the_lists_are_those_of_brute_force(mammals, family, radius, log_scale):
     model = scattered(mammals, family, radius, log_scale)
+    above, below = mammals.ancestors("pug.n.01"), mammals.subtree("carnivore.n.01").names
+    assert_best(model.ancestors("pug.n.01", 40), above, minus_kl(model, ["pug.n.01"], above))
+    below = [name for name in below if name != "carnivore.n.01"]
+    expected = minus_kl(model, below, ["carnivore.n.01"])
+    assert_best(model.descendants("carnivore.n.01", 40), below, expected)
     name, others = mammals.names[7], mammals.names[:7] + mammals.names[8:]
-    assert_best(model.ancestors(name, 40), others, minus_kl(model, [name], others))
-    below = np.array(mammals.names)[model.generality(mammals) < model.generality(name)]
-    assert_best(model.descendants(name, 40), below, minus_kl(model, below, [name]))
     means = model.loc_.data
     distances = model.table_.manifold.dist(means[7], torch.cat([means[:7], means[8:]]))
     assert_best(model.neighbors(name, 40), others, distances, sign=-1)
 
 
 @pytest.mark.parametrize("log_scale", [-6, -2, 0.5])
-@pytest.mark.parametrize("engine", ["compiled", "torch"])
-def test_no_estimate_exceeds_its_bound(family, log_scale, engine):
-    backend = backends.choose(engine, torch.device("cpu"))
-    sources, targets = (scattered_table(500, 4, family, 1.0, log_scale).members for _ in "st")
-    for others in targets, sources:
-        pairs = sources.detached(), others.detached(), draw_noise(4)
-        assert (backend.estimate(*pairs) <= backend.bound(*pairs)).all()
+def test_no_estimate_exceeds_its_bound(dag, family, log_scale):
+    model, noise = scattered(dag, family, 1.0, log_scale), draw_noise(4)
+    pairs = np.random.default_rng(0).integers(len(dag), size=(1000, 2))
+    pairs[:100, 1] = pairs[:100, 0]
+    sources, targets = (Rows.of(model.table_)[ends] for ends in pairs.T)
+    assert (model.is_a(np.array(dag.names)[pairs]) <= sources.bound(targets, noise)).all()
 
 
 def test_neighbours_are_told_apart_at_the_rim(dag):
@@ -70,21 +68,24 @@ def test_neighbours_are_told_apart_at_the_rim(dag):
     assert [name for name, _ in model.neighbors(first, 3)] == nearest
 
 
-@pytest.mark.parametrize("engine", ["compiled", "torch"])
-def test_is_a_scores_pairs_in_their_order(dag, family, engine):
+@pytest.mark.parametrize(("engine", "size"), [("auto", 37), ("compiled", 1100), ("torch", 1100)])
+def test_is_a_scores_pairs_in_their_order(dag, family, engine, size):
+    """A few pairs are scored in NumPy, and many by the engine."""
     model = scattered(dag, family).set_params(engine=engine)
-    pairs = np.random.default_rng(0).choice(dag.names, size=(37, 2))
+    pairs = np.random.default_rng(0).choice(dag.names, size=(size, 2))
     expected = minus_kl(model, pairs[:, 0], pairs[:, 1])
     np.testing.assert_allclose(model.is_a(pairs), expected, rtol=1e-9, atol=1e-9)
     assert model.is_a([]).shape == (0,)
 
 
-def test_the_reference_gives_the_same_lists(dag, family):
-    compiled = scattered(dag, family, log_scale=-3)
-    reference = copy.copy(compiled).set_params(engine="torch")
-    for question in "ancestors", "descendants":
-        expected = [(name, pytest.approx(x)) for name, x in getattr(compiled, question)("n7")]
-        assert getattr(reference, question)("n7") == expected
+@pytest.mark.parametrize(("radius", "log_scale"), [(1e-9, -3), (11, -12), (3, 3.5)])
+def test_numpy_follows_torch_at_the_extremes(dag, family, radius, log_scale):
+    model = scattered(dag, family, radius, log_scale)
+    model.loc_.data[1] = model.loc_.data[0]
+    children, ancestors = dag.names[:40], dag.names[1:41]
+    found = model.is_a(zip(children, ancestors, strict=True))
+    np.testing.assert_allclose(found, minus_kl(model, children, ancestors), rtol=1e-7)
+    torch.testing.assert_close(model.scale_, model.table_.scale.detach())
 
 
 def test_spread_is_that_of_samples_and_generality_ranks_determinants(dag, family):
@@ -101,16 +102,35 @@ def test_spread_is_that_of_samples_and_generality_ranks_determinants(dag, family
         assert question("n7") == question(["n7"])[0]
 
 
-def test_a_fitted_model_answers_sensibly_without_its_edges(model, mammals):
-    blind = copy.copy(model)
-    blind.hierarchy_ = rg.Hierarchy(mammals.names, np.array([[0, 1]]))
-    below = {name for name, _ in blind.descendants("dog.n.01", top=30)}
-    assert below < set(mammals.subtree("dog.n.01"))
-    chain = blind.generality(["pug.n.01", "dog.n.01", "mammal.n.01"])
+def test_the_relatives_are_the_hierarchys_however_poor_the_fit(dag):
+    model, graph = scattered(dag, "rown"), dag.to_networkx()
+    for name in dag.names[::3]:
+        above, below = networkx.descendants(graph, name), networkx.ancestors(graph, name)
+        assert {other for other, _ in model.ancestors(name, 999)} == above
+        assert {other for other, _ in model.descendants(name, 999)} == below
+        assert model.descendants(name) == model.descendants(name, 999)[:5]
+        depths = {parent: dag.depth[dag.index(parent)] for parent in graph[name]}
+        assert depths.get(model.parent(name)) == max(depths.values(), default=None)
+
+
+def test_a_model_of_links_adds_just_the_pairs_above_its_threshold(dag, tmp_path):
+    rg.HierarchyEmbedding(objective="links", random_state=0).fit(dag).save(tmp_path / "model")
+    model, n_predicted = rg.HierarchyEmbedding.load(tmp_path / "model"), 0
+    graph = dag.to_networkx()
+    for name in dag.names[::7]:
+        above, below = networkx.descendants(graph, name), networkx.ancestors(graph, name)
+        others = [other for other in dag if other not in {name, *above, *below}]
+        likely = np.array(others)[minus_kl(model, [name], others) > model.threshold_]
+        assert {other for other, _ in model.ancestors(name, 999)} == above | set(likely)
+        likely = np.array(others)[minus_kl(model, others, [name]) > model.threshold_]
+        assert {other for other, _ in model.descendants(name, 999)} == below | set(likely)
+        n_predicted += len(likely)
+    assert 0 < n_predicted < len(dag)
+
+
+def test_generality_grows_up_a_chain(model):
+    chain = model.generality(["pug.n.01", "dog.n.01", "mammal.n.01"])
     assert chain[0] < chain[1] < chain[2]
-    names = [name for name in mammals.names[::8] if name != "mammal.n.01"]
-    assert np.mean([blind.parent(name) == mammals.ancestors(name)[0] for name in names]) > 0.8
-    assert blind.parent("mammal.n.01") is None
 
 
 def test_two_nodes_are_enough():

@@ -98,7 +98,7 @@ def test_other_files_are_refused(path, content, message):
 def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
     model = rg.HierarchyEmbedding.load(path)
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "MODEL", storage.MODEL._replace(version=storage.MODEL.version + 1))
+        patch.setattr(model, "_file", storage.MODEL._replace(version=storage.MODEL.version + 1))
         model.save(path)
     with pytest.raises(ValueError, match="Upgrade"):
         rg.HierarchyEmbedding.load(path)

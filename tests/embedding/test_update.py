@@ -74,7 +74,7 @@ def test_it_is_as_good_as_a_fresh_fit_and_moves_far_less(mammals, dim):
     assert dim == 2 or distance(before, anew).median() > edge  # wedges are not random
 
 
-@pytest.mark.parametrize("objective", ["ranking", "compact", "margin", "paper", "links"])
+@pytest.mark.parametrize("objective", ["ranking", "compact", "paper", "links"])
 @pytest.mark.parametrize("engine", ["compiled", "torch"])
 def test_every_objective_and_engine_updates(objective, engine):
     model = rg.HierarchyEmbedding(2, objective=objective, engine=engine, epochs=4).fit(OLD)

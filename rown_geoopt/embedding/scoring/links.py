@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _HELD_OUT = 20  # one pair in this many, for validation and again for the test
 _NEGATIVES_PER_END = 5
+_FOR_A_THRESHOLD = 5000  # true pairs
 
 
 @dataclass(frozen=True)
@@ -111,8 +113,8 @@ class LinkSplit:
                 "split's train; the other objectives take the closure of its edges."
             )
 
-        threshold, validation_f1 = _best_threshold(*map(model._is_a, self.validation))
-        positives, negatives = map(model._is_a, self.test)
+        threshold, validation_f1 = _best_threshold(*map(model._is_a.of, self.validation))
+        positives, negatives = map(model._is_a.of, self.test)
         hits, alarms = int((positives > threshold).sum()), int((negatives > threshold).sum())
         return LinkPrediction(
             f1=2 * hits / (hits + alarms + len(positives)),
@@ -123,6 +125,15 @@ class LinkSplit:
             n_positives=len(positives),
             n_negatives=len(negatives),
         )
+
+
+def own_threshold(hierarchy: Hierarchy, is_a: Callable[[Indices], Array]) -> float:
+    """The score that best tells the pairs of a hierarchy's closure from false ones, by F1."""
+    closure, random = hierarchy.closure, np.random.default_rng(0)
+    pairs = np.column_stack([closure.owners, closure.values])
+    sample = random.permutation(pairs)[:_FOR_A_THRESHOLD]
+    positives, negatives = is_a(sample), is_a(_corrupt(sample, pairs, len(hierarchy), random))
+    return max(_best_threshold(positives, negatives)[0], float(positives.min()))
 
 
 def _too_shallow(n_pairs: int) -> ValueError:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._arrays import Array, Indices, Ragged
-from ..._team import Team
-from ...distributions.members import Members
-from ..backends.interface import Ranker
+from ..._devices import as_device
+from ..._team import Group, Team
+from ..base import Embedding
 
 _NODES_PER_REPORT = 2048
 
@@ -32,19 +32,21 @@ class Evaluation:
 
 
 def evaluate(
-    ranker: Ranker,
-    members: Members,
+    model: Embedding,
+    noise: Array,
     closure: Ragged,
     nodes: Indices,
-    n_samples: int,
-    team: Team,
+    group: Group,
     progress: Callable[[int, int], object] | None = None,
     counted: Array | None = None,
 ) -> Evaluation:
-    """Score ``nodes``, which all have ancestors. ``members`` are the targets of ``ranker``.
+    """Score ``nodes``, which all have ancestors.
 
     With ``counted``, a mask of ``closure.values``, pairs outside it are neither right nor wrong.
     """
+    model._require_finite()
+    members, device = model._members, as_device(model.device)
+    ranker, team = model._backend(device).ranker(members, noise, device), Team(group, device)
     # Shuffled, the few costly nodes spread evenly over the processes and the threads.
     mine = np.random.default_rng(0).permutation(nodes)[team.share(len(nodes))]
     ancestors = closure.take(mine)
@@ -66,5 +68,5 @@ def evaluate(
     precision = np.bincount(owners, found / (found + ahead)) / ancestors.lengths
     n_ahead, precisions, n_pairs = team.total(int(ahead.sum()), float(precision.sum()), len(ahead))
     return Evaluation(
-        1 + n_ahead / n_pairs, precisions / len(nodes), len(nodes), int(n_pairs), n_samples
+        1 + n_ahead / n_pairs, precisions / len(nodes), len(nodes), int(n_pairs), len(noise)
     )

@@ -4,7 +4,7 @@ import os
 import time
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import safetensors.numpy
@@ -16,10 +16,18 @@ from ...hierarchy import Graph, Hierarchy
 from ...io import require_writable
 from .. import archive, storage
 from .loop import Training
-from .recipes import EDITION
+from .recipes import WEDGES
 
 _START_ANEW = "Delete it to start anew, or keep it and name another file."
-CHECKPOINT = archive.Kind("rown_geoopt.Checkpoint", 2, "checkpoint", _START_ANEW, _START_ANEW)
+CHECKPOINT = archive.Kind("rown_geoopt.Checkpoint", 3, "checkpoint", _START_ANEW, _START_ANEW)
+
+
+class State(Protocol):
+    """What a `Checkpoint` keeps. `Snapshot` shows what the methods do."""
+
+    def get(self) -> dict[str, Array]: ...
+    def set(self, arrays: dict[str, Array]) -> None: ...
+    def differences(self, arrays: dict[str, Array]) -> str: ...
 
 
 class Snapshot:
@@ -45,7 +53,7 @@ class Snapshot:
         fit = {
             "settings": self._settings,
             "hierarchy": self._graph,
-            "recipes": training.plan.edition,
+            "wedges": training.setup.recipe is WEDGES,
             "steps": steps,
             "random": training.random.bit_generator.state,
         }
@@ -81,7 +89,7 @@ class Snapshot:
 
     def broadcast(self) -> None:
         """Give every process the state of the first. So they need share no seed and no disk."""
-        team = self.training.plan.team
+        team = self.training.setup.team
         if team.size == 1:
             return
         sent = safetensors.numpy.save(self.get()) if team.number == 0 else b""
@@ -95,19 +103,20 @@ class Snapshot:
         self.set(arrays)
 
 
-def edition_of(path: str | os.PathLike[str] | None, team: Team) -> int:
-    """Of the recipes with which a fit began. Only the first process looks for its checkpoint."""
-    edition = EDITION
+def began_in_wedges(path: str | os.PathLike[str] | None, team: Team) -> bool:
+    """For a fit in the plane, which does unless its checkpoint says otherwise."""
+    in_wedges = True
     with team.together():
         if path is not None and team.number == 0 and (file := Path(path).expanduser()).is_file():
-            edition = archive.decode(archive.read(file, CHECKPOINT)["fit"]).get("recipes", 1)
-    return int(team.total(edition * (team.number == 0))[0])
+            fit = archive.decode(archive.read(file, CHECKPOINT)["fit"])
+            in_wedges = storage.lies_in_wedges(fit)
+    return team.total(not in_wedges) == [0]
 
 
 class Checkpoint:
-    """The file that keeps a `Snapshot`."""
+    """The file that keeps a fit's state. It replaces only a checkpoint of the same fit."""
 
-    def __init__(self, path: str | os.PathLike[str], interval: float, state: Snapshot) -> None:
+    def __init__(self, path: str | os.PathLike[str], interval: float, state: State) -> None:
         require_writable(path)
         self._path, self._interval, self._state = Path(path).expanduser(), interval, state
         self._saved_at = time.monotonic()

@@ -14,7 +14,7 @@ from ...nn import DistributionEmbedding
 from ..backends import Backend
 from .feeds import Share
 from .pairs import WeightedPairs
-from .recipes import EDITION, Recipe
+from .recipes import Recipe
 
 
 class Epoch(NamedTuple):
@@ -27,8 +27,8 @@ class Epoch(NamedTuple):
     """The mean over the epoch's (node, ancestor) pairs."""
 
 
-class Plan(NamedTuple):
-    """A model's settings, with the defaults filled in."""
+class Setup(NamedTuple):
+    """How a table is trained: a model's settings, with the defaults filled in."""
 
     recipe: Recipe
     backend: Backend
@@ -37,7 +37,6 @@ class Plan(NamedTuple):
     batch_size: int | None
     device: torch.device
     team: Team
-    edition: int = EDITION
 
 
 class Training:
@@ -50,22 +49,22 @@ class Training:
         self,
         table: DistributionEmbedding,
         pairs: WeightedPairs,
-        plan: Plan,
+        setup: Setup,
         random: np.random.Generator,
     ) -> None:
-        self.table, self.plan, self.random = table.to(plan.device), plan, random
-        where = plan.backend, plan.device, plan.team
-        self.feed = plan.recipe.feed(pairs, plan.batch_size, random, *where)
-        self._stepper = plan.backend.stepper(table, plan.team, plan.recipe.coasts)
-        self.optimizer = plan.recipe.optimizer(table, plan.learning_rate)
+        self.table, self.setup, self.random = table.to(setup.device), setup, random
+        where = setup.backend, setup.device, setup.team
+        self.feed = setup.recipe.feed(pairs, setup.batch_size, random, *where)
+        self._stepper = setup.backend.stepper(table, setup.team, setup.recipe.coasts)
+        self.optimizer = setup.recipe.optimizer(table, setup.learning_rate)
         self.losses: list[float] = []
         self._held: dict[str, Tensor] = {}
-        for name, factors in plan.recipe.pace(table).items():
+        for name, factors in setup.recipe.pace(table).items():
             self.slow(name, factors)
 
     def hold(self, name: str, rows: Array) -> None:
         """Keep the rows that a mask marks as they are, in one of the table's parameters."""
-        self._held[name] = torch.from_numpy(rows).to(self.plan.device)
+        self._held[name] = torch.from_numpy(rows).to(self.setup.device)
 
     def slow(self, name: str, factors: Array) -> None:
         """Multiply the rate of each row, in one of the table's parameters."""
@@ -74,16 +73,16 @@ class Training:
         group["peak_lr"] = group["peak_lr"] * torch.from_numpy(factors[:, None]).to(parameter)
 
     def __iter__(self) -> Iterator[Epoch]:
-        for epoch in range(len(self.losses), self.plan.epochs):
+        for epoch in range(len(self.losses), self.setup.epochs):
             total, n_pairs = self.run_epoch(epoch)
-            loss = self.plan.team.add(total).item() / n_pairs  # the epoch's one wait for a device
+            loss = self.setup.team.add(total).item() / n_pairs  # the epoch's one wait for a device
             if not math.isfinite(loss):
                 raise FloatingPointError(
                     f"The loss became {loss} in epoch {epoch + 1}. Try a learning rate below "
-                    f"{self.plan.learning_rate:g}."
+                    f"{self.setup.learning_rate:g}."
                 )
             self.losses.append(loss)
-            yield Epoch(epoch + 1, self.plan.epochs, loss)
+            yield Epoch(epoch + 1, self.setup.epochs, loss)
 
     def run_epoch(self, epoch: int) -> tuple[Tensor, int]:
         """Take the steps; return this process's total loss, and the number of pairs in all."""
@@ -93,12 +92,13 @@ class Training:
         for step in range(len(self.feed)):
             assert self._next is not None
             n_pairs += self._next.n_pairs
-            progress = (epoch + (step + 0.5) / len(self.feed)) / self.plan.epochs
+            progress = (epoch + (step + 0.5) / len(self.feed)) / self.setup.epochs
             total += self._step(self._next, shares, progress)
         return total, n_pairs
 
     def _step(self, share: Share, later: Iterator[Share], progress: float) -> Tensor:
-        recipe, batch, noise = self.plan.recipe, share.batch, self.feed.noise(share, self.table.dim)
+        recipe, batch = self.setup.recipe, share.batch
+        noise = self.feed.noise(share, self.table.dim)
         loss = recipe.loss(progress, share.n_pairs / len(share.all_nodes))
         total, scores = self._stepper.backward(batch, share.weights, noise, loss)
 

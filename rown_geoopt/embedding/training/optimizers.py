@@ -11,7 +11,7 @@ from ...distributions.families import Family
 from ...nn import DistributionEmbedding
 from ...optim import FusedRiemannianAdam
 
-# They keep densities within float64's range. The margin objective does reach the widest scale.
+# They keep densities within float64's range.
 LOG_SCALE_BOUNDS = (-20.0, 2.0)
 SHEAR_BOUNDS = (-10.0, 10.0)
 

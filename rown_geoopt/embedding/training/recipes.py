@@ -14,12 +14,11 @@ from ...hierarchy import Hierarchy
 from ...nn import DistributionEmbedding
 from ...nn.losses import Loss, MarginLoss, RankingLoss, ThresholdLoss
 from . import wedges
-from .feeds import Feed, LinkFeed, NodeFeed, PairFeed, PooledNodeFeed, PooledPairFeed
+from .feeds import Feed, LinkFeed, NodeFeed, PooledNodeFeed, PooledPairFeed
 from .optimizers import TangentAdagrad, riemannian_adam
 from .pairs import WeightedPairs, closure_of, edges_of
 from .starts import (
     start_as_published,
-    start_at_origin,
     start_beside_parents,
     start_from_all_parents,
     start_from_edges,
@@ -33,11 +32,6 @@ def _cosine(progress: float) -> float:
 
 def _burn_in(progress: float) -> float:
     return 1 / 40 if progress <= 0.01 else 1.0
-
-
-def _as_adagrad(progress: float) -> float:
-    """For Adam: after the warm-up, Adagrad's steps would shrink as 1/√t."""
-    return _burn_in(progress) * math.sqrt(0.01 / max(progress, 0.01))
 
 
 def _equation_5(progress: float, pairs_per_node: float) -> Loss:
@@ -111,24 +105,13 @@ _ONE_PARENT = Recipe(
     loss=partial(cooling, first=300.0, fall=30.0),
     optimizer=riemannian_adam,
 )
-"""What it is for the other families there, where smoothing tangles branches; and in edition 1."""
+"""What it is for the other families there, where smoothing tangles branches."""
 
 RECIPES = {
     "ranking": Recipe(),
     # For many unrelated parents.
     "compact": _ONE_PARENT._replace(start=partial(start_from_one_parent, spacing=0.2, step=0.4)),
-    # The paper's Equation 5.
-    "margin": Recipe(
-        start=start_at_origin,
-        feed=PairFeed,
-        loss=_equation_5,
-        rate_factor=_as_adagrad,
-        epochs=1000,
-        learning_rate=0.1,
-        optimizer=partial(riemannian_adam, scale_factor=0.5, shear_factor=0.1, betas=(0.9, 0.999)),
-        pins_root=False,
-    ),
-    # The same, with the paper's own optimiser and budget.
+    # The paper's Equation 5, with its own optimiser and budget.
     "paper": Recipe(
         start=start_as_published,
         feed=PooledPairFeed,
@@ -154,13 +137,9 @@ RECIPES = {
     ),
 }
 
-EDITION = 2
-"""Of the recipes. A model or a checkpoint goes on with those that it began with."""
 
-
-def choose(objective: str, family: Family, dim: int, edition: int) -> Recipe:
-    if objective != "ranking":
-        return RECIPES[objective]
-    if edition == 1 or (dim == 2 and not family.rotated):
-        return _ONE_PARENT
-    return WEDGES if dim == 2 else RECIPES["ranking"]
+def choose(objective: str, family: Family, dim: int, in_wedges: bool = True) -> Recipe:
+    """``in_wedges`` is False for a table that was laid out otherwise, and must go on so."""
+    if objective == "ranking" and dim == 2:
+        return WEDGES if family.rotated and in_wedges else _ONE_PARENT
+    return RECIPES[objective]

@@ -24,15 +24,10 @@ _EDGE_EXPONENT = 0.35
 _ADDED_STEP = 5.0
 
 
-def start_at_origin(table: DistributionEmbedding, *unused: object) -> None:
-    """The paper's start. A new table has its means already, and its scales are softplus(0)."""
-    table.log_scale.data.fill_(math.log(math.log(2)))
-
-
 def start_as_published(
     table: DistributionEmbedding, hierarchy: Hierarchy, random: np.random.Generator
 ) -> None:
-    """Likewise, with the noise that the paper puts under the softplus."""
+    """The paper's start: a new table's means, and scales that are a softplus of small noise."""
     noise = torch.from_numpy(random.normal(0, 0.01, table.log_scale.shape))
     table.log_scale.data.copy_(log_scale_of(table.family, noise))
 

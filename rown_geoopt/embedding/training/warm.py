@@ -9,7 +9,7 @@ from ..._arrays import Array, Indices
 from ...hierarchy import Hierarchy
 from ...nn import DistributionEmbedding
 from . import wedges
-from .loop import Plan, Training
+from .loop import Setup, Training
 from .recipes import WEDGES
 
 _SHARE = 0.3
@@ -22,15 +22,15 @@ def extend(
     table: DistributionEmbedding,
     old: DistributionEmbedding,
     hierarchy: Hierarchy,
-    plan: Plan,
+    setup: Setup,
     random: np.random.Generator,
 ) -> Training:
     """The first rows are the old ones, and they stay as they are."""
     rows = np.arange(len(hierarchy))
     is_new = rows >= len(old.loc)
     copy_rows(table, old, np.where(is_new, -1, rows))
-    plan.recipe.start_added(table, hierarchy, is_new, random)
-    training = Training(table, plan.recipe.pairs(hierarchy, table), plan, random)
+    setup.recipe.start_added(table, hierarchy, is_new, random)
+    training = Training(table, setup.recipe.pairs(hierarchy, table), setup, random)
     for name, _ in old.named_parameters():
         training.hold(name, ~is_new)
     training.feed.restrict(_with_relatives(hierarchy, is_new))
@@ -41,21 +41,21 @@ def update(
     table: DistributionEmbedding,
     old: DistributionEmbedding,
     hierarchy: Hierarchy,
-    plan: Plan,
+    setup: Setup,
     random: np.random.Generator,
     rows: Indices,
     is_calm: Array,
 ) -> Training:
     """All rows are trained, briefly, but the means that ``is_calm`` marks take small steps."""
-    recipe = plan.recipe
+    recipe = setup.recipe
     if recipe is WEDGES:  # a wedge has no room to spare, so all shift a little
         like = np.where(rows < 0, np.nan, wedges.angles_of(old)[rows])
         wedges.start_in_wedges(table, hierarchy, like=like)
     else:
         copy_rows(table, old, rows)
         recipe.start_added(table, hierarchy, rows < 0, random)
-    plan = plan._replace(epochs=math.ceil(_SHARE * plan.epochs))
-    training = Training(table, recipe.pairs(hierarchy, table), plan, random)
+    setup = setup._replace(epochs=math.ceil(_SHARE * setup.epochs))
+    training = Training(table, recipe.pairs(hierarchy, table), setup, random)
     training.slow("loc", np.where(is_calm, _CALM, 1.0))
     if recipe.pins_root:
         training.hold("loc", (hierarchy.depth == 0) & is_calm)

@@ -18,6 +18,7 @@ from rown_geoopt._kernels import without_kernels
 from rown_geoopt.distributions.families import FAMILIES, Family
 from rown_geoopt.embedding import NodeBatches, PairBatches, backends
 from rown_geoopt.embedding.backends.reference import divergences, sampler
+from rown_geoopt.embedding.training import fitting, recipes
 from rown_geoopt.embedding.training.loop import Training
 from tests.embedding.scoring.test_reconstruction import assert_exact
 from tests.embedding.test_queries import minus_kl
@@ -157,17 +158,17 @@ class Crossings(TorchDispatchMode):
 
 @pytest.mark.parametrize(
     ("objective", "family"),
-    [("ranking", "rown"), ("margin", "full"), ("links", "euclidean")],
+    [("ranking", "rown"), ("paper", "full"), ("links", "euclidean")],
 )
 def test_no_step_goes_to_the_host(dag, objective, family):
     """A meta tensor has no values, so whatever would read one on the host fails."""
     model = rg.HierarchyEmbedding(3, family, objective=objective, batch_size=100, device="meta")
     table, random = model._begin(len(dag))
-    plan = model._plan(backends.choose("auto", torch.device("meta")), None)
-    pairs = plan.recipe.pairs(dag)
+    setup = fitting.set_up(recipes.RECIPES[objective], model.get_params(), "meta", None)
+    pairs = setup.recipe.pairs(dag)
     pairs = pairs._replace(weights=np.ones(len(pairs.partners.values)))
-    training = Training(table, pairs, plan, random)
-    training.feed.restrict(np.arange(len(dag) if objective != "margin" else 50))
+    training = Training(table, pairs, setup, random)
+    training.feed.restrict(np.arange(len(dag) if objective != "paper" else 50))
     training.run_epoch(0)
     with Crossings() as crossings:
         loss, _ = training.run_epoch(1)

@@ -13,7 +13,7 @@ import rown_geoopt as rg
 NEW_EDGES = [("new", 3), ("newer", "new")]
 CASES = {
     "ranking": {"epochs": 4},
-    "margin": {"objective": "margin", "family": "full", "epochs": 2},
+    "paper": {"objective": "paper", "family": "full", "epochs": 2},
     "links": {"objective": "links", "family": "euclidean", "epochs": 3},
     "torch": {"engine": "torch", "epochs": 1, "batch_size": 100},
     "empty shares": {"epochs": 1, "batch_size": 1},

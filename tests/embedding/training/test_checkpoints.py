@@ -74,6 +74,10 @@ def test_format_1_still_resumes(tmp_path):
     assert resume(model, h, shutil.copy(SAVED / "format-1.checkpoint", tmp_path)) == [3, 4]
     ended = rg.HierarchyEmbedding.load(SAVED / "format-1-resumed.rown")  # by the release itself
     assert_close(model.table_.state_dict(), ended.table_.state_dict())
+    model.save(tmp_path / "model")
+    for one in (again := rg.HierarchyEmbedding.load(tmp_path / "model")), ended:
+        one.extend([("kitten", "cat")])  # both files remember that they do not lie in wedges
+    assert_close(again.table_.state_dict(), ended.table_.state_dict())
 
 
 def test_format_2_still_resumes(tmp_path):

@@ -9,7 +9,7 @@ from rown_geoopt._arrays import Ragged
 from rown_geoopt._team import ALONE
 from rown_geoopt.embedding import backends
 from rown_geoopt.embedding.training.feeds import LinkFeed, NodeFeed, PairFeed
-from rown_geoopt.embedding.training.loop import Plan, Training
+from rown_geoopt.embedding.training.loop import Setup, Training
 from rown_geoopt.embedding.training.pairs import WeightedPairs
 from rown_geoopt.embedding.training.recipes import RECIPES
 
@@ -34,7 +34,7 @@ def test_each_pair_is_dealt_once_with_its_weight(feed, engine):
 @pytest.mark.parametrize("weights", [(1.0, 0.0), (0.0, 1.0)])
 def test_on_a_ring_only_the_pairs_that_have_weight_are_learnt(weights):
     table = rg.nn.DistributionEmbedding(SIZE, 5, dtype=torch.float64)
-    plan = Plan(RECIPES["compact"], backends.choose("auto", CPU), 80, 0.06, None, CPU, ALONE)
+    plan = Setup(RECIPES["compact"], backends.choose("auto", CPU), 80, 0.06, None, CPU, ALONE)
     pairs = WeightedPairs(RING, NO_FOREST, np.tile(weights, SIZE))
     list(Training(table, pairs, plan, np.random.default_rng(0)))
     scores = table(torch.from_numpy(RING.values)).log_prob(table.loc[NODES]).view(SIZE, 2)
