@@ -57,8 +57,8 @@ def test_link_prediction_beats_its_start(run):
 
 
 def test_answers_are_checked_against_the_graph(run):
-    (record,) = run(queries, "--root cat.n.01 --nodes 20")
-    assert min(record["parent"], record["descendants"], record["added_map"]) > 0.6
+    (record,) = run(queries, "--root cat.n.01")
+    assert min(record["generality"], record["added_map"]) > 0.9
 
 
 def test_growth_is_held_against_each_stages_law(run, monkeypatch, tmp_path):

@@ -271,8 +271,9 @@ class HierarchyEmbedding(Embedding):
     def _relatives(self, name: Name, top: int, upwards: bool) -> Ranked:
         require_integer("top", top)
         hierarchy, node = self.hierarchy_, self.hierarchy_.index(name)
-        closure = hierarchy.closure
-        above, below = closure.row(node), closure.owners[closure.values == node]
+        above, below = (
+            rows_of(hierarchy, find(name)) for find in (hierarchy.ancestors, hierarchy.descendants)
+        )
         floors = np.full(len(hierarchy), np.inf if self.threshold_ is None else self.threshold_)
         floors[above], floors[below] = (-np.inf, np.inf) if upwards else (np.inf, -np.inf)
         floors[node] = np.inf
@@ -283,8 +284,7 @@ class HierarchyEmbedding(Embedding):
 
     def parent(self, name: Name) -> Name | None:
         """The node's parent in the hierarchy: the deepest of several, or None for a root."""
-        row = self.hierarchy_.deepest_parent[self.hierarchy_.index(name)]
-        return None if row < 0 else self.names_[row]
+        return next(iter(self.hierarchy_.parents(name)), None)
 
     @overload
     def generality(self, name: Name) -> float: ...  # type: ignore[overload-overlap]

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .._arrays import Array
-from ..hierarchy import Graph, Hierarchy
+from ..hierarchy import Graph, stored
 from ..hierarchy.nodes import Nodes
-from ..hierarchy.words import BLANKS
 from ..io.atomic import PUBLIC, limited_to, permissions_of
 from . import archive
 
@@ -79,34 +80,16 @@ def write(
     return origin._replace(checksum=archive.digest(arrays)) if origin.is_at(path) else origin
 
 
-def pack(nodes: Any) -> dict[str, Array]:
-    pairs = zip(nodes.names, nodes.labels, strict=True)
-    labels = [None if label == str(name) else label for name, label in pairs]
-    words = {kind: archive.encode(column) for kind, column in nodes._words.items()}
-    return as_arrays(nodes) | words | {"labels": archive.encode(labels)}
+def pack(nodes: Nodes) -> dict[str, Array]:
+    data = stored.to_data(nodes) if isinstance(nodes, Graph) else {"names": nodes.names}
+    return {k: v if isinstance(v, np.ndarray) else archive.encode(v) for k, v in data.items()}
 
 
-def as_arrays(nodes: Any) -> dict[str, Array]:
-    """All of them that training depends on."""
-    arrays = {"names": archive.encode(nodes.names)}
-    if hasattr(nodes, "edges"):
-        arrays["edges"] = nodes.edges
-    if isinstance(nodes, Graph) and not isinstance(nodes, Hierarchy):
-        arrays |= {"weights": nodes.weights, "directed": archive.encode(nodes.directed)}
-    return arrays
-
-
-def unpack(arrays: dict[str, Array]) -> Any:
-    names = archive.decode(arrays.pop("names"))
-    labels = archive.decode(arrays.pop("labels")) if "labels" in arrays else None  # version 1
-    if "edges" not in arrays:
-        return Nodes(names, labels)
-    edges = arrays.pop("edges")
-    if "weights" in arrays:
-        weights, directed = arrays.pop("weights"), archive.decode(arrays.pop("directed"))
-        return Graph(names, edges, weights, directed=directed, labels=labels)
-    words = {kind: archive.decode(arrays.pop(kind)) for kind in BLANKS if kind in arrays}
-    return Hierarchy(names, edges, labels=labels, **words)
+def unpack(arrays: dict[str, Array]) -> Nodes:
+    """The inverse of `pack`. It takes its own entries out of ``arrays``."""
+    own = {key: arrays.pop(key) for key in stored.KEYS if key in arrays}
+    data = {k: archive.decode(v) if v.dtype == np.uint8 else v for k, v in own.items()}
+    return stored.from_data(data) if "edges" in data else Nodes(data["names"])
 
 
 def lies_in_wedges(facts: dict[str, Any]) -> bool:

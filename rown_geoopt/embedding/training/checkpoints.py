@@ -12,7 +12,7 @@ import torch
 
 from ..._arrays import Array
 from ..._team import Team
-from ...hierarchy import Graph, Hierarchy
+from ...hierarchy import Graph
 from ...io import require_writable
 from .. import archive, storage
 from .loop import Training
@@ -31,16 +31,17 @@ class State(Protocol):
 
 
 class Snapshot:
-    """A training's state as arrays on the host, marked with its settings and its hierarchy."""
+    """A training's state as arrays on the host, marked with its settings and its graph."""
 
-    def __init__(
-        self, training: Training, settings: dict[str, Any], hierarchy: Hierarchy | Graph
-    ) -> None:
-        self.training, self._settings, self._hierarchy = training, settings, hierarchy
+    def __init__(self, training: Training, settings: dict[str, Any], graph: Graph) -> None:
+        self.training, self._settings, self._graph = training, settings, graph
 
     @cached_property
-    def _graph(self) -> str:
-        return archive.digest(storage.as_arrays(self._hierarchy))
+    def _checksum(self) -> str:
+        """Of all in the graph that training depends on."""
+        arrays = storage.pack(self._graph)
+        keys = arrays.keys() & {"names", "edges", "weights", "directed"}
+        return archive.digest({key: arrays[key] for key in keys})
 
     def get(self) -> dict[str, Array]:
         training, steps = self.training, {}
@@ -52,7 +53,7 @@ class Snapshot:
                 tensors |= {f"{name}.{key}": state[key] for key in state if key != "step"}
         fit = {
             "settings": self._settings,
-            "hierarchy": self._graph,
+            "hierarchy": self._checksum,
             "wedges": training.setup.recipe is WEDGES,
             "steps": steps,
             "random": training.random.bit_generator.state,
@@ -68,7 +69,7 @@ class Snapshot:
             for name, old in fit["settings"].items()
             if old != self._settings.get(name) and name != "engine"
         ]
-        if fit["hierarchy"] != self._graph:
+        if fit["hierarchy"] != self._checksum:
             changes.insert(0, "other nodes or edges, or another order of them")
         return "; ".join(changes)
 
