@@ -63,7 +63,7 @@ def distributions(sizes: list[int], device: str, rounds: int = 50) -> list[Timin
         loc = rg.Lorentz().random_normal(size, 17, std=0.5, dtype=torch.float32).data
         given = loc, loc[:, 1:].clone(), (0.5 + torch.rand(size, 16)) / 4
         loc, mean, scale = (x.to(device).requires_grad_() for x in given)
-        with rg.cuda_kernels():
+        with rg.cuda_kernels():  # which fails, if they cannot run
             times = [
                 (_round(rg.RoWN, loc, scale), _round(Normal, mean, scale))
                 for _ in range(rounds + 1)

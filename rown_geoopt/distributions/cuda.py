@@ -2,6 +2,9 @@
 
 Rows are read and written in their own dtypes, and computed in float64. An input is a matrix with
 its number of rows, and is read round and round, which broadcasts it over leading axes.
+
+Triton compiles a kernel anew when an integer inside a tuple is 1 or a multiple of 16. So a number
+of rows n travels as 2n + 1, which is neither.
 """
 
 from typing import Any, NamedTuple
@@ -31,7 +34,7 @@ class Inputs(NamedTuple):
 def run(
     draws: bool,
     shape: torch.Size,
-    k: float,
+    k: float | Tensor,
     rotated: bool,
     inputs: tuple[Tensor, Tensor, Tensor],
     results: tuple[Given, Given],
@@ -50,13 +53,20 @@ def run(
         by = tuple(None if d is None else d.contiguous() for d in results)
         function = _draw_backward if draws else _score_backward
         rest = (*by, *gradients[:2]) if draws else (by[0], *gradients)
-    launch(function, shape.numel(), block_of(form.dim), matrices, 1 / k, *rest, form)
+    if not isinstance(k, Tensor):
+        k = inputs[0].new_full((), k, dtype=torch.float64)
+    launch(function, shape.numel(), block_of(form.dim), matrices, k, *rest, form)
 
 
 def _matrix(x: Tensor, shape: torch.Size) -> tuple[Tensor, int]:
     if x.shape[:-1] != shape[len(shape) - x.ndim + 1 :]:
         x = x.expand(*shape, -1)
-    return x.contiguous(), x.shape[:-1].numel()
+    return x.contiguous(), 2 * x.shape[:-1].numel() + 1
+
+
+@inline
+def _cycled(rows: Number, encoded_count: Number) -> Number:
+    return rows % (encoded_count // 2)
 
 
 @inline
@@ -74,11 +84,12 @@ def _store_points(
 
 
 @inline
-def _load_normals(x: Inputs, rows: Number, c: Number, FORM: tl.constexpr) -> Normal:
-    scales = x.scale + rows % x.n_scales * FORM.n_scales
+def _load_normals(x: Inputs, rows: Number, k: Pointer, FORM: tl.constexpr) -> Normal:
+    c = 1 / tl.load(k).to(tl.float64)
+    scales = x.scale + _cycled(rows, x.n_scales) * FORM.n_scales
     scale = tiles.load(scales, FORM.dim, FORM.width, 1 if FORM.n_scales > 1 else 0)
     scale = tl.where(tiles.axes(FORM.width) < FORM.dim, scale, 1.0)
-    mean = maps.as_mean(_load_points(x.loc, rows % x.n_locs, FORM), c, FORM.rotated)
+    mean = maps.as_mean(_load_points(x.loc, _cycled(rows, x.n_locs), FORM), c, FORM.rotated)
     return Normal(mean, scale, 1 / scale, tl.sum(tl.log(scale), 0), scales)
 
 
@@ -100,7 +111,7 @@ def _store_slopes(
 @kernel
 def _draw(
     x: Inputs,
-    c: tl.float64,
+    k: Pointer,
     log_prob: Pointer,
     point: Pointer,
     FORM: tl.constexpr,
@@ -108,17 +119,18 @@ def _draw(
     BLOCK: tl.constexpr,
 ) -> None:
     rows, exist = own_rows(size, BLOCK)
-    q = _load_normals(x, rows, c, FORM)
-    noise = tiles.load(x.given + rows % x.n_given * FORM.dim, FORM.dim, FORM.width)
+    q = _load_normals(x, rows, k, FORM)
+    noise = tiles.load(x.given + _cycled(rows, x.n_given) * FORM.dim, FORM.dim, FORM.width)
     drawn = maps.exp(q.mean, normal.color(q, noise, FORM))
     tl.store(log_prob + rows, normal.log_density(q, noise, 1 / drawn.stretch, FORM), exist)
-    _store_points(point, rows, tl.sqrt(1 / c + drawn.boost.square), drawn.boost.point, exist, FORM)
+    time = tl.sqrt(1 / q.mean.c + drawn.boost.square)
+    _store_points(point, rows, time, drawn.boost.point, exist, FORM)
 
 
 @kernel
 def _draw_backward(
     x: Inputs,
-    c: tl.float64,
+    k: Pointer,
     d_log_prob: Pointer,
     d_point: Pointer,
     d_loc: Pointer,
@@ -128,14 +140,15 @@ def _draw_backward(
     BLOCK: tl.constexpr,
 ) -> None:
     rows, exist = own_rows(size, BLOCK)
-    q = _load_normals(x, rows, c, FORM)
-    noise = tiles.load(x.given + rows % x.n_given * FORM.dim, FORM.dim, FORM.width)
+    q = _load_normals(x, rows, k, FORM)
+    noise = tiles.load(x.given + _cycled(rows, x.n_given) * FORM.dim, FORM.dim, FORM.width)
     drawn = maps.exp(q.mean, normal.color(q, noise, FORM))
     weight, d = tl.zeros_like(drawn.square), tl.zeros_like(noise)
     if d_log_prob is not None:
         weight += tl.load(d_log_prob + rows)
     if d_point is not None:
-        by_time = tl.load(d_point + rows * (FORM.dim + 1)) / tl.sqrt(1 / c + drawn.boost.square)
+        time = tl.sqrt(1 / q.mean.c + drawn.boost.square)
+        by_time = tl.load(d_point + rows * (FORM.dim + 1)) / time
         d = _load_points(d_point, rows, FORM) + by_time * drawn.boost.point
     slopes = normal.sample_backward(q, noise, drawn, d, weight, FORM)
     _store_slopes(d_loc, d_scale, rows, q, slopes, exist, FORM)
@@ -144,22 +157,22 @@ def _draw_backward(
 @kernel
 def _score(
     x: Inputs,
-    c: tl.float64,
+    k: Pointer,
     log_prob: Pointer,
     FORM: tl.constexpr,
     size: tl.int64,
     BLOCK: tl.constexpr,
 ) -> None:
     rows, exist = own_rows(size, BLOCK)
-    q = _load_normals(x, rows, c, FORM)
-    z = _load_points(x.given, rows % x.n_given, FORM)
+    q = _load_normals(x, rows, k, FORM)
+    z = _load_points(x.given, _cycled(rows, x.n_given), FORM)
     tl.store(log_prob + rows, normal.log_prob(q, z, FORM), exist)
 
 
 @kernel
 def _score_backward(
     x: Inputs,
-    c: tl.float64,
+    k: Pointer,
     d_log_prob: Pointer,
     d_loc: Pointer,
     d_scale: Pointer,
@@ -169,8 +182,8 @@ def _score_backward(
     BLOCK: tl.constexpr,
 ) -> None:
     rows, exist = own_rows(size, BLOCK)
-    q = _load_normals(x, rows, c, FORM)
-    found = maps.log(q.mean, _load_points(x.given, rows % x.n_given, FORM))
+    q = _load_normals(x, rows, k, FORM)
+    found = maps.log(q.mean, _load_points(x.given, _cycled(rows, x.n_given), FORM))
     weight = tl.load(d_log_prob + rows).to(tl.float64)
     d_z, slopes = normal.log_prob_backward(q, found, weight, FORM)
     _store_slopes(d_loc, d_scale, rows, q, slopes, exist, FORM)

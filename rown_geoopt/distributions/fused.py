@@ -1,4 +1,4 @@
-"""Samples and log-densities in one compiled pass, by Numba or, if it was asked for, by Triton.
+"""Samples and log-densities in one compiled pass, by Numba on the CPU and by Triton on a GPU.
 
 The torch formulas remain the reference, and do whatever the kernels cannot: other devices and
 dtypes, tracing, `torch.func`, second derivatives, and numbers out of the Numba kernels' range.
@@ -20,6 +20,7 @@ LARGE = 2**15
 """From so many coordinates on, a call on the CPU repays loading the kernels."""
 
 _LEAST_ROWS = 16  # one for each lane
+_WIDEST_ON_GPU = 512  # a row must fit the registers of one warp
 _PLAIN_TYPES = Tensor, torch.nn.Parameter, geoopt.ManifoldTensor, geoopt.ManifoldParameter
 
 
@@ -39,8 +40,8 @@ def _has_kernels(shape: torch.Size, dim: int, k: Tensor, tensors: tuple[Tensor, 
     device = tensors[0].device
     if any(x.device != device for x in tensors):
         return False
-    if takes_triton(device):  # the host reads k, which a CUDA graph cannot wait for
-        return k.is_cpu or not torch.cuda.is_current_stream_capturing()
+    if takes_triton(device):
+        return (k.is_cpu or k.device == device) and dim <= _WIDEST_ON_GPU and shape.numel() > 0
     return device.type == "cpu" and k.is_cpu and shape.numel() >= max(_LEAST_ROWS, LARGE / dim)
 
 
@@ -73,7 +74,8 @@ class Task(NamedTuple):
     shape: torch.Size
     """That of the log-densities."""
     dtype: torch.dtype
-    k: float
+    k: float | Tensor
+    """A tensor if it lies on the GPU, where reading it would make the host wait."""
     rotated: bool
     reference: Callable[["Task", Tensor, Tensor, Tensor], tuple[Tensor, ...]]
     """The same function, in torch."""
@@ -125,7 +127,7 @@ class Pass(torch.autograd.Function):
 def _run(task: Task, inputs: dict[str, Tensor], outputs: dict[str, Tensor]) -> bool:
     from . import kernels
 
-    return kernels.run(inputs, outputs, task.shape, task.k, task.rotated)
+    return kernels.run(inputs, outputs, task.shape, float(task.k), task.rotated)
 
 
 def _run_triton(task: Task, *tensors: Any) -> None:

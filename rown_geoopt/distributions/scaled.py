@@ -75,8 +75,9 @@ class ScaledWrappedNormal(WrappedNormal):
     ) -> tuple[Tensor, ...]:
         loc, scale = self._chart.to_hyperboloid(self._given["loc"]), self._given["scale"]
         scale = scale if self._event_dims["scale"] else scale.unsqueeze(-1)
-        k = self._chart.k.item()
-        task = fused.Task(draws, shape, dtype, k, self._rotated, self._reference)
+        k = self._chart.k.detach()
+        fixed = k.item() if k.is_cpu else k.clone()
+        task = fused.Task(draws, shape, dtype, fixed, self._rotated, self._reference)
         return fused.apply(task, loc, scale, given)
 
     @classmethod
@@ -85,7 +86,7 @@ class ScaledWrappedNormal(WrappedNormal):
     ) -> tuple[Tensor, ...]:
         """What `fused.apply` gives, by the torch formulas."""
         q, scale = cls.__new__(cls), scale if cls._event_dims["scale"] else scale.squeeze(-1)
-        ScaledWrappedNormal.__init__(q, loc, scale, Lorentz(task.k, device="cpu"), False)
+        ScaledWrappedNormal.__init__(q, loc, scale, Lorentz(float(task.k), device="cpu"), False)
         if task.draws:
             noise = spatial.precise(given)
             v = q._color(noise)

@@ -12,7 +12,7 @@ from .._kernels.cuda import maps, tiles
 from .._kernels.cuda.launch import block_of, inline, kernel, launch, padded
 from .._kernels.cuda.maps import Mean
 from .._kernels.cuda.tiles import Mask, Number, Pointer, Vector, dot, own_rows
-from .adam import MOMENTS
+from .moments import MOMENTS, count_step
 
 
 class Moving(NamedTuple):
@@ -27,10 +27,7 @@ def step(
     point: Any, state: dict[str, Any], group: dict[str, Any], mask: Tensor | None = None
 ) -> None:
     """`FusedRiemannianAdam`'s step for one parameter; only in the rows that ``mask`` marks."""
-    if not state:
-        state.update({name: torch.zeros_like(point.data) for name in MOMENTS}, step=0)
-    state["step"] += 1
-    (beta1, beta2), count = map(float, group["betas"]), int(state["step"])
+    (beta1, beta2), count = map(float, group["betas"]), count_step(point, state)
     width = point.shape[-1] if point.ndim else 1
     gradient = point.grad.reshape(-1, width)
     gradient = gradient if gradient.stride(1) == 1 else gradient.contiguous()

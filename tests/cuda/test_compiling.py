@@ -18,12 +18,13 @@ def embed():
     h = rg.Hierarchy.from_edges([("a", "b"), ("b", "c"), ("d", "c")])
     settings = {"epochs": 1, "batch_size": 4, "engine": "cuda"}
     rg.HierarchyEmbedding(10, **settings).fit(h).evaluate(n_samples=2)
-    rg.HierarchyEmbedding(3, "full", objective="margin", **settings).fit(h)
+    rg.HierarchyEmbedding(3, "full", objective="paper", **settings).fit(h)
     rg.HierarchyEmbedding(10, objective="links", **settings).fit(h)
 
 
-def sample():
-    loc, scale = at_radius(1, 2, 16).float().requires_grad_(), torch.ones(2, 16).requires_grad_()
+def sample(size=2):
+    loc, scale = at_radius(1, size, 16).float(), torch.ones(size, 16)
+    loc.requires_grad_(), scale.requires_grad_()
     with rg.cuda_kernels():
         q = rg.RoWN(loc, scale)
         q.log_prob(q.rsample()).sum().backward()
@@ -48,6 +49,7 @@ def test_every_kernel_compiles_for_sm_90(device, monkeypatch):
 
     monkeypatch.undo()  # the real tiles
     monkeypatch.setattr("rown_geoopt._devices.TRITON_DEVICE", "cpu")
+    monkeypatch.setattr("rown_geoopt._devices._enabled", [False])
     with monkeypatch.context() as patch:
         interpret(patch, launches := [])
         embed(), sample(), lay_out()
@@ -61,3 +63,24 @@ def test_every_kernel_compiles_for_sm_90(device, monkeypatch):
         binary = compile_for_hopper(monkeypatch, kernel, *call)
         assert b"sm_90" in binary.asm["cubin"]
         assert "'fp32'" not in str(binary.src.signature), f"{kernel} would round an argument"
+
+
+def test_other_sizes_need_no_other_compilation(device, monkeypatch):
+    from triton._C.libtriton import native_specialize_impl
+    from triton.backends.nvidia.compiler import CUDABackend
+
+    from tests.cuda.machine import interpret
+
+    interpret(monkeypatch, launches := [])
+    for size in 1, 2, 16:
+        sample(size)
+    for size in 4, 5, 17:
+        chain = rg.Hierarchy.from_edges((node, node // 2) for node in range(1, size))
+        rg.HierarchyEmbedding(3, epochs=1, batch_size=99, engine="cuda").fit(chain)
+    variants = {}
+    for kernel, arguments, _ in launches:
+        tuples = (a for a, p in zip(arguments, kernel.params, strict=True) if not p.is_constexpr)
+        found = [native_specialize_impl(CUDABackend, a, False, False, False) for a in tuples]
+        variants.setdefault(kernel.__name__, set()).add(str(found))
+    assert {"_draw", "_ranking"} <= variants.keys()
+    assert [name for name, kinds in variants.items() if len(kinds) > 1] == []

@@ -117,8 +117,19 @@ def test_kl_and_second_derivatives_agree(agree, kind):
     agree(function, *(x[:3] for x in example(kind)))
 
 
-def test_nothing_runs_without_being_asked_for(agree):
-    agree(everything("rotated"), *example(), context=contextlib.nullcontext, launches=False)
+def test_they_can_be_switched_off(agree):
+    agree(everything("rotated"), *example(), context=lambda: rg.cuda_kernels(False), launches=False)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize(("dim", "launches"), [(3, True), (512, True), (513, False)])
+def test_a_gpu_takes_them_unasked_with_a_curvature_of_its_own(agree, dim, launches):
+    def function(loc, scale):
+        q = rg.RoWN(loc, scale, rg.Lorentz(2.5).cuda())
+        return q.rsample_and_log_prob()
+
+    inputs = at_radius(2, 9, dim, k=2.5), random_scale("rotated", 9, dim) / 10
+    agree(function, *inputs, context=contextlib.nullcontext, launches=launches)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -128,5 +139,4 @@ def test_a_cuda_graph_records_a_vaes_step(home):
 
     vae = small_vae().cuda()
     vae.head.manifold.to(home)
-    with rg.cuda_kernels():
-        assert learns(vae, tree_data(), 30, cuda_graph=True)
+    assert learns(vae, tree_data(), 30, cuda_graph=True)

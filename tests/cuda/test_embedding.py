@@ -106,7 +106,7 @@ def assert_alike(actual, expected):
     [
         ("ranking", "rown", 2),  # with a rate for each row
         ("ranking", "full", 3),
-        ("margin", "isotropic", 3),
+        ("paper", "isotropic", 3),
         ("paper", "rown", 3),
         ("links", "euclidean", 3),
     ],
@@ -141,16 +141,28 @@ def test_a_fitted_model_is_ranked_in_blocks_and_ties_count_against_it(device, sm
     assert star.set_params(engine="cuda", device=device).evaluate(n_samples=3).mean_rank == 10
 
 
-def test_only_an_explicit_choice_takes_it(device, small, monkeypatch):
+def test_auto_takes_it_on_a_gpu(device):
     cuda, rown = backends.choose("cuda", device), FAMILIES["rown"]
-    assert backends.choose("auto", device, rown) is not cuda
-    assert backends.after_fit("auto", device, rown) is not cuda
+    assert (backends.choose("auto", device, rown) is cuda) == (device.type == "cuda")
     assert backends.after_fit("cuda", device, rown) is cuda
     with pytest.raises(ValueError, match="no kernels for the family 'own'"):
         backends.choose("cuda", device, Family("own", type("Own", (rg.RoWN,), {})))
-    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
-    with pytest.raises(ValueError, match="cuda engine needs Triton"):
+
+
+@pytest.mark.parametrize(
+    ("target", "value", "message"),
+    [
+        ("importlib.util.find_spec", lambda name: None, "Triton, which comes with torch"),
+        ("triton.__version__", "3.3.1", r"Triton 3\.4.*not 3\.3\.1"),
+        ("shutil.which", lambda name: None, "a C compiler"),
+    ],
+)
+def test_what_it_lacks_is_named_and_auto_does_without(device, monkeypatch, target, value, message):
+    monkeypatch.setattr(target, value)
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    with pytest.raises(ValueError, match=f"cuda engine needs {message}"):
         backends.choose("cuda", device)
+    assert backends.choose("auto", device) is backends.choose("torch", device)
 
 
 def test_it_needs_a_gpu_but_its_models_open_anywhere(small, tmp_path):

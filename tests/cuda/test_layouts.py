@@ -96,8 +96,10 @@ def test_it_takes_the_exact_engines_steps_and_places_points(device, monkeypatch)
     np.testing.assert_allclose(actual.transform(X[30:]), expected.transform(X[30:]), atol=1e-3)
 
 
-def test_only_an_explicit_choice_takes_it(device):
-    assert backends.choose_engine("auto", device, (10**5, 2), 0.1) != "cuda"
+def test_auto_takes_it_for_a_large_layout_on_a_gpu(device):
+    chosen = backends.choose_engine("auto", device, (10**5, 2), 0.1)
+    assert chosen == {"cuda": "cuda", "cpu": "compiled"}[device.type]
+    assert backends.choose_engine("auto", device, (10**5, 3), 0.1) == "exact"
     assert backends.choose_engine("cuda", device, (10, 2), 1e-12) == "exact"
     with pytest.raises(ValueError, match="cuda engine needs two components"):
         backends.choose_engine("cuda", device, (10, 3), 0.1)

@@ -15,7 +15,7 @@ from .interface import Backend
 ENGINES = {"compiled": "cpu", "torch": "reference", "cuda": "cuda"}
 """The package of each value of ``engine``."""
 
-_AUTOMATIC = "compiled", "torch"  # the fastest first; "cuda" joins them once it has run on a GPU
+_AUTOMATIC = "compiled", "cuda", "torch"
 
 
 def choose(engine: str, device: torch.device, family: Family | None = None) -> Backend:

@@ -54,13 +54,16 @@ def load(engine: str) -> LayoutBackend:
 
 
 def choose_engine(wanted: str, device: torch.device, shape: tuple[int, int], gamma: float) -> str:
-    """The engine for a layout of the given shape. "auto" leaves out "cuda", which is untried."""
+    """The engine for a layout of the given shape."""
     require_choice("engine", wanted, ["auto", "exact", "compiled", "cuda"])
     fits_float32 = GAMMAS[0] <= gamma <= GAMMAS[1]
     if wanted == "cuda":
         if obstacle := obstacle_to_triton(device) or "needs two components" * (shape[1] != 2):
             raise ValueError(f"The cuda engine {obstacle}; use engine='auto'.")
         return "cuda" if fits_float32 else "exact"
+    is_large = shape[0] > EXACT_UP_TO and shape[1] == 2 and fits_float32
+    if wanted == "auto" and is_large and device.type != "cpu" and not obstacle_to_triton(device):
+        return "cuda"
     can_compile = device.type == "cpu" and shape[1] == 2
     if wanted == "compiled" and not can_compile:
         raise ValueError("The compiled engine needs two components and the CPU; use 'exact'.")
@@ -68,8 +71,7 @@ def choose_engine(wanted: str, device: torch.device, shape: tuple[int, int], gam
         raise ValueError(
             "The compiled engine cannot run while NUMBA_DISABLE_JIT is set; use 'auto'."
         )
-    is_large = shape[0] > EXACT_UP_TO and kernels_allowed()
-    prefers = wanted == "compiled" or (wanted == "auto" and is_large)
+    prefers = wanted == "compiled" or (wanted == "auto" and is_large and kernels_allowed())
     return "compiled" if prefers and can_compile and fits_float32 else "exact"
 
 

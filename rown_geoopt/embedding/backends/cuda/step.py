@@ -90,11 +90,10 @@ class TritonStepper:
 def _loss_and_slopes(
     loss: Loss, batch: Batch, weights: Tensor, scores: Tensor
 ) -> tuple[Tensor, Tensor]:
-    (size, n_each), n_above = batch.negatives.shape, len(batch.ancestors)
+    size, n_each = batch.negatives.shape
     offsets = torch.searchsorted(batch.owners, torch.arange(size + 1, device=scores.device))
     slopes, losses = torch.empty_like(scores), scores.new_empty(size)
-    parts = scores, scores[n_above:], slopes, slopes[n_above:]
-    terms = Terms(offsets, weights.contiguous(), *parts, losses)
+    terms = Terms(offsets, weights.contiguous(), scores, slopes, losses)
     settings = (float(getattr(loss, field.name)) for field in dataclasses.fields(loss))
     launch(TWINS[type(loss)], size, block_of(n_each), terms, *settings, n_each, padded(n_each))
     return losses.sum(), slopes

@@ -1,7 +1,7 @@
 """The twins of the torch losses, with the derivative of the loss by each score.
 
-Node b has the scores ``positive[offsets[b]:offsets[b + 1]]`` and ``negative[b]``. Derivatives
-under ``least`` are set to zero.
+Node b's ancestors have the scores ``scores[offsets[b]:offsets[b + 1]]``. After those of all nodes
+comes a row of scores for each node's negatives. Derivatives under ``least`` are set to zero.
 """
 
 from typing import Any, NamedTuple
@@ -19,10 +19,8 @@ class Terms(NamedTuple):
 
     offsets: Any
     weights: Any
-    positive: Any
-    negative: Any
-    d_positive: Any
-    d_negative: Any
+    scores: Any
+    slopes: Any
     losses: Any
 
 
@@ -33,6 +31,7 @@ class Nodes(NamedTuple):
     exist: Mask
     first: Number
     n_above: Number
+    first_negative: Number
     negative: Vector
 
 
@@ -43,27 +42,28 @@ def _nodes(
     rows, exist = own_rows(size, BLOCK)
     first = tl.load(t.offsets + rows)
     n_above = tl.where(exist, tl.load(t.offsets + rows + 1) - first, 0)
-    negative = tiles.load(t.negative + rows * N_EACH, N_EACH, WIDTH)
+    first_negative = tl.load(t.offsets + size) + rows * N_EACH
+    negative = tiles.load(t.scores + first_negative, N_EACH, WIDTH)
     negative = tl.where(tiles.axes(WIDTH) < N_EACH, negative, -float("inf"))
-    return Nodes(rows, exist, first, n_above, negative)
+    return Nodes(rows, exist, first, n_above, first_negative, negative)
 
 
 @inline
 def _ancestor(t: Terms, nodes: Nodes, turn: Number) -> tuple[Number, Number]:
     """The score and the weight of each node's next one. A node that has no more gets zeros."""
     at, exist = nodes.first + turn, turn < nodes.n_above
-    return tl.load(t.positive + at, exist, 0.0), tl.load(t.weights + at, exist, 0.0)
+    return tl.load(t.scores + at, exist, 0.0), tl.load(t.weights + at, exist, 0.0)
 
 
 @inline
 def _set_slope(t: Terms, nodes: Nodes, turn: Number, slope: Number) -> None:
-    tl.store(t.d_positive + nodes.first + turn, slope, turn < nodes.n_above)
+    tl.store(t.slopes + nodes.first + turn, slope, turn < nodes.n_above)
 
 
 @inline
 def _finish(t: Terms, nodes: Nodes, loss: Number, d_negative: Vector, N_EACH: tl.constexpr) -> None:
     tl.store(t.losses + nodes.rows, loss, nodes.exist)
-    tiles.store(t.d_negative + nodes.rows * N_EACH, d_negative, nodes.exist, N_EACH)
+    tiles.store(t.slopes + nodes.first_negative, d_negative, nodes.exist, N_EACH)
 
 
 @inline
