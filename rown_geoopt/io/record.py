@@ -39,6 +39,8 @@ class Record:
     """The ids of obsolete terms, which a new node must not take."""
     turn: str = ""
     """How to turn the edges over. Empty if the format or the user says which way they point."""
+    is_exported: bool = False
+    """Whether `Hierarchy.write` made the file, so that its shape is beyond doubt."""
 
 
 class Builder:
@@ -135,9 +137,11 @@ class Builder:
         return [name for name in reached if name in self._numbers]
 
     def _former_ids(self) -> dict[str, list[str]]:
-        """For each node, the ids that lead to it and are not themselves those of nodes."""
+        """For each node, the retired ids that lead to it. Those that were split come last."""
         found: dict[str, list[str]] = {}
-        for former_id in self.successors:
-            for name in [] if former_id in self._numbers else self._heirs(former_id):
+        heirs = {id: self._heirs(id) for id in self.successors if id not in self._numbers}
+        split = sorted(id for id, names in heirs.items() if len(names) > 1)
+        for former_id in [id for id in heirs if len(heirs[id]) == 1] + split:
+            for name in heirs[former_id]:
                 found.setdefault(name, []).append(former_id)
         return found

@@ -1,0 +1,126 @@
+"""The objects of a JSON file as nodes, and nested ones as records of ids and parents."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..limits import require_nodes, require_size
+from ..messages import doubt, some
+from ..tables import role_of
+
+Entry = dict[str, Any]
+
+_CHILDREN = re.compile(
+    r"(?i)_?child(ren|s|_?nodes)?|narrower|kids|branches|nodes|items|categories"
+    r"|sub_?(s|categories|classes|groups|items|nodes|terms|topics|types)"
+)
+_FIELD = re.compile(
+    r"(?i:(parent|child)(s|ren|[_ ]?(id|name|code|key)s?)?|source|(.*[_ ])?id)|\w+I[dD]"
+)
+_OF_NODE = "definition", "synonyms", "former_ids", "parent"
+IDS, NAMES = ["id", "_id", "key", "code"], ["name", "label", "title", "text", "term", "value"]
+
+
+def is_node(value: Any) -> bool:
+    return isinstance(value, dict) and bool(field(value, IDS + NAMES))
+
+
+def is_record(value: Any) -> bool:
+    """Whether its keys are those of fields. Otherwise they are the names of nodes."""
+    fields = value.items() if isinstance(value, dict) else []
+    return is_node(value) or any(_FIELD.fullmatch(k) and not isinstance(v, dict) for k, v in fields)
+
+
+def field(record: Entry, keys: list[str]) -> str:
+    folded = {key.casefold(): value for key, value in record.items() if isinstance(value, str)}
+    return next((folded[key].strip() for key in keys if folded.get(key)), "")
+
+
+def children_of(node: Any) -> list[Any]:
+    """The entries of a list; or of a dictionary by name, as nodes."""
+    found = []
+    for key, below in node.items() if isinstance(node, dict) else []:
+        if _CHILDREN.fullmatch(key):
+            for entry in below if isinstance(below, list) else [below]:
+                found += _as_nodes(entry, is_listed=isinstance(below, list) or key == "children")
+    return found
+
+
+def _as_nodes(entry: Any, is_listed: bool) -> list[Any]:
+    if not isinstance(entry, dict):
+        return [entry] if is_listed and isinstance(entry, str | list) else []
+    if is_record(entry) or any(isinstance(value, str | bool) for value in entry.values()):
+        return [entry]
+    return [
+        {"name": name} | (below if is_record(below) else {"children": below})
+        for name, below in entry.items()
+    ]
+
+
+def flatten(roots: list[Any], as_is: bool) -> list[Entry]:
+    """A record for each node. Without an id, its name serves, or if that repeats its path."""
+    nodes = list(_walk(roots))
+    _doubt_other_lists([node for node, _ in nodes], as_is)
+    counts = Counter(field(node, NAMES) for node, _ in nodes)
+    ids: list[str] = []
+    paths: list[str] = []
+    records, size = [], 0
+    for node, parent in nodes:
+        id, name = _own_id(node), field(node, NAMES)
+        if not (id or name) and parent >= 0:
+            raise ValueError(
+                f"A child of {ids[parent]!r} has the keys {list(node)[:8]}, but no id or name."
+            )
+        paths.append(f"{paths[parent]} > {name or id}" if parent >= 0 else name or id)
+        require_size(size := size + len(paths[-1]))
+        ids.append(id or (name if counts[name] == 1 else paths[-1]))
+        rest = {
+            k: v for k, v in node.items() if not (_CHILDREN.fullmatch(k) or "parent" in k.lower())
+        }
+        own = {"id": ids[-1], "parent": ids[parent] if parent >= 0 else None, "label": name}
+        records += [own | rest | own] if ids[-1] else []
+    return records
+
+
+def _doubt_other_lists(nodes: list[Entry], as_is: bool) -> None:
+    lists = ((k, v) for node in nodes for k, v in node.items() if isinstance(v, list) and v)
+    keys = {key for key, entries in lists if is_node(entries[0]) and not _CHILDREN.fullmatch(key)}
+    if unread := sorted(key for key in keys if role_of(key) not in _OF_NODE):
+        doubt(
+            f"The objects under {some(unread)} may be nodes too, and would be left out. To read "
+            "them, call that key children.",
+            as_is,
+        )
+
+
+def _own_id(node: Entry) -> str:
+    return field(node, IDS + [key.casefold() for key in node if _is_id_key(key)])
+
+
+def _is_id_key(key: str) -> bool:
+    return bool(re.search(r"_id$|[a-z]I[dD]$", key)) and "parent" not in key.lower()
+
+
+def _walk(roots: list[Any]) -> Iterator[tuple[Entry, int]]:
+    """Each node, before its children, with the place of its parent."""
+    stack, place = [(root, -1) for root in reversed(roots)], 0
+    while stack:
+        node, parent = stack.pop()
+        if isinstance(node, list):
+            stack += [(entry, parent) for entry in reversed(node)]
+        elif node is not None:
+            node = node if isinstance(node, dict) else {"name": as_cell(node)}
+            yield node, parent
+            stack += [(child, place) for child in reversed(children_of(node))]
+            require_nodes(place := place + 1)
+
+
+def as_cell(value: Any) -> str:
+    if isinstance(value, dict):  # a parent may be given whole
+        return field(value, IDS + NAMES)
+    if isinstance(value, list):
+        texts = [as_cell(entry) for entry in value if not isinstance(entry, list)]
+        return json.dumps(texts, ensure_ascii=False) if texts else ""
+    return "" if value is None or value != value else str(value).strip()
