@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays import Array, Indices
+from ..io.atomic import permissions_of
 from ..io.formats.objects import of_matrix, of_networkx
 from ..io.messages import some, warn
 from ..io.options import ReadOptions
@@ -152,7 +153,7 @@ class Graph(Nodes):
 
         chosen = ReadOptions(**options)
         graph = cls._of(read_network(path, chosen))
-        graph._reading = chosen.given()
+        graph._reading, graph._permissions = chosen.given(), permissions_of(path)
         return graph
 
     @classmethod

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arrays import Indices, Ragged
+from ..io.atomic import limited_to, permissions_of
 from ..io.formats.objects import of_networkx
 from ..io.graphs.doubts import AS_GRAPH, Account, voice_doubts
 from ..io.limits import require_pairs
@@ -168,6 +169,7 @@ class Hierarchy(Graph):
         hierarchy = cls._of(read_hierarchy(path, options, remembered))
         hierarchy._reading = remembered | options.given()
         hierarchy._reading.pop("partial", None)
+        hierarchy._permissions = permissions_of(path)
         return hierarchy
 
     @classmethod
@@ -244,6 +246,18 @@ class Hierarchy(Graph):
     def _doubt(self, turn: str, unlisted: Sequence[Name] = ()) -> None:
         account = Account(turn, unlisted=unlisted)
         voice_doubts(self._names, self.edges, self._labels, account)
+
+    def write(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the ids, labels, parents, definitions, synonyms and former ids to a file.
+
+        Its ending chooses the format: ``.csv``, ``.xlsx``, ``.obo``, or ``.ttl`` for SKOS. `read`
+        gives the same hierarchy back. An existing file is replaced only if ``force`` is set.
+        """
+        from ..io.formats.writing import write_hierarchy
+
+        texts = {kind: self._column(kind) for kind in words.BLANKS}
+        with limited_to(self._permissions):
+            write_hierarchy(path, Record(self._names, self._edges, self._labels, texts), force)
 
     def to_networkx(self) -> networkx.DiGraph:
         """The hierarchy as a graph whose edges point from child to parent.
@@ -372,6 +386,7 @@ class Hierarchy(Graph):
         """A new hierarchy that remembers how this one was read."""
         derived = type(self)(names, edges, **texts)
         derived._reading, derived._last_id = self.reading, self._last_id
+        derived._permissions = self._permissions
         return derived._rooted(self._reading.get("root"))
 
     def _rooted(self, root: Name | None) -> Self:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from ..io.atomic import PUBLIC
 from . import words
 from .names import Directory, Name, as_name
 
@@ -24,6 +25,8 @@ class Nodes:
             raise ValueError(f"Two nodes are named {repeated!r}; names must be distinct.")
         self._labels = words.fill_labels(self._names, labels)
         self._words = words.collect(self._names, **texts)
+        self._permissions = PUBLIC
+        """Those of the file that it came from, which a file written from it must not exceed."""
 
     def __len__(self) -> int:
         return len(self._names)
