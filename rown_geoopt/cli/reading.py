@@ -54,6 +54,13 @@ Tree = Annotated[int | None, _flag(help="Which of a file's trees or graphs, from
 Encoding = Annotated[
     str | None, _flag(help="That of the text, as windows-1251 or shift_jis, if it is misjudged.")
 ]
+Separator = Annotated[
+    str | None, _flag(help="What separates the cells: a character, or tab, space or none.")
+]
+Sheet = Annotated[str | None, _flag(help="A workbook's sheet: its name, or its number from 1.")]
+AsIs = Annotated[
+    bool, _flag("--as-is", help="The file is meant as it is, though it looks like a mistake.")
+]
 Relations = Annotated[
     str | None, _flag(help="An ontology's links to follow, as is_a,part_of. By default, is_a.")
 ]

@@ -15,6 +15,32 @@ def require_size(n_bytes: int) -> None:
         )
 
 
+def require_unpacked(n_bytes: int, n_packed: int) -> None:
+    require_size(n_bytes)
+    if n_bytes > max(50_000_000, 200 * n_packed):
+        raise ValueError(
+            "It unpacks to over 200 times its size, so it must be very repetitive. Remove the "
+            "repeated rows, or unpack it yourself."
+        )
+
+
+def require_rows(text: str) -> None:
+    """Refuse a table that is too long before its rows are built, which takes minutes."""
+    n_lines = text.count("\n")
+    if n_lines > MAX_NODES:
+        raise ValueError(
+            f"It is over the limit of {MAX_NODES:,} rows. Save the part that you need."
+        )
+    if n_lines > 1_000_000:
+        starts = range(0, len(text), len(text) // 10)
+        lines = [line for start in starts for line in text[start : start + 50_000].split("\n")]
+        if 100 * len(set(lines)) < len(lines):
+            raise ValueError(
+                f"Its {n_lines:,} rows repeat a few lines over and over. Keep each row once, and "
+                "give a network's repeats as weights."
+            )
+
+
 def require_nodes(n_nodes: int) -> None:
     if n_nodes > MAX_NODES:
         raise ValueError(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from inspect import currentframe
 from traceback import walk_stack
 
+AS_GRAPH = "To embed a network as it is, use Graph and GraphEmbedding (rown embed --graph)."
+
 
 class ShapeWarning(UserWarning):
     """A doubt that applies to a whole hierarchy, and not to some of its edges."""

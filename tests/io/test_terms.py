@@ -4,6 +4,7 @@ import gzip
 import openpyxl
 import pytest
 
+from rown_geoopt.io.options import ReadOptions
 from rown_geoopt.io.sheets import write_sheet
 from rown_geoopt.io.terms import read_terms
 
@@ -16,7 +17,7 @@ NAMES = ["pug", "Nuts, Seeds", "HP:0001", "name", "acyl-CoA:sterol transferase"]
 def read(tmp_path):
     def read(name, content, **columns):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_terms(tmp_path / name, **columns)
+        return read_terms(tmp_path / name, ReadOptions(**columns))
 
     return read
 
@@ -29,6 +30,12 @@ def read(tmp_path):
         ("a.txt", f"# new terms\r\n- pug: {PUG}\r\n- red oak: {OAK}\r\n".encode("utf-16")),
         ("a.txt", f"Term: Definition\npug: {PUG}\nred\xa0oak: {OAK}\n"),
         ("a.txt", f"1. pug – {PUG}\n2. red oak – {OAK}\n"),
+        ("a.txt", f"pug - {PUG}\nred oak: {OAK}\n"),
+        ("a.txt", f"pug:{PUG}\nred oak—{OAK}\n"),
+        ("a.txt", f"pug: a small dog, with a\nflat face\nred oak: {OAK}\n"),
+        ("a.txt", f"pug: {PUG}\nred oak: a tree that bears\n    acorns\n"),
+        ("a.txt", f"- pug: {PUG}\n- red oak: a tree that bears\nacorns\n"),
+        ("a.txt", f"pug:\n    {PUG}\n\nred oak:\n    {OAK}\n"),
         ("a.txt", f"pug\t{PUG}\nred oak\t{OAK}\n"),
         ("a.txt", f"pug, {PUG}\nred oak, {OAK}\n"),
         ("a.csv", f'pug,"{PUG}"\nred oak,{OAK}\n'),
@@ -53,32 +60,47 @@ def test_names_alone(read, header):
 
 def test_synonyms_and_the_columns_that_are_left_out(read):
     content = "id,parent name,label,synonyms\nX1,dog,pug,mops|carlin\nX2,tree,oak,\n"
-    with pytest.warns(UserWarning, match="Left out column 1 .*column 2"):
+    with pytest.warns(UserWarning, match="Left out column 2"):
         assert read("a.csv", content) == [("pug", "", ("mops", "carlin")), ("oak", "", ())]
 
 
-def test_a_line_that_may_be_a_term_or_a_title_is_mentioned(read):
-    with pytest.warns(UserWarning, match="read as a term, not a title"):
-        assert read("a.tsv", f"Dogs\npug\t{PUG}\nred oak\t{OAK}\n")[1:] == TERMS
-    with pytest.warns(UserWarning, match="those above it were left out"):
-        assert read("a.csv", "Dogs\nname,definition\ncre\u0300me,\n") == [("cr\xe8me", "", ())]
+@pytest.mark.parametrize("title", ["Dogs and trees\n\n", "To place:\n", "New terms for May\n"])
+def test_a_title_is_no_term(read, title):
+    with pytest.warns(UserWarning, match="Line 1, .* was left out as a title"):
+        assert read("a.txt", f"{title}pug: {PUG}\nred oak: {OAK}\n") == TERMS
+
+
+def test_a_first_line_that_may_be_a_title_is_a_term_if_the_user_says_so(read):
+    content = f"elm\npug: {PUG}\nred oak: {OAK}\n"
+    with pytest.raises(ValueError, match="Line 1, 'elm', may be a title.*--as-is"):
+        read("a.txt", content)
+    assert read("a.txt", content, as_is=True) == [("elm", "", ()), *TERMS]
+
+
+def test_a_name_without_a_definition_is_no_wrapped_line(read):
+    assert read("a.txt", f"pug: {PUG}\nred oak: {OAK}\nelm\nTV - Audio")[2:] == [
+        ("elm", "", ()),
+        ("TV - Audio", "", ()),
+    ]
+    assert read("a.csv", "Dogs\nname,definition\ncre\u0300me,\n") == [("cr\xe8me", "", ())]
 
 
 def test_a_header_in_another_language(read):
     content = f"Begriff;Bedeutung\npug;{PUG}\nred oak;{OAK}\n"
     assert read("a.csv", content, name_column="Begriff", definition_column="2") == TERMS
-    with pytest.warns(UserWarning, match="left out as a header"):
-        assert read("a.csv", content) == TERMS
+    with pytest.raises(ValueError, match="may be a title or a header.*--name-column"):
+        read("a.csv", content)
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("pug,dog\noak,tree\n", "No header says"),
-        ("HP:0001,Abnormality of body height\nHP:0002,Multicystic kidney dysplasia\n", "No header"),
+        ("pug,dog\noak,tree\n", "Nothing says which"),
+        ("HP:0001,Abnormality of body height\nHP:0002,Multicystic kidney dysplasia\n", "Nothing says"),
         (f"name,definition\npug,{PUG}\n", "Line 2 has 3 cells"),
         ("breed,kind,definition\npug,dog,small\n", "name-column"),
         ("name,id\npug,1\n,2\n", "Line 3 has no name"),
+        (f"pug: {PUG}\nbred for many years in China\nred oak: {OAK}", "Line 2, .* or the rest"),
         ("name,definition\n", "no terms"),
         ('[{"name": "pug"}]', "neither a list nor a table"),
         ("format-version: 1.2\n", "neither a list nor a table"),

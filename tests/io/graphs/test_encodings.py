@@ -1,6 +1,7 @@
 import pytest
 
 import rown_geoopt as rg
+from rown_geoopt.io.options import ReadOptions
 from rown_geoopt.io.terms import read_terms
 
 WORDS = {
@@ -38,7 +39,7 @@ def test_points_and_terms_take_an_encoding(tmp_path):
     (tmp_path / "a").write_bytes("name,x,y\nżółw,0.1,0.2".encode("cp1250"))
     assert rg.io.read_points(tmp_path / "a", encoding="cp1250").names == ["żółw"]
     (tmp_path / "b").write_bytes("żółw".encode("cp1250"))
-    assert read_terms(tmp_path / "b", encoding="cp1250") == [("żółw", "", ())]
+    assert read_terms(tmp_path / "b", ReadOptions(encoding="cp1250")) == [("żółw", "", ())]
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "hex", 8])
