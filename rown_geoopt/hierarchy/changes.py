@@ -63,6 +63,7 @@ class Changes:
     new_names: dict[Name, Name]
     facts: list[Change]
     _new: Hierarchy = field(compare=False)
+    _permissions: int = field(compare=False)
 
     def __bool__(self) -> bool:
         return bool(self.facts)
@@ -92,7 +93,7 @@ class Changes:
 
         Only an earlier file of changes is replaced, unless ``force`` is set.
         """
-        with limited_to(self._new._permissions):
+        with limited_to(self._permissions):
             patches.write_changes(path, self.facts, force)
 
     def undoes(self, own: Iterable[Change]) -> list[Change]:
@@ -166,6 +167,7 @@ def compare(old: Hierarchy, new: Hierarchy) -> tuple[Changes, Indices]:
         new_names={former: name for former, _, name, _ in kept if former != name},
         facts=facts,
         _new=new,
+        _permissions=old._permissions & new._permissions,
     )
     for row, nodes in gone.items():
         rows[[node for node in nodes if rows[node] < 0][:1]] = row

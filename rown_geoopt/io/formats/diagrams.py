@@ -8,7 +8,8 @@ import numpy as np
 from ..messages import AS_GRAPH, doubt, option, quote, some
 from ..options import Column, ReadOptions
 from ..record import Builder, Record
-from ..tables import role_of, split_list
+from ..tables.headings import roles_of
+from ..tables.words import split_list
 from .relations import IS_A, add_links, choose, doubt_unlisted, is_subsumption
 
 _LABELS = "label", "name", "title", "text", "term"
@@ -54,7 +55,7 @@ def _weight(keys: list[str], given: Column | None) -> str | None:
     if given is not None:
         return None if given == "none" else _attribute("weight_column", given, keys)
     usual = [key for key in keys if key.casefold() == "weight"]
-    usual = usual or [key for key in keys if role_of(key) == "weight"]
+    usual = usual or [key for key in keys if "weight" in roles_of(key)]
     if len(usual) > 1:
         raise ValueError(
             f"Its edges have {some(usual)}, and each may be the weight. Set "
@@ -112,7 +113,7 @@ def _with_nodes(diagram: Diagram, options: ReadOptions) -> Builder:
     keys, builder = _keys(attributes for _, attributes in diagram.nodes), Builder()
 
     def having(*roles: str) -> list[str]:
-        return [key for role in roles for key in keys if role_of(key) == role]
+        return [key for role in roles for key in keys if role in roles_of(key)]
 
     label, definition, synonym = (
         [key] if (key := _attribute(name, getattr(options, name), keys)) else []

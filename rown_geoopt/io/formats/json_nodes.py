@@ -1,4 +1,4 @@
-"""The objects of a JSON file as nodes, and nested ones as records of ids and parents."""
+"""The objects of a JSON file as nodes, and the hierarchy of nested ones."""
 
 import json
 import re
@@ -8,7 +8,8 @@ from typing import Any
 
 from ..limits import require_nodes, require_size
 from ..messages import doubt, some
-from ..tables import role_of
+from ..tables.headings import roles_of
+from .diagrams import Diagram
 
 Entry = dict[str, Any]
 
@@ -59,35 +60,32 @@ def _as_nodes(entry: Any, is_listed: bool) -> list[Any]:
     ]
 
 
-def flatten(roots: list[Any], as_is: bool) -> list[Entry]:
-    """A record for each node. Without an id, its name serves, or if that repeats its path."""
-    nodes = list(_walk(roots))
+def unnest(roots: list[Any], as_is: bool) -> Diagram:
+    """A node without an id goes by its name or, if that repeats, by its path."""
+    nodes, diagram = list(_walk(roots)), Diagram([], [], [])
     _doubt_other_lists([node for node, _ in nodes], as_is)
     counts = Counter(field(node, NAMES) for node, _ in nodes)
-    ids: list[str] = []
-    paths: list[str] = []
-    records, size = [], 0
+    ids, paths, size = list[str](), list[str](), 0
     for node, parent in nodes:
         id, name = _own_id(node), field(node, NAMES)
         if not (id or name) and parent >= 0:
             raise ValueError(
                 f"A child of {ids[parent]!r} has the keys {list(node)[:8]}, but no id or name."
             )
-        paths.append(f"{paths[parent]} > {name or id}" if parent >= 0 else name or id)
+        is_below = parent >= 0 and ids[parent]  # a nameless top only wraps the roots
+        paths.append(f"{paths[parent]} > {name or id}" if is_below else name or id)
         require_size(size := size + len(paths[-1]))
         ids.append(id or (name if counts[name] == 1 else paths[-1]))
-        rest = {
-            k: v for k, v in node.items() if not (_CHILDREN.fullmatch(k) or "parent" in k.lower())
-        }
-        own = {"id": ids[-1], "parent": ids[parent] if parent >= 0 else None, "label": name}
-        records += [own | rest | own] if ids[-1] else []
-    return records
+        cells = {key: as_cell(value) for key, value in node.items() if not _CHILDREN.fullmatch(key)}
+        diagram.nodes.extend([(ids[-1], cells | {"label": name})] if ids[-1] else [])
+        diagram.nested.extend([(ids[-1], ids[parent])] if is_below else [])
+    return diagram
 
 
 def _doubt_other_lists(nodes: list[Entry], as_is: bool) -> None:
     lists = ((k, v) for node in nodes for k, v in node.items() if isinstance(v, list) and v)
     keys = {key for key, entries in lists if is_node(entries[0]) and not _CHILDREN.fullmatch(key)}
-    if unread := sorted(key for key in keys if role_of(key) not in _OF_NODE):
+    if unread := sorted(key for key in keys if roles_of(key).isdisjoint(_OF_NODE)):
         doubt(
             f"The objects under {some(unread)} may be nodes too, and would be left out. To read "
             "them, call that key children.",

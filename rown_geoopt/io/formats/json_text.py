@@ -8,9 +8,9 @@ from typing import Any
 from ..messages import option, quote
 from ..options import ReadOptions
 from ..record import Record, Source
-from ..tables import hierarchy_of_rows
+from ..tables.hierarchy import hierarchy_of_rows
 from .diagrams import Diagram, Edge, as_hierarchy
-from .json_nodes import IDS, NAMES, Entry, as_cell, children_of, field, flatten, is_node, is_record
+from .json_nodes import IDS, NAMES, Entry, as_cell, children_of, field, is_node, is_record, unnest
 from .obo_graphs import is_obo_graphs, read_obo_graphs
 
 _ENDS = [("source", "target"), ("from", "to"), ("src", "dst")]
@@ -25,10 +25,18 @@ def read_json(source: Source, options: ReadOptions) -> Record:
     nodes, links, about = _parts(data)
     if nodes and all(map(_ends, links)) and (links or "directed" in about):
         return as_hierarchy(_diagram(nodes, links, about), options)
-    rows = [
-        list(map(as_cell, cells)) for cells in _rows(links if nodes and links else data, options)
-    ]
-    return hierarchy_of_rows(rows, options)
+    entries = links if nodes and links else _entries(data) if isinstance(data, dict) else data
+    if not isinstance(entries, list) or not entries:
+        raise ValueError("It is empty, or no list. Expected nested children, records or pairs.")
+    are_objects = [isinstance(entry, dict) for entry in entries]
+    is_nested = any(isinstance(child, dict) for entry in entries for child in children_of(entry))
+    if is_nested or any(are_objects) != all(are_objects):
+        return as_hierarchy(unnest(entries, options.as_is), options)
+    if all(are_objects):
+        keys = list(dict.fromkeys(key for entry in entries for key in entry))
+        entries = [keys, *([entry.get(key) for key in keys] for entry in entries)]
+    rows = (entry if isinstance(entry, list) else [entry] for entry in entries)
+    return hierarchy_of_rows([list(map(as_cell, row)) for row in rows], options)
 
 
 def parse_node_links(text: str, options: ReadOptions) -> Diagram:
@@ -120,23 +128,6 @@ def _diagram(nodes: list[Entry], links: list[Entry], about: Entry) -> Diagram:
 
 def _cells(entry: Entry) -> dict[str, str]:
     return {key: as_cell(value) for key, value in entry.items()}
-
-
-def _rows(data: Any, options: ReadOptions) -> list[list[Any]]:
-    """A header, where the data has keys, and the rows."""
-    if isinstance(data, dict):
-        data = _entries(data)
-    if not isinstance(data, list) or not data:
-        raise ValueError(
-            "Its list is empty or missing. Expected nested children, records or pairs."
-        )
-    if not any(isinstance(entry, dict) for entry in data):
-        return [entry if isinstance(entry, list) else [entry] for entry in data]
-    is_nested = any(isinstance(child, dict) for entry in data for child in children_of(entry))
-    if is_nested or not all(isinstance(entry, dict) for entry in data):
-        data = flatten(data, options.as_is)
-    keys = list(dict.fromkeys(key for record in data for key in record))
-    return [keys, *([record.get(key) for key in keys] for record in data)]
 
 
 def _entries(data: Entry) -> list[Any]:
