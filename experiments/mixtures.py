@@ -33,7 +33,7 @@ ORDERS += ["aquatic_mammal.n.01", "metatherian.n.01", "bat.n.01", "lagomorph.n.0
 @functools.cache
 def load(file: str) -> tuple[np.ndarray, np.ndarray]:
     """Points of the unit ball, and their labels or else their orders of mammals; -1 for none."""
-    points, names, labels = rg.io.read_points(file)
+    points, names, labels = rg.io.read_points(file)[:3]
     if labels is not None:
         return points.astype(float), np.unique(labels, return_inverse=True)[1]
     mammals = rg.datasets.wordnet("mammal.n.01")

@@ -43,8 +43,8 @@ def embed(n_nodes: int, seed: int, path: Path) -> Record:
 def lay_out(path: Path, seed: int) -> Record:
     """The peak memory is that of loading the model, its layout and the layout's scores."""
     rg.COSNE(max_iter=5).fit(rg.datasets.hyperbolic_mixture(120, random_state=0)[0])
-    idle, scene = peak_gigabytes(), rg.plot.Scene.read(path)
-    result = scene.lay_out("cosne", random_state=seed)
+    idle, scene = peak_gigabytes(), rg.plot.Scene.from_model(rg.embedding.load(path))
+    result = rg.plot.lay_out(scene, "cosne", scale=None, random_state=seed)
     return {
         "n·log n": len(scene) * math.log(len(scene)),
         "recall": result.quality.recall,

@@ -2,7 +2,7 @@
 
 import rown_geoopt as rg
 
-from ..tools.layouts import mixture_scene, new_parser, report
+from ..tools.layouts import mixture_scene, new_parser, read_scene, report
 
 SETTINGS = {
     "λ₂ = 0": {"hierarchy_weight": 0},
@@ -20,9 +20,11 @@ def main() -> None:
     parser = new_parser(__doc__, "ablation")
     parser.add_argument("input", nargs="?", help="a model or points; by default the mixture")
     args = parser.parse_args()
-    scene = rg.plot.Scene.read(args.input) if args.input else mixture_scene(args.seed)
+    scene = read_scene(args.input) if args.input else mixture_scene(args.seed)
     results = {
-        name: scene.lay_out("cosne", random_state=args.seed, **settings)
+        name: rg.plot.lay_out(
+            scene, "cosne", scale=None, radius_scale=1, random_state=args.seed, **settings
+        )
         for name, settings in SETTINGS.items()
     }
     report(scene, results, args.out, scale="readable" if args.input else "true")

@@ -32,8 +32,8 @@ def main() -> None:
     args = new_parser(__doc__, "repulsion").parse_args()
     scene = mixture_scene(args.seed)
     results = {
-        f"{name}, {term}": scene.lay_out(
-            "cosne", gamma=gamma, hierarchy_weight=weight, random_state=args.seed
+        f"{name}, {term}": rg.plot.lay_out(
+            scene, "cosne", scale=None, gamma=gamma, hierarchy_weight=weight, random_state=args.seed
         )
         for term, weight in (("KL alone", 0), ("with depth", "auto"))
         for name, gamma in KERNELS.items()

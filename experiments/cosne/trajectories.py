@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,12 +10,16 @@ from sklearn.decomposition import PCA
 
 import rown_geoopt as rg
 
+from ..tools.layouts import read_scene
 from ..tools.records import Record, print_table, run_all
 from ..tools.resources import timed
 
-METHODS = {
-    "diffusion": {"method": "cosne", "affinity": "diffusion"},
-    "gaussian": {"method": "cosne"},
+METHODS: dict[str, dict[str, Any]] = {
+    "picture": {"method": "cosne"},
+    "hyperbolic": {"method": "cosne", "scale": None},
+    "flat": {"method": "cosne", "scale": None, "radius_scale": 0.01},  # too small to be curved
+    "gaussian": {"method": "cosne", "affinity": "gaussian"},
+    "no-root": {"method": "cosne"},
     "tsne": {"method": "tsne"},
     "umap": {"method": "umap"},
     "pca": {"method": "pca"},
@@ -33,10 +38,14 @@ def branching_cells(size: int, dim: int = 50, seed: int = 0) -> np.ndarray:
 
 
 def measure(file: str, root: str, components: int | None, method: str, seed: int) -> Record:
-    scene = rg.plot.Scene.read(file, input_space="euclidean")
+    scene = read_scene(file, "euclidean")
     X = PCA(components, random_state=0).fit_transform(scene.points) if components else scene.points
-    settings = {"input_space": "euclidean", "root": scene.find(root), "random_state": seed}
-    return rg.reduction.run(X, **METHODS[method], **settings).quality._asdict()
+    scene = rg.plot.Scene(X, "euclidean", root=None if method == "no-root" else scene.find(root))
+    result = rg.plot.lay_out(scene, **METHODS[method], random_state=seed)
+    if method == "flat":  # scored as flat, since so small a layout could have no tear
+        spaces = {"input_space": "euclidean", "output_space": "euclidean"}
+        return rg.reduction.quality(X, result.layout, root=scene.root, **spaces)._asdict()
+    return result.quality._asdict()
 
 
 def time_against_umap(size: int) -> None:

@@ -16,6 +16,14 @@ def new_parser(description: str | None, name: str) -> argparse.ArgumentParser:
     return parser
 
 
+def read_scene(path: str | Path, input_space: str | None = None) -> rg.plot.Scene:
+    """A model, or points, which are taken to lie in the ball unless a space is given."""
+    if Path(path).suffix == ".rown":
+        return rg.plot.Scene.from_model(rg.embedding.load(path))
+    points = rg.io.read_points(path)
+    return rg.plot.Scene.from_points(points, input_space or points.space or "poincare")
+
+
 def mixture_scene(seed: int) -> rg.plot.Scene:
     points, cluster = rg.datasets.hyperbolic_mixture(random_state=seed)
     means = ["origin", "0.1 e₁", "-0.2 e₂", "0.9 e₃", "-0.9 e₄"]
@@ -37,6 +45,9 @@ def report(
 
 
 def run_methods(
-    scene: rg.plot.Scene, methods: Sequence[str], seed: int
+    scene: rg.plot.Scene, methods: Sequence[str], seed: int, scale: str = "readable"
 ) -> dict[str, rg.reduction.Result]:
-    return {rg.reduction.METHODS[name]: scene.lay_out(name, random_state=seed) for name in methods}
+    return {
+        rg.reduction.METHODS[name]: rg.plot.lay_out(scene, name, scale=scale, random_state=seed)
+        for name in methods
+    }

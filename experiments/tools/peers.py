@@ -35,7 +35,7 @@ def against_opentsne(
 ) -> tuple[rg.reduction.Result, rg.reduction.Result]:
     """CO-SNE's and openTSNE's layouts of a model's means, each with ``seconds`` and ``quality``."""
     scene = rg.plot.Scene.from_model(model)
-    return scene.lay_out("cosne", random_state=0), opentsne(scene)
+    return rg.plot.lay_out(scene, "cosne", scale=None, random_state=0), opentsne(scene)
 
 
 def print_row(size: int, ours: rg.reduction.Result, peer: rg.reduction.Result) -> None:

@@ -12,7 +12,7 @@ REHEARSAL = """
 import rown_geoopt as rg
 model = rg.HierarchyEmbedding(epochs=1, engine="torch").fit(rg.datasets.random_hierarchy(300, 0))
 model.set_params(engine="compiled").evaluate()
-rg.plot.Scene.from_model(model).lay_out("cosne", random_state=0)
+rg.plot.lay_out(rg.plot.Scene.from_model(model), "cosne", random_state=0)
 """
 
 

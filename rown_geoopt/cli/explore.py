@@ -9,19 +9,19 @@ from typer import Option
 import rown_geoopt as rg
 
 from .console import progress, require_output
-from .pictures import METHODS, Flags, Input, choose, command
+from .pictures import METHODS, Input, LayoutFlags, choose, command
 
 
 @command
 def explore(
-    flags: Flags,
+    flags: LayoutFlags,
     source: Input,
     output: Annotated[Path, Option("--output", "-o", help="The .html file to write.")],
     methods: Annotated[
         str | None,
         Option(
             help=f"Some of {METHODS}, none, with commas.",
-            show_default="cosne, horopca; up to 5,000 points also tsne, umap; none for 2-d input",
+            show_default="cosne, horopca; up to 5,000 points also tsne; none for 2-d input",
         ),
     ] = None,
     sample: Annotated[
@@ -47,14 +47,14 @@ def explore(
     named = explorer.review.rows_named(whole, listed).values()
     scene, title = whole.sample(sample, flags.seed, by_importance=True, keep=named), source.name
     if len(scene) < len(whole):
-        most = f"with the most {'edges' if whole._hierarchy is None else 'descendants'}"
+        most = f"with the most {'edges' if whole.hierarchy is None else 'descendants'}"
         which = "drawn at random" if whole.model is None else most
         title += f": {len(scene):,} of {len(whole):,} points, {which}"
         typer.echo(f"Showing {len(scene):,} of them, {which}; --sample {len(whole)} takes all.")
-    names = explorer.default_methods(scene) if methods is None else choose(methods, scene)
+    names = explorer.default_methods(scene) if methods is None else choose(methods)
     if methods is None and not scene.is_planar and "tsne" not in names:
         typer.echo(f"Leaving out t-SNE and UMAP; --methods {','.join(names)},tsne,umap adds them.")
-    results = [flags.lay_out(scene, name) for name in names]
+    results = [flags.lay_out(scene, name, scale=None) for name in names]
     with progress("The page", "finding neighbours"):
         page = rg.plot.explore(scene, results, title=title, suggestions=listed, **flags.style)
     page.save(output)

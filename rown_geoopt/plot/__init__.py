@@ -1,8 +1,10 @@
 """Pictures of hyperbolic data, with matplotlib."""
 
+from ..io.pictures import require_picture_path
 from .explorer import Explorer, explore
 from .figures import comparison, picture
-from .files import require_picture_path, save
+from .files import save
+from .layouts import lay_out
 from .panels import densities, disk, plane
 from .placed import placements
 from .scene import Scene
@@ -14,6 +16,7 @@ __all__ = [
     "densities",
     "disk",
     "explore",
+    "lay_out",
     "picture",
     "placements",
     "plane",

@@ -14,7 +14,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize, to_hex, to_rgba_array
 from matplotlib.lines import Line2D
 
-from ..reduction.cloud import Cloud
+from ..reduction.cloud import Cloud, PointSet
 from .text import font, wrap
 
 # From the palettes of Okabe and Ito and of Paul Tol, made for colour-blind readers.
@@ -49,11 +49,11 @@ def palette(size: int) -> list[str]:
     return colors
 
 
-def medoid(cloud: Cloud, rows: np.ndarray, most: int = 2000) -> int:
+def medoid(cloud: PointSet, rows: np.ndarray, most: int = 2000) -> int:
     """The most central of some rows, or of an even sample of them."""
     rows = rows[:: math.ceil(len(rows) / most)].copy()
     members = cloud[torch.from_numpy(rows)]
-    return int(rows[members.as_distance(members.separations(members)).sum(1).argmin()])
+    return int(rows[members.all_distances().sum(1).argmin()])
 
 
 class Classes(NamedTuple):
@@ -107,6 +107,18 @@ def as_quantities(values: Sequence[Any]) -> np.ndarray | None:
     return None if are_clusters or len(levels) <= len(PALETTE) else numbers
 
 
+def _limits(values: np.ndarray) -> tuple[float, float, Any]:
+    """The ends of a scale, and which of them leave out outliers that would take half of it."""
+    low, first, last, high = np.quantile(values, [0, 0.05, 0.95, 1])
+    if low > 0 and high > 8 * np.median(values):  # on a logarithmic scale
+        below, within, above = np.diff(np.log([low, first, last, high]))
+    else:
+        below, within, above = np.diff([low, first, last, high])
+    cuts_low, cuts_high = bool(below > within > 0), bool(above > within > 0)
+    beyond = ["neither", "min", "max", "both"][cuts_low + 2 * cuts_high]
+    return first if cuts_low else low, last if cuts_high else high, beyond
+
+
 class Coloring:
     """A colour for each point, in ``rgba``: of its place in ``classes``, or else on ``scale``."""
 
@@ -117,7 +129,7 @@ class Coloring:
         elif (numbers := as_quantities(values)) is not None:
             finite = np.ma.masked_invalid(numbers)
             viridis = colormaps["viridis"].with_extremes(bad=OTHER)
-            low, high = finite.min(), finite.max()
+            low, high, self._beyond = _limits(finite.compressed())
             is_skewed = low > 0 and high > 8 * np.ma.median(finite)
             self.scale = ScalarMappable((LogNorm if is_skewed else Normalize)(low, high), viridis)
             self.rgba = self.scale.to_rgba(finite)
@@ -128,7 +140,9 @@ class Coloring:
     def add_key(self, ax: Axes, title: str) -> None:
         """A legend or a colour bar, to the right of ``ax``."""
         if self.scale is not None:
-            bar = ax.figure.colorbar(self.scale, cax=ax.inset_axes((1.03, 0.55, 0.025, 0.38)))
+            bar = ax.figure.colorbar(
+                self.scale, cax=ax.inset_axes((1.03, 0.55, 0.025, 0.38)), extend=self._beyond
+            )
             bar.set_label(wrap(title, 44), **font(title))
         elif self.classes is not None:
             names = [wrap(name) for name, _ in self.classes.key]

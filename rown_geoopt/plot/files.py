@@ -5,34 +5,47 @@ import io
 import os
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..io import require_writable, write_atomically
+from ..io.atomic import PUBLIC, limited_to
 from ..io.messages import warn
+from ..io.pictures import MARK, PICTURE, picture_format, require_picture_path, seal
 
 # Without dates, the same figure gives the same file.
-_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_METADATA: dict[str, Any] = {
+    "png": {"Software": MARK},
+    "svg": {"Creator": MARK, "Date": None},
+    "pdf": {"Creator": MARK, "CreationDate": None},
+}
 _SAVING: Any = {"svg.hashsalt": "rown", "svg.fonttype": "none"}
 
 
-def require_picture_path(path: str | os.PathLike[str]) -> None:
-    """Raise the error that `save` would, before long work depends on it."""
-    _format(path)
-    require_writable(path)
+class SourcedFigure(Figure):
+    """A figure that `save` keeps as private as the file that it shows."""
+
+    def __init__(self, permissions: int = PUBLIC, **options: Any) -> None:
+        super().__init__(**options)
+        self.permissions = permissions
 
 
-def save(figure: Figure | Axes, path: str | os.PathLike[str], *, dpi: float = 150) -> None:
-    """Write a figure, or that of some axes, as PNG, SVG or PDF: whole or not at all."""
-    kind, content, whole = _format(path), io.BytesIO(), figure.get_figure(root=True)
+def save(
+    figure: Figure | Axes, path: str | os.PathLike[str], *, dpi: float = 150, force: bool = False
+) -> None:
+    """Write a figure, or that of some axes, as PNG, SVG or PDF: whole or not at all.
+
+    Without ``force``, it replaces only a picture that it wrote, and that nobody has edited.
+    """
+    require_picture_path(path, force)
+    kind, content, whole = picture_format(path), io.BytesIO(), figure.get_figure(root=True)
     assert whole is not None
     with _one_font_warning(kind), matplotlib.rc_context(_SAVING):
         whole.savefig(content, format=kind, dpi=dpi, metadata=_METADATA[kind], bbox_inches="tight")
-    write_atomically(path, content.getvalue())
+    with limited_to(whole.permissions if isinstance(whole, SourcedFigure) else PUBLIC):
+        PICTURE.write(path, seal(content.getvalue()), force)
 
 
 @contextlib.contextmanager
@@ -48,10 +61,3 @@ def _one_font_warning(kind: str) -> Iterator[None]:
             "Some characters are drawn as boxes, since no font at hand has them. Save as .svg, or "
             "install a font such as Noto Sans CJK."
         )
-
-
-def _format(path: str | os.PathLike[str]) -> str:
-    kind = Path(path).suffix[1:].lower()
-    if kind not in _METADATA:
-        raise ValueError(f"Cannot tell the format of {path}; end it in .png, .svg or .pdf.")
-    return kind

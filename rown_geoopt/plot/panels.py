@@ -9,12 +9,12 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Circle
 
-from .._arguments import require_choice, require_integer
+from .._arguments import require_integer
 from ..reduction.cloud import Cloud
 from . import curves
 from .checks import as_edges, as_layout, one_a_point
 from .colors import Coloring
-from .radial import FocusedDisk, ReadableDisk, TrueDisk
+from .radial import TrueDisk, View
 from .text import BACKING, Labels
 
 _RASTER_ABOVE = 5000  # points; a vector file of more opens slowly
@@ -31,6 +31,7 @@ def disk(
     center: int | None = None,
     root: int | None = None,
     scale: str = "readable",
+    has_depth: bool | None = None,
     distributions: Any = None,
     masses: Sequence[float] = (0.5, 0.9),
     max_labels: int = 60,
@@ -60,6 +61,10 @@ def disk(
     scale
         ``"readable"`` stretches radii so that the points fill the disk; ``"true"`` does not. A
         caption says which it is.
+    has_depth
+        Whether the distance from the middle means something. If not, the readable scale only
+        magnifies. By default it does if there is a root, or a point lies beyond radius 1; `COSNE`
+        keeps points without depth nearer than that.
     distributions, masses
         A batch of 2-d hyperbolic distributions, drawn as by `densities`.
     legend
@@ -67,21 +72,13 @@ def disk(
     ax
         Where to draw; a new pyplot figure by default.
     """
-    require_choice("scale", scale, ["readable", "true"])
     cloud = as_layout(points, "poincare")
     marks = _Marks(cloud, colors, names, importance, edges, max_labels)
-    centre = cloud.centre(root) if center is None else cloud.centre(center, "center")
-    radii = cloud.centred_on(centre).radii.numpy()
-    stretched = ReadableDisk if center is None else FocusedDisk
-    view = TrueDisk() if scale == "true" else stretched(radii)
+    project = View(cloud, scale, root, center, has_depth)
     if center is not None:
-        marks.focus(radii)
-
-    def project(shape: Cloud) -> np.ndarray:
-        return view.project(shape.centred_on(centre))
-
+        marks.focus(project.radii)
     ax, places = _blank(ax, (0.0, 0.0), 1.0), project(cloud)
-    _draw_guides(ax, view, places)
+    _draw_guides(ax, project.disk, places)
     marks.draw_edges(ax, project(curves.geodesics(*cloud.points[marks.edges.T])))
     if curves.is_mixture(distributions):
         segments = list(project(curves.mixture_contours(distributions, masses)))
@@ -92,7 +89,7 @@ def disk(
         is_one_each = len(lines) == len(cloud)
         greys = to_rgba_array([_CAPTIONS] * len(lines))
         _draw_contours(ax, *shapes, marks.coloring.rgba if is_one_each else greys)
-    marks.draw_points(ax, places, radii, legend)
+    marks.draw_points(ax, places, project.radii, legend)
     return ax
 
 
@@ -210,7 +207,8 @@ def _caption(ax: Axes, text: str) -> None:
 
 def _draw_guides(ax: Axes, view: TrueDisk, places: np.ndarray) -> None:
     """The rim, and the rings with their numbers in the direction that has the fewest points."""
-    ax.add_patch(Circle((0, 0), 1, fill=False, color="#888888", linewidth=0.8))
+    if view.has_rim:
+        ax.add_patch(Circle((0, 0), 1, fill=False, color="#888888", linewidth=0.8))
     counts, angles = np.histogram(np.arctan2(places[:, 1], places[:, 0]), 72, (-np.pi, np.pi))
     angle = angles[(counts + np.roll(counts, 1)).argmin()]
     style: dict[str, Any] = {"ha": "center", "va": "center", "bbox": BACKING, "zorder": 4}

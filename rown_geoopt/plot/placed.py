@@ -12,6 +12,7 @@ from matplotlib.patches import Polygon
 from ..distributions.families import from_noise
 from ..embedding import HierarchyEmbedding
 from ..placement import Placement
+from .files import SourcedFigure
 from .text import font, shorten
 
 _MASSES = 0.5, 0.9
@@ -30,7 +31,9 @@ def placements(model: HierarchyEmbedding, found: Sequence[Placement]) -> Figure:
         raise ValueError("There are no placements to draw; give at least one.")
     n_columns = min(len(found), 3)
     n_rows = math.ceil(len(found) / n_columns)
-    figure = Figure(figsize=(4.6 * n_columns, 5.8 * n_rows), layout="constrained")
+    figure = SourcedFigure(
+        model.permissions_, figsize=(4.6 * n_columns, 5.8 * n_rows), layout="constrained"
+    )
     for place, one in enumerate(found, 1):
         _draw(figure.add_subplot(n_rows, n_columns, place), model, one)
     return figure

@@ -1,41 +1,46 @@
 """What there is to draw: points, with what is known of each."""
 
 import dataclasses
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Self
+from functools import cached_property, singledispatch
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy.sparse import coo_array, csgraph
 
-import rown_geoopt as rg
-
 from .._arguments import require_choice, require_integer
+from ..hierarchy import Graph, Hierarchy
 from ..hierarchy.names import Directory
-from ..io.models import holds_model
-from ..reduction import Result, methods
-from ..reduction.spaces import as_cloud, as_matrix, guess_space, is_planar, take_rows
+from ..io.atomic import PUBLIC
+from ..io.points import Points
+from ..reduction.cloud import PointSet
+from ..reduction.spaces import as_input, as_matrix, guess_space, is_planar, take_rows
 from .branches import top_branches, top_hubs
 from .checks import as_edges
 from .colors import medoid
 
+if TYPE_CHECKING:
+    from ..embedding import Embedding
+
 _SYNSET = re.compile(r"(.+)\.[nvars]\.\d\d")
-_SPREAD = "the root mean square distance of a node's samples from its mean"
-_OF_GRAPHS = {
-    "hub": "where a walk to ever busier neighbours leads",
+_BARCODE = re.compile("[ACGT]{12}")
+_MEANINGS = {
+    "branch": "a node with several parents counts under the deepest",
+    "spread": "the root mean square distance of a node's samples from its mean",
+    "hub": "a node that is reached by following each node's strongest tie to a busier one",
     "degree": "the number of edges",
 }
 
 
 @dataclasses.dataclass(frozen=True)
 class Scene:
-    """Points to lay out and draw. Get one from `read` or `from_model`, or fill in the fields."""
+    """Points to draw. Get one from `from_model` or `from_points`, or fill in the fields."""
 
     points: np.ndarray
     input_space: str = "poincare"
-    """``"poincare"``, ``"lorentz"`` or ``"euclidean"``, as in `COSNE`."""
+    """``"poincare"``, ``"lorentz"``, ``"euclidean"`` or ``"precomputed"``, as in `COSNE`."""
     k: float = 1.0
     """The points' space has curvature -1/k."""
     names: list[str] | None = None
@@ -48,90 +53,112 @@ class Scene:
     """Decides which names and edges are shown first."""
     edges: np.ndarray | None = None
     """Pairs of rows: a child and its parent, or the ends of a graph's edge."""
-    model: "rg.HierarchyEmbedding | rg.GraphEmbedding | None" = None
+    model: "Embedding | None" = None
     """The model whose nodes are the rows."""
+    metric: Any = "euclidean"
+    """How features are compared, as in `COSNE`."""
+    shows_names: bool = True
+    """Whether a still picture shows the points' names, as well as those of their classes."""
     _sampled: "tuple[Scene, np.ndarray] | None" = dataclasses.field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        as_cloud(self.points, self.input_space, self.k, name="the points")
+        as_input(self.points, self.input_space, self.k, self.metric)
         object.__setattr__(self, "points", as_matrix(self.points))
 
     def __len__(self) -> int:
         return self.points.shape[0]
 
     @classmethod
-    def read(
+    def from_points(
         cls,
-        path: str | os.PathLike[str],
-        *,
+        points: Points,
         input_space: str | None = None,
         k: float | None = None,
-        **columns: Any,
+        metric: Any = None,
     ) -> Self:
-        """From a saved model, or from a file that `rown_geoopt.io.read_points` takes.
+        """From what `rown_geoopt.io.read_points` returns.
 
-        The points' space is guessed unless given; ``columns`` go to the reader.
+        Unless the file or an argument says what space they lie in, `guess_space` must be sure.
         """
-        if holds_model(path, input_space=input_space, k=k, **columns):
-            return cls.from_model(rg.embedding.load(path))
-        return cls._from_points(rg.io.read_points(path, **columns), input_space, k)
+        X, names = points.coordinates, points.names
+        space = input_space or ("euclidean" if metric else points.space) or guess_space(X, k)
+        return cls(
+            X,
+            space,
+            1.0 if k is None else k,
+            names,
+            {} if points.labels is None else {points.label_title: points.labels},
+            metric=metric or "euclidean",
+            shows_names=not (names and all(map(_BARCODE.search, names[:20]))),
+        )
 
     @classmethod
-    def _from_points(cls, points: "rg.io.Points", input_space: str | None, k: float | None) -> Self:
-        (X, names, labels), k = points, 1.0 if k is None else k
-        colorings = {} if labels is None else {"label": labels}
-        return cls(X, input_space or guess_space(X, k), k, names, colorings)
-
-    @classmethod
-    def from_model(cls, model: "rg.HierarchyEmbedding | rg.GraphEmbedding") -> Self:
-        """A model's means, coloured by branch, depth or spread; a graph's by hub or degree."""
-        nodes, root = model._nodes, None
+    def from_model(cls, model: "Embedding") -> Self:
+        """A model's means, coloured by spread and by what its hierarchy or graph tells of them."""
+        nodes, points = model.nodes_, model.loc_.detach().cpu().numpy().copy()
         names = [_readable(label) for label in nodes.labels]
-        if not isinstance(nodes, rg.Hierarchy):
-            ends = nodes.edges
-            importance = np.bincount(ends.ravel(), minlength=len(nodes))
-            edges = np.take_along_axis(ends, importance[ends].argsort(kind="stable"), 1)
-            hubs = _titles(top_hubs(nodes), names, nodes.names)
-            colorings = {"hub": hubs, "degree": importance.astype(float)}
-        else:
-            importance, edges = nodes.n_descendants, nodes.edges
-            colorings = {
-                "branch": _titles(top_branches(nodes), names, nodes.names),
-                "depth": nodes.depth.astype(float),
-                "spread": model.spread(nodes.names),
-            }
-            root = int(nodes.depth.argmin()) if len(nodes.roots) == 1 else None
-        points, space = model.loc_.detach().cpu().numpy().copy(), model.table_.members.space.name
-        return cls(points, space, 1.0, names, colorings, root, importance, edges, model)
+        fields = _structure(nodes, names)
+        fields["colorings"]["spread"] = model.spread(nodes.names)
+        return cls(points, model.table_.members.space.name, 1.0, names, model=model, **fields)
+
+    @cached_property
+    def cloud(self) -> PointSet:
+        """The points, with the distances between them."""
+        return as_input(self.points, self.input_space, self.k, self.metric)
 
     @property
-    def _hierarchy(self) -> "rg.Hierarchy | None":
-        """That of the model, if it has one."""
-        return getattr(self.model, "hierarchy_", None)
+    def is_hyperbolic(self) -> bool:
+        return self.input_space in ("poincare", "lorentz")
 
     @property
-    def _origin(self) -> "tuple[Scene, np.ndarray]":
-        """The scene that this is a sample of, or else itself; and its points' rows there."""
-        return self._sampled or (self, np.arange(len(self)))
+    def has_depth(self) -> bool:
+        """Whether there is a root to count depth from, or the origin of a hyperbolic space."""
+        return self.is_hyperbolic or self.root is not None
+
+    @property
+    def depths(self) -> np.ndarray:
+        """Each point's distance from the root or the origin; without depth, from the middle."""
+        return self.cloud.radii_from(self.cloud.centre(self.root)).numpy()
+
+    @property
+    def is_trajectory(self) -> bool:
+        """Whether they are flat points that develop from a root, and no model's nodes."""
+        return self.root is not None and not self.is_hyperbolic and self.origin[0].model is None
 
     @property
     def is_planar(self) -> bool:
         """Whether the points can be drawn as they are."""
         return is_planar(self.points, self.input_space)
 
+    @property
+    def hierarchy(self) -> Hierarchy | None:
+        """That of the model, if it has one."""
+        return getattr(self.model, "hierarchy_", None)
+
+    @property
+    def origin(self) -> "tuple[Scene, np.ndarray]":
+        """The scene that this is a sample of, or else itself; and its points' rows there."""
+        return self._sampled or (self, np.arange(len(self)))
+
+    @property
+    def permissions(self) -> int:
+        """The most that a file made from it may allow, if its model was read from a private one."""
+        return PUBLIC if (model := self.origin[0].model) is None else model.permissions_
+
     def find(self, text: str) -> int:
-        """The row of a name; of the most central point with a label; or of that number, from 0."""
+        """The row of a name; of the most central point of a class; or of that number, from 0."""
         if self.model is not None:
-            return self.model._nodes.index(text)
-        names, labels = self.names or [], list(self.colorings.get("label", []))
-        if text in names:
-            return names.index(text)
-        if text in labels:
-            rows = np.flatnonzero([label == text for label in labels])
-            return medoid(as_cloud(self.points, self.input_space, self.k), rows)
+            return self.model.nodes_.index(text)
+        known = list(self.names or [])
+        if text in known:
+            return known.index(text)
+        for values in self.colorings.values():
+            if rows := [row for row, value in enumerate(values) if value == text]:
+                return medoid(self.cloud, np.array(rows))
+            known += [value for value in values if isinstance(value, str) and value]
         if text.isdecimal() and int(text) < len(self):
             return int(text)
-        if known := list(dict.fromkeys(names + labels)):
+        if known := list(dict.fromkeys(known)):
             return self.find(known[Directory(list(known), known).find(text)])  # or suggest some
         raise ValueError(
             f"The points have no names, so {text!r} must be a row's number, from 0 to "
@@ -147,23 +174,22 @@ class Scene:
         require_choice("color", title, self.colorings)
         return title, self.colorings[title]
 
-    def _meaning(self, title: str) -> str:
-        """What a colouring's numbers are, if they are ours."""
-        if self._origin[0]._hierarchy is not None:
-            root = "a root" if self.root is None or not self.names else self.names[self.root]
-            return {"depth": f"links from {root}", "spread": _SPREAD}.get(title, "")
+    def meaning(self, title: str) -> str:
+        """What a colouring shows, if it is one of ours."""
+        whole = self.origin[0]
         if title == "depth" and title not in self.colorings:
             return f"the distance from the {'origin' if self.root is None else 'root'}"
-        return "" if self._origin[0].model is None else _OF_GRAPHS.get(title, "")
-
-    def _key_title(self, title: str) -> str:
-        return ": ".join(filter(None, [title, self._meaning(title)]))
+        root = "a root" if self.root is None or not self.names else self.names[self.root]
+        meanings = _MEANINGS | {"depth": f"links from {root}"}
+        if whole.edges is not None and len(whole.edges) < len(whole):  # as in a tree
+            del meanings["branch"]
+        return "" if whole.model is None else meanings.get(title, "")
 
     def rooted_at(self, text: str) -> Self:
         """The scene with the row that `find` gives as its root, from which depth counts."""
-        root, colorings, (whole, rows) = self.find(text), self.colorings, self._origin
-        if whole._hierarchy is not None:
-            colorings = colorings | {"depth": _depth_from(rows[root], whole._hierarchy)[rows]}
+        root, colorings, (whole, rows) = self.find(text), self.colorings, self.origin
+        if whole.hierarchy is not None:
+            colorings = colorings | {"depth": _depth_from(rows[root], whole.hierarchy)[rows]}
         return dataclasses.replace(self, root=root, colorings=colorings)
 
     def sample(
@@ -184,10 +210,10 @@ class Scene:
         if size >= len(self):
             return self
         kept = np.array([*keep, *[self.root] * (self.root is not None)], dtype=np.int64)
-        if by_importance and self._hierarchy is not None:
-            kept = np.union1d(kept, self._hierarchy.closure.take(kept).values)
+        if by_importance and self.hierarchy is not None:
+            kept = np.union1d(kept, self.hierarchy.closure.take(kept).values)
         is_other = ~np.isin(np.arange(len(self)), kept)
-        size, (whole, own_rows) = max(size, int((~is_other).sum())), self._origin
+        size, (whole, own_rows) = max(size, int((~is_other).sum())), self.origin
         keys = [np.random.default_rng(random_state).random(len(self))]
         if by_importance and self.importance is not None:
             keys.append(-np.asarray(self.importance, dtype=float))
@@ -208,24 +234,35 @@ class Scene:
             None if self.root is None else int(rows.searchsorted(self.root)),
             None if self.importance is None else self.importance[rows],
             edges,
+            metric=self.metric,
+            shows_names=self.shows_names,
             _sampled=(whole, own_rows[rows]),
         )
 
-    def lay_out(self, method: str | None = None, **settings: Any) -> Result:
-        """Run one of `rown_geoopt.reduction.METHODS`, or ``"none"`` to keep planar points.
 
-        The default is ``"none"`` for points of the hyperbolic plane, and ``"cosne"`` for others.
-        Every other layout is moved so that the root is at its centre.
-        """
-        given: dict[str, Any] = {"input_space": self.input_space, "k": self.k, "root": self.root}
-        given |= settings
-        result = methods.lay_out(self.points, method, **given)
-        if given["root"] is None or result.method == "none":
-            return result
-        cloud = as_cloud(result.layout, result.space)
-        if not (centre := cloud.centre(given["root"])).any():
-            return result
-        return result._replace(layout=cloud.centred_on(centre).to_array())
+@singledispatch
+def _structure(nodes: object, shown: list[str]) -> dict[str, Any]:
+    """The fields of a scene that a model's nodes give. Words give none."""
+    return {"colorings": {}}
+
+
+@_structure.register
+def _of_graph(graph: Graph, shown: list[str]) -> dict[str, Any]:
+    degree, hubs = graph.importance, _titles(top_hubs(graph), shown, graph.names)
+    edges = np.take_along_axis(graph.edges, degree[graph.edges].argsort(kind="stable"), 1)
+    colorings = {"hub": hubs, "degree": degree.astype(float)}
+    return {"colorings": colorings, "importance": degree, "edges": edges}
+
+
+@_structure.register
+def _of_hierarchy(hierarchy: Hierarchy, shown: list[str]) -> dict[str, Any]:
+    branches = _titles(top_branches(hierarchy), shown, hierarchy.names)
+    return {
+        "colorings": {"branch": branches, "depth": hierarchy.depth.astype(float)},
+        "importance": hierarchy.importance,
+        "edges": hierarchy.edges,
+        "root": int(hierarchy.depth.argmin()) if len(hierarchy.roots) == 1 else None,
+    }
 
 
 def _titles(tops: np.ndarray, shown: list[str], names: list[Any]) -> list[str | None]:
@@ -236,7 +273,7 @@ def _titles(tops: np.ndarray, shown: list[str], names: list[Any]) -> list[str | 
     return [titles.get(top) for top in tops.tolist()]
 
 
-def _depth_from(root: int, hierarchy: "rg.Hierarchy") -> np.ndarray:
+def _depth_from(root: int, hierarchy: Hierarchy) -> np.ndarray:
     """Below ``root``, the longest path up to it; elsewhere the shortest either way, or NaN."""
     edges, size = hierarchy.edges, len(hierarchy)
     links = coo_array((np.ones(len(edges)), edges.T.astype(np.int32)), shape=(size, size))

@@ -3,16 +3,14 @@
 import math
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
 from .._arguments import require_positive
-from .cloud import Cloud
+from .cloud import PointSet
 from .neighbours import Neighbours, Search
+from .perplexity import calibrate
 
-_LOG_PRECISION_RANGE = 40.0
-_BISECTIONS = 24
 _ENTRIES_AT_ONCE = 2**17  # they stay in the processor's cache
 
 
@@ -39,7 +37,7 @@ def conditional(neighbours: Neighbours, n_points: int, perplexity: float) -> csr
     return Neighbours(neighbours.rows, values).as_matrix(n_points)
 
 
-def joint(cloud: Cloud, count: int, perplexity: float) -> csr_array:
+def joint(cloud: PointSet, count: int, perplexity: float) -> csr_array:
     """pᵢⱼ = (p(j|i) + p(i|j)) / 2n, from ``count`` neighbours of each point."""
     return joint_from(Search(cloud, count), perplexity)
 
@@ -72,20 +70,5 @@ def entropy(affinities: csr_array) -> float:
 def _probabilities(distances: Tensor, perplexity: float) -> Tensor:
     values = distances.square()
     for block in values.split(max(1, _ENTRIES_AT_ONCE // values.shape[1])):
-        block.copy_(_calibrate(block, perplexity))
+        block.copy_(calibrate(block, perplexity))
     return values
-
-
-def _calibrate(squares: Tensor, perplexity: float) -> Tensor:
-    """Bisect on the logarithm of each row's precision. The squares ascend along a row."""
-    excess = squares - squares[:, :1]
-    excess = excess / excess[:, -1:].clamp(min=1e-300)
-    log_precision, step = torch.zeros_like(excess[:, :1]), _LOG_PRECISION_RANGE / 2
-    for _ in range(_BISECTIONS):
-        energy = (log_precision.exp() * excess).clamp_(max=300.0)  # subnormal numbers are slow
-        weights = (-energy).exp_()
-        total = weights.sum(1, keepdim=True)
-        entropy = total.log() + (weights * energy).sum(1, keepdim=True) / total
-        log_precision += step * (entropy - math.log(perplexity)).sign()
-        step /= 2
-    return weights / total

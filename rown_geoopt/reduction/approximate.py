@@ -1,67 +1,62 @@
-"""Approximate neighbours from Faiss, for points that fill too many dimensions for a tree."""
+"""Approximate neighbours, for points that fill too many dimensions for a tree."""
 
-import contextlib
 import math
-from collections.abc import Iterator
-from typing import Any
 
-import faiss
 import numpy as np
 import torch
 from torch import Tensor
 
-from .._arrays import Array
-from .._kernels.threads import in_parallel
 from .cloud import Cloud, blocks
 
 RECALL = 0.95
 """The share of the true neighbours that the search aims at."""
 
-_MOST_PROBES = 64
-_PRODUCT_COST = 32  # in a product of matrices, a pair costs as much as so many terms in a list
+_MOST_PROBES = 128  # lists, unless the points are so few that all pairs can be compared
 _ALL_PAIRS_UP_TO = 100_000  # points
-_QUERIES_AT_ONCE = 512
+_SAMPLE_A_LIST, _ROUNDS = 50, 10  # of k-means
+_VOTES = 8
 
 
 class Index:
-    """Sorts the points into √n lists by k-means, of which a query reads the nearest few.
+    """Sorts the points into √n lists by k-means. The points of a list search a few nearby lists.
 
-    It works in float32. Hyperbolic points are compared by Minkowski's product, -cosh d.
+    Two points are compared by one product in float32, which for a given query grows with the
+    distance: |y|²/2 - x·y, or Minkowski's product, cosh d.
     """
 
     def __init__(self, cloud: Cloud, count: int) -> None:
         self._cloud, self._count = cloud, count
         if cloud.has_depth:
             time = (1 + cloud.points.square().sum(1, keepdim=True)).sqrt()
-            scale, self._metric = time.median(), faiss.METRIC_INNER_PRODUCT
-            self._queries = (torch.cat([time, cloud.points], 1) / scale).float().numpy()
+            self._stored = (torch.cat([time, cloud.points], 1) / time.median()).float()
+            first = self._stored[:, :1]
         else:
             centred = cloud.points - cloud.points[:: 1 + len(cloud) // 1000].median(0).values
-            scale, self._metric = centred.norm(dim=1).median() + 1e-300, faiss.METRIC_L2
-            self._queries = centred.div_(scale).clamp_(-1e15, 1e15).float().numpy()
-        self._index: Any = None
+            x = centred.div_(centred.norm(dim=1).median() + 1e-300).clamp_(-1e15, 1e15).float()
+            self._stored = torch.cat([x.square().sum(1, keepdim=True) / 2, x], 1)
+            first = torch.ones(len(x), 1, dtype=x.dtype)
+        self._queries = torch.cat([first, -self._stored[:, 1:]], 1)
+        centres = self._centres(math.isqrt(len(cloud)))
+        nearest = self._nearest(self._queries, centres, min(_VOTES, len(centres)))
+        self._home = nearest[:, 0]
+        sizes = self._home.bincount(minlength=len(centres))
+        self._lists = self._home.argsort(stable=True).split(sizes.tolist())
+        self._reading_order = self._order_lists(centres, nearest)
+        self._n_read = sizes[self._reading_order].cumsum(1)
+        self._n_probes = 2
 
     def tune(self, rows: Tensor, reach: Tensor) -> bool:
         """Read more lists until the given rows reach `RECALL`; False if float32 never can.
 
         ``reach`` is the distance of each one's last true neighbour.
         """
-        stored = self._queries.copy()
-        if self._cloud.has_depth:
-            stored[:, 0] *= -1
-        size, dim = stored.shape
-        self._index = everything = faiss.IndexFlat(dim, self._metric)
-        everything.add(stored)
-        if self.recall(rows, reach) < RECALL:
-            return False
-        self._index = lists = self._lists(stored)
-        is_small = size <= _ALL_PAIRS_UP_TO
-        most = min(_MOST_PROBES, lists.nlist * _PRODUCT_COST // dim) if is_small else _MOST_PROBES
+        most = len(self._lists) if len(self._cloud) <= _ALL_PAIRS_UP_TO else _MOST_PROBES
         while self.recall(rows, reach) < RECALL:
-            if 2 * lists.nprobe > most:  # the points have no structure that lists could use
-                self._index = everything if is_small else lists
-                break
-            lists.nprobe *= 2
+            if self._n_probes >= most:  # either the lists or the digits are too few
+                self._n_probes = len(self._lists)
+                is_precise, self._n_probes = self.recall(rows, reach) >= RECALL, most
+                return is_precise
+            self._n_probes = min(most, math.ceil(1.5 * self._n_probes))
         return True
 
     def recall(self, rows: Tensor, reach: Tensor) -> float:
@@ -70,53 +65,44 @@ class Index:
 
     def nearest_others(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         """As `neighbours.nearest_others`. The distances are exact."""
-        found = np.empty((len(rows), self._count + 1), dtype=np.int64)
-        parts = list(blocks(len(rows), 1, _QUERIES_AT_ONCE))
-
-        def work(start: int, stop: int) -> None:
-            with _one_thread():
-                for part in parts[start:stop]:
-                    found[part] = self._search(self._queries[rows[part].numpy()])
-
-        in_parallel(work, len(parts), grain=1)
-        others = torch.from_numpy(found)
+        others = torch.empty(len(rows), self._count + 1, dtype=torch.int64)
+        homes, sizes = self._home[rows].unique(return_counts=True)
+        groups = self._home[rows].argsort(stable=True).split(sizes.tolist())
+        for home, group in zip(homes, groups, strict=True):
+            n_lists = max(self._n_probes, 1 + int((self._n_read[home] <= self._count).sum()))
+            read = torch.cat([self._lists[i] for i in self._reading_order[home, :n_lists].tolist()])
+            queries, stored = self._queries[rows[group]], self._stored[read]
+            others[group] = read[self._nearest(queries, stored, self._count + 1)]
         distances = self._cloud.distances(rows.repeat_interleave(self._count + 1), others.ravel())
         distances = distances.view(others.shape).masked_fill_(others == rows[:, None], math.inf)
         distances, order = distances.sort(stable=True)
         return others.gather(1, order[:, :-1]), distances[:, :-1]
 
-    def _search(self, queries: Array) -> Array:
-        found = self._index.search(queries, self._count + 1)[1]
-        if (is_short := found[:, -1] < 0).any():  # their lists hold too few points
-            wider = faiss.SearchParametersIVF()
-            wider.nprobe = self._index.nlist
-            _, again = self._index.search(queries[is_short], self._count + 1, params=wider)
-            found[is_short] = again
+    def _centres(self, n_lists: int) -> Tensor:
+        """k-means on a sample. A mean of stored rows stands for its points' mean separation."""
+        rows = np.random.default_rng(0).permutation(len(self._cloud))[: _SAMPLE_A_LIST * n_lists]
+        queries, stored = self._queries[rows], self._stored[rows]
+        centres = stored[:n_lists].clone()
+        for _ in range(_ROUNDS):
+            homes = self._nearest(queries, centres, 1)[:, 0]
+            sums = torch.zeros_like(centres).index_add_(0, homes, stored)
+            sizes = homes.bincount(minlength=n_lists)[:, None]
+            centres = torch.where(sizes > 0, sums / sizes, centres)
+            if not self._cloud.has_depth:
+                centres[:, 0] = centres[:, 1:].square().sum(1) / 2
+        return centres
+
+    def _order_lists(self, centres: Tensor, nearest: Tensor) -> Tensor:
+        """For each list, all lists: first those that its points are most often near."""
+        size = len(centres)
+        votes = (nearest[:, :1] * size + nearest).ravel().bincount(minlength=size**2).view(size, -1)
+        typical = torch.zeros_like(centres).index_add_(0, self._home, self._queries)
+        by_distance = (typical @ centres.T).argsort(stable=True)
+        return by_distance.gather(1, (-votes.gather(1, by_distance)).argsort(stable=True))
+
+    @staticmethod
+    def _nearest(queries: Tensor, stored: Tensor, count: int) -> Tensor:
+        found = torch.empty(len(queries), count, dtype=torch.int64)
+        for block in blocks(len(queries), len(stored), 2**22):
+            found[block] = (queries[block] @ stored.T).topk(count, largest=False).indices
         return found
-
-    def _lists(self, stored: Array) -> Any:
-        size, dim = stored.shape
-        n_lists = math.isqrt(size)
-        with _one_thread():
-            means = faiss.Kmeans(
-                dim, n_lists, niter=10, min_points_per_centroid=1, max_points_per_centroid=50
-            )
-            means.train(stored)
-            lists = faiss.IndexIVFFlat(means.index, dim, n_lists, self._metric)
-            lists.add(stored)
-        self._centres = lists.quantizer = faiss.IndexFlat(dim, self._metric)  # for the queries
-        assert means.centroids is not None
-        self._centres.add(means.centroids)
-        lists.nprobe = 2
-        return lists
-
-
-@contextlib.contextmanager
-def _one_thread() -> Iterator[None]:
-    """Faiss's own threads would ignore torch's limit, and might change the last digits."""
-    n_threads = faiss.omp_get_max_threads()
-    faiss.omp_set_num_threads(1)
-    try:
-        yield
-    finally:
-        faiss.omp_set_num_threads(n_threads)

@@ -12,12 +12,11 @@ from sklearn.utils.validation import validate_data
 
 from .._arguments import require_integer
 from ..io.messages import warn
-from .cloud import Cloud
+from .cloud import Cloud, PointSet
 from .frames import numbers_of
 from .measured import Measured
 from .paths import Paths
 from .spaces import as_input
-from .viewpoint import Viewpoint as Viewpoint  # where pickles of release 0.1 look for it
 
 
 @dataclass(eq=False, repr=False)
@@ -26,9 +25,10 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     n_components: int = 2
     _: KW_ONLY
-    input_space: str = "poincare"
+    input_space: str = "auto"
     k: float = 1.0
     metric: str | Callable[..., float] = "euclidean"
+    use_rep: str | None = None
     random_state: Any = None
     embedding_: np.ndarray = field(init=False)
 
@@ -65,16 +65,16 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.sparse, tags.input_tags.pairwise = True, self.input_space == "precomputed"
         return tags
 
-    def _lay_out(self, cloud: Cloud) -> Cloud:
+    def _lay_out(self, cloud: PointSet) -> Cloud:
         raise NotImplementedError
 
-    def _read(self, X: Any, *, reset: bool) -> Cloud:
-        numbers = numbers_of(X, self.input_space)
+    def _read(self, X: Any, *, reset: bool) -> PointSet:
+        numbers, space = numbers_of(X, self.input_space, self.use_rep)
         checked = validate_data(
             self, numbers, reset=reset, accept_sparse="csr", ensure_all_finite=False
         )
         fitted = None if reset else getattr(self, "_measured", None)
-        cloud = as_input(checked, self.input_space, self.k, self.metric, fitted, is_new=not reset)
+        cloud = as_input(checked, space, self.k, self.metric, fitted, is_new=not reset)
         if reset:
             self._measured = cloud if isinstance(cloud, Measured) else None
         return cloud

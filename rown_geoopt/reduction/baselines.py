@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._arguments import require_integer
 from .affinities import require_perplexity
 from .base import Reducer, as_generator
-from .cloud import Cloud, FlatCloud
+from .cloud import Cloud, FlatCloud, PointSet
 from .neighbours import nearest_others
 
 # About what we do not use, and about a default that umap-learn means to change.
@@ -30,12 +30,14 @@ class _Baseline(Reducer):
     def output_space(self) -> str:
         return "euclidean"
 
-    def _read(self, X: Any, *, reset: bool) -> Cloud:
-        """A naive method takes the coordinates in the ball for flat ones."""
+    def _read(self, X: Any, *, reset: bool) -> PointSet:
+        """Without ``hyperbolic``, coordinates in the ball are taken for flat ones."""
         cloud = super()._read(X, reset=reset)
-        return cloud if self.hyperbolic else FlatCloud(torch.from_numpy(cloud.to_array()))
+        if self.hyperbolic or not isinstance(cloud, Cloud):
+            return cloud
+        return FlatCloud(torch.from_numpy(cloud.to_array()))
 
-    def _neighbours(self, cloud: Cloud, count: int) -> tuple[np.ndarray, np.ndarray]:
+    def _neighbours(self, cloud: PointSet, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows and distances of each point itself and its nearest others."""
         rows, distances = nearest_others(cloud, count)
         return np.column_stack([np.arange(len(rows)), rows]), np.pad(distances, ((0, 0), (1, 0)))
@@ -58,7 +60,7 @@ class PCA(_Baseline):
     distances; without, on coordinates in the ball. ``estimator_`` is the fitted PCA.
     """
 
-    def _lay_out(self, cloud: Cloud) -> Cloud:
+    def _lay_out(self, cloud: PointSet) -> Cloud:
         features = cloud.tangents().numpy()
         with np.errstate(invalid="ignore"):  # equal points explain 0/0 of their variance
             self.estimator_ = _pca(self.n_components, self._seed())
@@ -81,7 +83,7 @@ class TSNE(_Baseline):
     _: KW_ONLY
     perplexity: float = 30.0
 
-    def _lay_out(self, cloud: Cloud) -> Cloud:
+    def _lay_out(self, cloud: PointSet) -> Cloud:
         require_perplexity(self.perplexity, len(cloud))
         size, seed = len(cloud), self._seed()
         rows, distances = self._neighbours(
@@ -109,19 +111,14 @@ class TSNE(_Baseline):
 class UMAP(_Baseline):
     """umap-learn's UMAP, at its defaults. See `COSNE` for the shared parameters.
 
-    With ``hyperbolic`` it gets hyperbolic distances and lays out on the hyperboloid; the result
-    comes in the unit ball, centred on its Fréchet mean. Without, it gets Euclidean distances in
-    the ball and lays out in the plane. ``estimator_`` is the fitted UMAP.
+    It lays out in the plane. With ``hyperbolic`` it gets the input's own distances; without,
+    Euclidean ones in the ball. ``estimator_`` is the fitted UMAP.
     """
 
     _: KW_ONLY
     n_neighbors: int = 15
 
-    @property
-    def output_space(self) -> str:
-        return "poincare" if self.hyperbolic else "euclidean"
-
-    def _lay_out(self, cloud: Cloud) -> Cloud:
+    def _lay_out(self, cloud: PointSet) -> Cloud:
         require_integer("n_neighbors", self.n_neighbors, least=2)
         if len(cloud) <= (most := max(self.n_neighbors, self.n_components + 1)):
             fix = "lower n_neighbors" if len(cloud) > self.n_components + 1 else "leave it out"
@@ -132,7 +129,6 @@ class UMAP(_Baseline):
         self.estimator_ = umap.UMAP(
             self.n_neighbors,
             self.n_components,
-            output_metric="hyperboloid" if self.hyperbolic else "euclidean",
             precomputed_knn=(rows, distances.astype(np.float32)),
             force_approximation_algorithm=True,  # or a small input's neighbours are ignored
             random_state=self._seed(),
@@ -141,5 +137,4 @@ class UMAP(_Baseline):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", _UMAP_NOTICES)
             points = self.estimator_.fit_transform(cloud.tangents().numpy())
-        layout = (Cloud if self.hyperbolic else FlatCloud)(torch.from_numpy(points).double())
-        return layout.centred_on(layout.mean())
+        return FlatCloud(torch.from_numpy(points).double())

@@ -1,5 +1,6 @@
 """A set of points, which knows its space and so the distances among them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,18 +23,78 @@ LARGEST = 1e60
 _FARTHEST_IN_BALL = 34.0  # float64 tells a point at this radius from the rim
 
 
+class PointSet(ABC):
+    """Points with distances between them: a `Cloud` of coordinates, or `Measured` points."""
+
+    has_depth = False
+    """Whether the origin and the unit of length mean something, as in hyperbolic space."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, rows: Tensor | slice) -> Self: ...
+
+    @property
+    def n_affordable(self) -> int:
+        """From how many points the distances to all others take a few seconds at most."""
+        return len(self)
+
+    @abstractmethod
+    def separations(self, others: Self) -> Tensor:
+        """For each of these points and each of the others, a number that grows with the distance.
+
+        It is the squared distance, or sinh²(d/2) between hyperbolic points.
+        """
+
+    def as_distance(self, separation: Tensor) -> Tensor:
+        return spatial.root(separation)
+
+    def all_distances(self) -> np.ndarray:
+        """The square matrix of them."""
+        separations = self.separations(self)
+        for block in blocks(len(self), len(self), 2**17):
+            separations[block] = self.as_distance(separations[block])
+        return separations.numpy()
+
+    @abstractmethod
+    def tangents(self) -> Tensor:
+        """Flat coordinates. For hyperbolic points, the vectors that lead there from the origin."""
+
+    @abstractmethod
+    def mean(self) -> Tensor:
+        """The centre with the least sum of squared distances to these points."""
+
+    @abstractmethod
+    def row(self, number: int) -> Tensor:
+        """One of the points, as a centre."""
+
+    @abstractmethod
+    def centred_on(self, centre: Tensor) -> "Cloud":
+        """The points after the translation that takes ``centre`` to the origin."""
+
+    @abstractmethod
+    def radii_from(self, centre: Tensor) -> Tensor:
+        """The distance of each point from ``centre``."""
+
+    def centre(self, root: Any, name: str = "root") -> Tensor:
+        """Where depth counts from: the row ``root``, or else the origin or flat points' mean."""
+        if root is None:
+            return torch.zeros_like(self.row(0)) if self.has_depth else self.mean()
+        require_integer(name, root, least=0)
+        if root >= len(self):
+            raise ValueError(
+                f"{name} must be the number of a row, below {len(self):,}; got {root}."
+            )
+        return self.row(root)
+
+
 @dataclass(frozen=True)
-class Cloud:
+class Cloud(PointSet):
     """Hyperbolic points in float64: spatial coordinates on the hyperboloid with k = 1."""
 
     points: Tensor
     has_depth = True
-    """Whether the origin and the unit of length mean something."""
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if not state.pop("hyperbolic", True):  # as release 0.1 pickled a `FlatCloud`
-            object.__setattr__(self, "__class__", FlatCloud)
-        vars(self).update(state)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -62,7 +123,6 @@ class Cloud:
         return torch.nn.functional.normalize(self.points, dim=-1, eps=1e-300)
 
     def separations(self, others: "Cloud") -> Tensor:
-        """The separation (see `table`) of each of these points from each of the others."""
         a, b = self.table, others.table
         gaps = torch.cdist(a[:, :-1], b[:, :-1], compute_mode="donot_use_mm_for_euclid_dist")
         return gaps.square_().mul_(a[:, -1:]).mul_(b[:, -1])
@@ -76,46 +136,23 @@ class Cloud:
             parts.append((gap * gap).sum(-1) * a[..., -1] * b[..., -1])
         return self.as_distance(torch.cat(parts, -1))
 
-    def all_distances(self) -> np.ndarray:
-        """The square matrix of them."""
-        separations = self.separations(self)
-        for block in blocks(len(self), len(self), 2**17):
-            separations[block] = self.as_distance(separations[block])
-        return separations.numpy()
-
     def as_distance(self, separation: Tensor) -> Tensor:
         return 2 * spatial.root(separation).asinh()
 
     def tangents(self) -> Tensor:
-        """The vectors that lead from the origin to the points."""
         return self.radii[:, None] * self.directions
 
     def mean(self) -> Tensor:
-        """The point with the least sum of squared distances to these."""
         return frechet_mean(spatial.lift(self.points, UNIT))[1:]
 
     def centred_on(self, centre: Tensor) -> "Cloud":
-        """The points after the translation that takes ``centre`` to the origin."""
         return Cloud(spatial.recenter(centre, self.points, UNIT))
 
     def radii_from(self, centre: Tensor) -> Tensor:
-        """The `radii` of `centred_on`, in little memory."""
         parts = blocks(len(self), self.points.shape[1], 2**17)
         return torch.cat([self[block].centred_on(centre).radii for block in parts])
 
-    def centre(self, root: Any, name: str = "root") -> Tensor:
-        """Where depth counts from: the row ``root``, or else the origin or flat points' mean."""
-        if root is None:
-            return torch.zeros_like(self.points[0]) if self.has_depth else self.mean()
-        require_integer(name, root, least=0)
-        if root >= len(self):
-            raise ValueError(
-                f"{name} must be the number of a row, below {len(self):,}; got {root}."
-            )
-        return self.row(root)
-
     def row(self, number: int) -> Tensor:
-        """One of the points, as a centre."""
         return self.points[number]
 
     def to_array(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from .._arrays import Array
-from .cloud import Cloud, blocks
+from .cloud import Cloud, PointSet, blocks
 from .measured import Matrix
 from .neighbours import nearest_others
 from .paths import neighbour_graph, spanning_tree
@@ -45,7 +45,7 @@ def count_tears(given: Array, drawn: Cloud, units: tuple[float, float]) -> int:
     return int((units[1] * shown > np.maximum(_TEAR, _STRETCH * units[0] * lengths)).sum())
 
 
-def unit_of(cloud: Cloud, root: int | None) -> float:
+def unit_of(cloud: PointSet, root: int | None) -> float:
     """What a layout in the disk would multiply these points' distances by."""
     return Viewpoint.of(cloud, cloud.centre(root)).factor
 

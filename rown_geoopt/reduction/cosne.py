@@ -1,8 +1,9 @@
 """The CO-SNE estimator."""
 
+import dataclasses
 import math
+import sys
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,27 +14,27 @@ from torch import Tensor
 
 from .._arguments import require_choice, require_integer, require_not_negative, require_positive
 from .._devices import as_device
-from ..io.points.cells import KEY, is_anndata
+from ..io.points.h5ad import is_anndata, set_layout
 from . import affinities, backends, depth
 from .base import Reducer, as_generator, one_thread
-from .cloud import Cloud, polar
+from .cloud import Cloud, PointSet, polar
 from .descent import LONGEST_STEP, Descent, DescentPlan, Iteration, place_beside
 from .frames import find_root
 from .loss import Landmarks, LayoutLoss
-from .measured import Measured
 from .neighbours import Search, nearest
 from .paths import Paths, neighbour_graph
 from .spaces import as_cloud
-from .start import first_directions, fitting_gamma, given_start
-from .viewpoint import Viewpoint
+from .start import first_directions, fitting_gamma, flat_start, given_start
+from .stretch import Stretch
+from .viewpoint import FLAT_RADIUS, Viewpoint
 
-AFFINITIES = "gaussian", "diffusion"
+AFFINITIES = "auto", "gaussian", "diffusion"
 
 _LANDMARK_WEIGHT = 4.0  # times the hierarchy term's first one
 _DENSE_UP_TO = 3000
 
 
-@dataclass(eq=False, repr=False)
+@dataclasses.dataclass(eq=False, repr=False)
 class COSNE(Reducer):
     """t-SNE into the Poincaré ball that keeps each point's depth (Guo, Guo and Yu, 2022).
 
@@ -49,12 +50,21 @@ class COSNE(Reducer):
     affinity
         ``"gaussian"`` takes the input's own distances. ``"diffusion"`` keeps a trajectory whole: it
         takes path lengths on a connected graph of ``perplexity / 2`` neighbours, for P and for
-        depth, and also holds each point at its path lengths from 64 landmarks.
+        depth, and also holds each point at its path lengths from 64 landmarks. ``"auto"`` takes it
+        for flat points with a root.
+    radius_scale
+        Multiplies the input's radii; the paper's is 1. ``"auto"`` enlarges them up to four times,
+        which gives neighbours room. ``"picture"`` lays out for a still picture, in which
+        `rown_geoopt.plot.disk` stretches the radii. Both keep points without depth near the
+        origin, where the disk is flat. With a given ``gamma`` or the norm term, both mean 1.
     input_space
         ``"poincare"``, ``"lorentz"`` (the time coordinate first), ``"euclidean"`` (dense or sparse)
         or ``"precomputed"``: a dense matrix of distances, or a sparse one of a graph's edge
-        lengths. Of AnnData it reads ``obsm["X_pca"]``, or else ``X``, or ``obsp["distances"]`` if
-        precomputed; and it puts the layout in ``obsm["X_cosne"]``.
+        lengths. ``"auto"`` is ``"euclidean"`` for AnnData, and otherwise ``"poincare"``.
+    use_rep
+        Of AnnData, the entry of ``obsm`` or ``layers`` to read, or ``"X"``; by default
+        ``"X_pca"`` if it is there. If precomputed, that of ``obsp``; by default ``"distances"``.
+        The layout is made for a still picture, whose coordinates go to ``obsm["X_cosne"]``.
     k
         The input has curvature -1/k, so its ball has radius √k. The layout has curvature -1.
     metric
@@ -62,8 +72,8 @@ class COSNE(Reducer):
         ``"jaccard"`` and others, or a function of two rows.
     root
         A row to hold at the centre: its number, or its name in a data frame's index or AnnData's
-        ``obs``. Depth is then the distance from it, not from the origin. Other than hyperbolic
-        input has a hierarchy term only with a root; ``"diffusion"`` takes the most central point.
+        ``obs``. Depth is then the distance from it, not from the origin. Flat points have
+        no depth without one.
     init
         A layout to start from. If it leaves the unit ball, it is scaled as a flat one.
     gamma
@@ -71,7 +81,7 @@ class COSNE(Reducer):
     kl_weight
         λ₁.
     hierarchy_weight
-        λ₂. ``"auto"`` adjusts it until the radii keep a rank correlation of about 0.985.
+        λ₂. ``"auto"`` adjusts it until the radii keep a rank correlation of about 0.982.
     hierarchy_term
         ``"radius"`` for the mean of (r(x) - r(y))², in hyperbolic distances from the origin, or
         ``"norm"`` for the paper's mean of (|x|² - |y|²)², in the unit ball.
@@ -92,6 +102,8 @@ class COSNE(Reducer):
         Where the iterations run. Any but the CPU takes the exact engine by default.
     callback
         Gets an `Iteration` every 25 iterations and at the end. If it returns True, the fit stops.
+    verbose
+        Whether to print the progress, to standard error.
     random_state
         A seed. With one, a fit on the CPU repeats exactly, on any number of threads.
 
@@ -101,7 +113,7 @@ class COSNE(Reducer):
         The layout, strictly inside the unit ball.
     kl_divergence_, hierarchy_loss_ : float
         The two terms at the end, without their weights.
-    gamma_, hierarchy_weight_, engine_, n_iter_, root_
+    gamma_, hierarchy_weight_, affinity_, engine_, n_iter_, root_
         What was used.
     search_recall_ : float or None
         The share of 200 points' true neighbours that an approximate search found; None if the
@@ -115,9 +127,10 @@ class COSNE(Reducer):
     (50, 2)
     """
 
-    _: KW_ONLY
+    _: dataclasses.KW_ONLY
     perplexity: float = 30.0
-    affinity: str = "gaussian"
+    affinity: str = "auto"
+    radius_scale: float | str = "auto"
     root: int | str | None = None
     init: Any = None
     gamma: float | str = "auto"
@@ -131,55 +144,63 @@ class COSNE(Reducer):
     engine: str = "auto"
     device: str | torch.device = "cpu"
     callback: Callable[[Iteration], object] | None = None
+    verbose: bool | int = False
 
     _graph = None  # the `Paths` of a diffusion fit
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Lay out ``X``, which has a point in each row; see ``input_space``."""
         super().fit(X)
-        if is_anndata(X):
-            X.obsm[KEY] = self.embedding_.copy()
+        self._annotate(X, self.embedding_)
         return self
 
-    def _read(self, X: Any, *, reset: bool) -> Cloud:
+    def _read(self, X: Any, *, reset: bool) -> PointSet:
         cloud = super()._read(X, reset=reset)
         if reset:
             self.root_ = find_root(self.root, X, cloud)
+            is_plotted = self.radius_scale == "auto" and is_anndata(X)
+            self._radius_scale = "picture" if is_plotted else self.radius_scale
         return cloud
 
-    def _lay_out(self, given: Cloud) -> Cloud:
+    def _lay_out(self, given: PointSet) -> Cloud:
         self._validate(len(given))
         given.centre(self.root_)  # a wrong root is named before the search
+        self._say(f"finding the neighbours of {len(given):,} points")
         self._cloud, self._graph = given, None
         self.search_recall_: float | None = None
-        cloud = self._connect(given) if self.affinity == "diffusion" else given
+        self.affinity_ = "diffusion" if self._diffuses(not given.has_depth) else "gaussian"
+        cloud = self._connect(given) if self.affinity_ == "diffusion" else given
+        has_depth = given.has_depth or self.root_ is not None
         with one_thread():
-            self._view = Viewpoint.of(cloud, cloud.centre(self.root_))
-            radii, directions, first_radii = self._start(cloud)
-            gamma, has_depth = self.gamma_, cloud.has_depth or self.root_ is not None
+            self._view = self._viewpoint(cloud, has_depth)
+            radii, directions, first_radii = self._start(cloud, has_depth)
+            gamma = self.gamma_
             weight = self._first_weight(radii, gamma, has_depth)
             plan = self._plan(float(radii.mean()), gamma, weight)
             self._landmark_weight = _LANDMARK_WEIGHT * self._fitting_weight("radius", radii, gamma)
             landmarks = self._landmarks(cloud)
         shape = len(cloud), self.n_components
         engine = backends.choose_engine(self.engine, as_device(self.device), shape, gamma)
-        backend, is_ordered = backends.load(engine), not isinstance(cloud, Measured)
-        order = backend.order(cloud[:]) if is_ordered else torch.arange(len(cloud))
-        places, p = order.argsort(), self._affinities(cloud[order] if is_ordered else cloud, engine)
+        order = torch.arange(len(cloud))
+        if isinstance(cloud, Cloud):
+            order = backends.load(engine).order(cloud[:])
+            cloud = cloud[order]
+        places, p = order.argsort(), self._affinities(cloud, engine)
         entropy = affinities.entropy(p)
         loss = self._loss(engine, p, gamma, radii[order], weight)
-        del p
+        del p, cloud
         root = None if self.root_ is None else int(places[self.root_])
         first_radii = None if first_radii is None else first_radii[order].to(loss.radii)
         with one_thread():
             walk = Descent(
                 loss, directions[order].to(loss.radii), root, plan, first_radii, landmarks
             )
-        with backend.stepping():
-            layout, last = walk.run(entropy, self.tol, self.callback)
+        layout, last = walk.run(entropy, self.tol, self._report)
         self.n_iter_, _, self.kl_divergence_, self.hierarchy_loss_ = last
         self.hierarchy_weight_, self.engine_ = float(loss.hierarchy_weight), engine
-        return layout[places]
+        self._layout = Cloud(layout.points.detach().cpu()[places])  # in the loss's own radii
+        with one_thread():
+            return self._view.restore(self._layout)
 
     def transform(self, X: Any) -> np.ndarray:
         """Place new points in the fitted layout, which stays as it is.
@@ -188,7 +209,7 @@ class COSNE(Reducer):
         input was precomputed, a row of ``X`` has a new point's distances from the fitted ones.
         """
         check_is_fitted(self)
-        cloud, fitted = self._read(X, reset=False), as_cloud(self.embedding_, "poincare")
+        cloud, fitted = self._read(X, reset=False), self._layout
         old = self._cloud if self._graph is None else self._graph
         if old is not self._cloud:
             links = nearest(cloud, self._cloud, self._n_links(len(old)))
@@ -201,46 +222,86 @@ class COSNE(Reducer):
         closest, is_known = found.rows[:, 0], found.distances[:, 0] == 0
         start = polar(radii, fitted[closest].directions) if weight else fitted[closest]
         start, fitted = (Cloud(one.points.to(loss.radii)) for one in (start, fitted))
-        with backends.load(self.engine_).stepping():
-            moved = place_beside(loss, start, fitted, self._landmarks(cloud))
+        moved = self._view.restore(place_beside(loss, start, fitted, self._landmarks(cloud)))
         placed = np.where(is_known[:, None].numpy(), self.embedding_[closest], moved.to_array())
-        if is_anndata(X):
-            X.obsm[KEY] = placed.copy()
+        self._annotate(X, placed)
         return placed
 
-    def _connect(self, cloud: Cloud) -> Paths:
-        """Set the graph, and a root if there is none."""
+    def _annotate(self, X: Any, layout: np.ndarray) -> None:
+        """Give AnnData the points' places on the picture, which scanpy draws as they are."""
+        if not is_anndata(X):
+            return
+        if self._view.stretch is not None:
+            cloud, fitted = (as_cloud(points, "poincare") for points in (layout, self.embedding_))
+            radii = Stretch(fitted.radii.numpy())(cloud.radii.numpy())
+            layout = cloud.directions.numpy() * radii[:, None]
+        set_layout(X, "X_cosne", layout.copy())
+
+    def _say(self, text: str) -> None:
+        if self.verbose:
+            print(f"CO-SNE: {text}", file=sys.stderr)
+
+    def _report(self, now: Iteration) -> object:
+        self._say(f"iteration {now.number} of {now.total}, KL divergence {now.kl_divergence:.3f}")
+        return self.callback and self.callback(now)
+
+    def _diffuses(self, is_flat: bool) -> bool:
+        is_trajectory = is_flat and self.root is not None
+        return self.affinity == "diffusion" or (self.affinity == "auto" and is_trajectory)
+
+    def _connect(self, cloud: PointSet) -> Paths:
+        """Set the graph. Among hyperbolic points, the innermost stands for the origin."""
         if isinstance(cloud, Paths):
             self._graph = cloud
         else:
             search = Search(cloud, self._n_links(len(cloud)))
             self._graph, self.search_recall_ = neighbour_graph(cloud, search.all()), search.recall
-        if self.root_ is None:
-            self.root_ = int(cloud.radii.argmin() if cloud.has_depth else self._graph.mean())
+        if self.root_ is None and cloud.has_depth:
+            self.root_ = int(cloud.radii_from(cloud.centre(None)).argmin())
         return self._graph
 
-    def _start(self, cloud: Cloud) -> tuple[Tensor, Tensor, Tensor | None]:
-        """Set γ. Return the radii to keep, the first directions, and the first radii if given."""
-        shape = len(cloud), self.n_components
-        init = None if self.init is None else given_start(self.init, shape, self.root_)
-        seen, random = self._view(cloud), as_generator(self.random_state)
-        radii, directions = seen.radii, first_directions(seen, self.n_components, random)
-        if self.gamma == "auto":
-            self.gamma_ = fitting_gamma(polar(radii, directions), self.perplexity)
-        else:
-            self.gamma_ = float(self.gamma)
-        return (radii, directions, None) if init is None else (radii, init.directions, init.radii)
+    def _viewpoint(self, cloud: PointSet, has_depth: bool) -> Viewpoint:
+        view, scale = Viewpoint.of(cloud, cloud.centre(self.root_)), self._radius_scale
+        if not isinstance(scale, str):
+            return dataclasses.replace(view, scale=float(scale))
+        if self.gamma != "auto" or self.hierarchy_term == "norm":  # both depend on the true radii
+            return view
+        if not has_depth:
+            return view.flattened()
+        if scale == "picture":
+            return view.for_picture(cloud)
+        return view.enlarged(cloud) if self._graph is None else view
 
-    def _affinities(self, cloud: Cloud, engine: str) -> csr_array:
+    def _start(self, cloud: PointSet, has_depth: bool) -> tuple[Tensor, Tensor, Tensor | None]:
+        """Set γ. Return the radii to keep, the first directions, and the first radii if fixed."""
+        seen, random, start = self._view(cloud), as_generator(self.random_state), None
+        if not has_depth and self._view.scale < FLAT_RADIUS and self._graph is None:
+            seen = start = flat_start(seen, self.n_components, random)
+            directions, gamma = seen.directions, FLAT_RADIUS / len(cloud) ** (1 / self.n_components)
+        else:
+            directions = first_directions(seen, self.n_components, random)
+            gamma = fitting_gamma(polar(seen.radii, directions), self.perplexity)
+        self.gamma_ = gamma if self.gamma == "auto" else float(self.gamma)
+        if self.init is not None:
+            start = given_start(self.init, (len(cloud), self.n_components), self.root_)
+            if self._view.scale != 1:
+                start = polar(
+                    start.radii * seen.radii.mean() / start.radii.mean(), start.directions
+                )
+        if start is None:
+            return seen.radii, directions, None
+        return seen.radii, start.directions, start.radii
+
+    def _affinities(self, cloud: PointSet, engine: str) -> csr_array:
         count, joint = self._n_neighbours(len(cloud) - 1, engine), backends.load(engine).joint
-        if joint is not None and not isinstance(cloud, Measured):
+        if joint is not None and isinstance(cloud, Cloud):
             return joint(type(cloud)(cloud.points.to(self.device)), count, self.perplexity)
         search = Search(cloud, count)
         if search.recall is not None:
             self.search_recall_ = search.recall
         return affinities.joint_from(search, self.perplexity, engine == "compiled")
 
-    def _landmarks(self, cloud: Cloud) -> Landmarks | None:
+    def _landmarks(self, cloud: PointSet) -> Landmarks | None:
         if self._graph is None or not isinstance(cloud, Paths):
             return None
         parts = self._graph.survey.rows, self._view.from_landmarks(cloud)
@@ -277,6 +338,8 @@ class COSNE(Reducer):
         ):
             if getattr(self, name) != "auto":
                 require(f"{name}, unless 'auto',", getattr(self, name))
+        if self.radius_scale not in ("auto", "picture"):
+            require_positive("radius_scale, unless 'auto' or 'picture',", self.radius_scale)
         if self.learning_rate != "auto" and float(self.learning_rate) > LONGEST_STEP:
             raise ValueError(
                 f"learning_rate is a hyperbolic length, unlike t-SNE's, and at most {LONGEST_STEP}"

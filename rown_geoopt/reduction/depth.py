@@ -24,7 +24,7 @@ def _norm(radii: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
 
 RESIDUALS: dict[str, Residual] = {"radius": _radius, "norm": _norm}
 
-RANK_CORRELATION = 0.985
+RANK_CORRELATION = 0.982
 """Of the layout's radii with the input's: what an automatic weight aims at."""
 
 _SAMPLE = 16_000  # points; torch sums so few on one thread, and so always alike

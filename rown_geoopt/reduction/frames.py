@@ -6,19 +6,24 @@ import numpy as np
 import torch
 
 from ..io.messages import quote, some
-from ..io.points.cells import is_anndata, matrix_of
-from .cloud import Cloud
+from ..io.points.h5ad import is_anndata, matrix_of
+from .cloud import PointSet
 from .spaces import as_array
 
 _SAMPLE_FOR_MEDOID = 2000
 
 
-def numbers_of(X: Any, space: str) -> Any:
-    """What there is to lay out, as scikit-learn takes it."""
-    return matrix_of(X, space == "precomputed") if is_anndata(X) else as_array(X)
+def numbers_of(X: Any, space: str, use_rep: str | None = None) -> tuple[Any, str]:
+    """What there is to lay out, as scikit-learn takes it, and the space that ``space`` means."""
+    if is_anndata(X):
+        matrix = matrix_of(X, use_rep, distances=space == "precomputed")
+        return matrix, "euclidean" if space == "auto" else space
+    if use_rep is not None:
+        raise ValueError(f"use_rep names an entry of AnnData, but X is {type(X).__name__}.")
+    return as_array(X), "poincare" if space == "auto" else space
 
 
-def find_root(root: Any, X: Any, cloud: Cloud) -> Any:
+def find_root(root: Any, X: Any, cloud: PointSet) -> Any:
     """The row that a text names, or the most central of several. Anything else as it is."""
     if not isinstance(root, str):
         return root

@@ -12,7 +12,7 @@ from .._arguments import require_integer
 from ..geometry import spatial
 from ..geometry.spatial import UNIT
 from .base import Reducer, as_generator
-from .cloud import Cloud
+from .cloud import Cloud, PointSet
 from .scores import sample_pairs
 from .viewpoint import Viewpoint
 
@@ -34,7 +34,7 @@ class HoroPCA(Reducer):
     ----------
     n_components
         At most the dimension of the input's space.
-    input_space, k, metric
+    input_space, k, metric, use_rep
         As in `COSNE`. Euclidean points are centred, scaled, and read as tangent vectors.
     n_init
         The number of starts, of which the best is kept; the objective has many local maxima.
@@ -66,10 +66,10 @@ class HoroPCA(Reducer):
     n_init: int = 8
     max_iter: int = 150
 
-    def _lay_out(self, cloud: Cloud) -> Cloud:
+    def _lay_out(self, cloud: PointSet) -> Cloud:
         require_integer("n_init", self.n_init)
         require_integer("max_iter", self.max_iter)
-        if self.n_components > (dim := cloud.points.shape[1]):
+        if self.n_components > (dim := cloud[:1].tangents().shape[1]):
             raise ValueError(
                 f"n_components is {self.n_components}, but the points have {dim} dimension(s), "
                 f"from {self.n_features_in_} feature(s); ask for at most {dim}."

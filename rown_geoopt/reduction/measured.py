@@ -2,6 +2,7 @@
 
 import copy
 import math
+from abc import abstractmethod
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import normalize, pad
 
 from .._arrays import Array
-from .cloud import Cloud, FlatCloud, blocks
+from .cloud import Cloud, FlatCloud, PointSet, blocks
 
 N_LANDMARKS = 64
 _N_AXES = 10
@@ -30,10 +31,10 @@ class Survey(NamedTuple):
     mean_squares: Tensor
 
 
-class Measured(FlatCloud):
+class Measured(PointSet):
     """A subclass gives `lengths`. All distances, neighbours and radii are then the true ones.
 
-    The `points` are stand-ins with about those distances, which serve where directions are needed.
+    Where directions are needed, stand-ins serve: coordinates that have about those distances.
     A centre is the number of a row, in a tensor.
 
     ``data`` has a row for each point. New points are measured against those that were ``fitted``.
@@ -43,14 +44,12 @@ class Measured(FlatCloud):
         self.data, self.rows = data, np.arange(data.shape[0])
         self.is_new, self._whole = fitted is not None, fitted
 
-    __eq__, __hash__, __repr__ = object.__eq__, object.__hash__, object.__repr__
-
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, rows: Tensor | slice) -> Self:
         part = copy.copy(self)
-        for name in "points", "table", "radii", "to_landmarks":
+        for name in "_stand_ins", "to_landmarks":
             vars(part).pop(name, None)
         part._whole = self.whole
         part.rows = self.rows[rows if isinstance(rows, slice) else rows.numpy()]
@@ -61,14 +60,9 @@ class Measured(FlatCloud):
         """All the fitted points."""
         return self if self._whole is None else self._whole
 
+    @abstractmethod
     def lengths(self, others: "Measured") -> Array:
         """A new float64 array of the distance from each point to each of some fitted ones."""
-        raise NotImplementedError
-
-    @property
-    def n_affordable(self) -> int:
-        """From how many points the `lengths` to all others take a few seconds at most."""
-        return len(self)
 
     def separations(self, others: Any) -> Tensor:
         return torch.from_numpy(self.lengths(others)).square_()
@@ -111,10 +105,13 @@ class Measured(FlatCloud):
         return out
 
     @cached_property
-    def points(self) -> Tensor:
+    def _stand_ins(self) -> Tensor:
         _, unit, axes, means = self.whole.survey
         parts = self.to_landmarks.split(2**12)
         return torch.cat([(part.double().square() - means) @ axes for part in parts]).mul_(unit)
+
+    def tangents(self) -> Tensor:
+        return self._stand_ins.clone()
 
     def mean(self) -> Tensor:
         return self.to_landmarks.norm(dim=1).argmin()
@@ -126,7 +123,7 @@ class Measured(FlatCloud):
         return torch.from_numpy(self.lengths(self.whole[centre[None]]))[:, 0]
 
     def centred_on(self, centre: Tensor) -> Cloud:
-        offsets = self.points - self.whole.points[centre]
+        offsets = self._stand_ins - self.whole._stand_ins[centre]
         # The last coordinate gives a direction to a point whose stand-in is the centre's.
         directions = normalize(pad(offsets, (0, 1), value=1e-100), eps=1e-300)
         return FlatCloud(directions * self.radii_from(centre)[:, None])

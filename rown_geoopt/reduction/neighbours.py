@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,12 +10,10 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from . import backends
+from .approximate import Index
 from .backends import reference
-from .cloud import Cloud, blocks
+from .cloud import Cloud, PointSet, blocks
 from .measured import Measured
-
-if TYPE_CHECKING:
-    from .approximate import Index
 
 _EXACT_TERMS = 2**33  # of separations, which take a few seconds
 _INDEX_READS = 20  # times √n points for each query, at about the worst
@@ -38,15 +36,18 @@ class Neighbours(NamedTuple):
         return csr_array(parts, shape=(n_rows, n_points))
 
 
-def nearest(queries: Cloud, cloud: Cloud, count: int, barred: Tensor | None = None) -> Neighbours:
-    """The ``count`` points of ``cloud`` that are nearest to each query, but for its barred row."""
-    if isinstance(queries, Measured) and isinstance(cloud, Measured):
+def nearest(queries: Any, cloud: Any, count: int, barred: Tensor | None = None) -> Neighbours:
+    """The ``count`` points of ``cloud`` that are nearest to each query, but for its barred row.
+
+    Both are a `Cloud`, or both are `Measured`.
+    """
+    if isinstance(queries, Measured):
         return Neighbours(*queries.nearest(cloud, count, barred))
     backend = backends.for_search(len(queries), len(cloud), count)
     return Neighbours(*backend.nearest(queries, cloud, count, barred))
 
 
-def nearest_others(cloud: Cloud, count: int, rows: Tensor | None = None) -> Neighbours:
+def nearest_others(cloud: PointSet, count: int, rows: Tensor | None = None) -> Neighbours:
     """`nearest` for the given rows of the cloud, each without itself; or a `Search` for all."""
     if rows is None:
         return Search(cloud, count).all()
@@ -58,9 +59,9 @@ def compiles(n_queries: int, n_points: int, count: int) -> bool:
     return backends.for_search(n_queries, n_points, count).nearest is not reference.nearest
 
 
-def ranks(cloud: Cloud, rows: Tensor, others: Tensor) -> Tensor:
+def ranks(cloud: PointSet, rows: Tensor, others: Tensor) -> Tensor:
     """Where each of ``others[i]`` stands among the neighbours of ``rows[i]``; 1 is the nearest."""
-    if not isinstance(cloud, Measured):
+    if isinstance(cloud, Cloud):
         return backends.for_search(len(rows), len(cloud)).ranks(cloud, rows, others)
     parts = blocks(len(rows), len(cloud))
     return torch.cat([reference.ranks(cloud, rows[part], others[part]) for part in parts])
@@ -69,15 +70,13 @@ def ranks(cloud: Cloud, rows: Tensor, others: Tensor) -> Tensor:
 class Search:
     """For each point's nearest others. It takes an approximate index where a tree does not pay."""
 
-    def __init__(self, cloud: Cloud, count: int) -> None:
+    def __init__(self, cloud: PointSet, count: int) -> None:
         self.cloud, self.count = cloud, count
         self._index: Index | None = None
         self.recall: float | None = None
         """The share of the true neighbours that it finds for a sample; None if it is exact."""
-        if not isinstance(cloud, Measured) and _is_quadratic(cloud, count):
-            from . import approximate  # loads Faiss
-
-            index, rows = approximate.Index(cloud, count), _sample(len(cloud), 2 * _N_CHECKED)
+        if isinstance(cloud, Cloud) and _is_quadratic(cloud, count):
+            index, rows = Index(cloud, count), _sample(len(cloud), 2 * _N_CHECKED)
             reach = nearest_others(cloud, count, rows).distances[:, -1]
             if index.tune(rows[::2], reach[::2]):
                 self._index, self.recall = index, index.recall(rows[1::2], reach[1::2])

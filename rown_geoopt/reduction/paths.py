@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from torch import Tensor
 
 from .._arrays import Array, Indices, offsets_of
-from .cloud import Cloud, blocks
+from .cloud import PointSet, blocks
 from .measured import Measured
 from .neighbours import Neighbours, compiles, nearest_others
 
@@ -67,7 +67,7 @@ def undirected(size: int, *edges: Edges) -> csr_array:
     return csr_array((lengths[order // 2], ends.ravel()[order ^ 1], starts), shape=(size, size))
 
 
-def neighbour_graph(cloud: Cloud, found: Neighbours) -> Paths:
+def neighbour_graph(cloud: PointSet, found: Neighbours) -> Paths:
     """The edges to each point's neighbours, and short ones between the parts that they leave."""
     size, count = found.rows.shape
     owners = np.arange(size, dtype=np.int32).repeat(count)
@@ -80,7 +80,7 @@ def neighbour_graph(cloud: Cloud, found: Neighbours) -> Paths:
         edges.append(_bridges(cloud, part))
 
 
-def _bridges(cloud: Cloud, part: Array) -> Edges:
+def _bridges(cloud: PointSet, part: Array) -> Edges:
     """Edges that at least halve the number of parts. For few points, they are the shortest."""
     rows = np.unique(part, return_index=True)[1]
     if len(rows) > _JOINED_AT_ONCE:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array, csr_array, issparse
 from scipy.sparse.csgraph import connected_components
+from scipy.stats import spearmanr
 
 from .._arrays import Array
 from .cloud import LARGEST, blocks
@@ -12,6 +13,7 @@ from .measured import Matrix, Measured
 from .paths import Paths, undirected
 
 _ROUNDING = 1e-3  # of the greatest entry; float32 distances from dot products err by nearly that
+_SAMPLE = 500  # points or edges, by which similarities are told from distances
 _SIMILARITIES = "If it holds similarities, turn them into distances first, such as by 1 - s."
 
 
@@ -30,9 +32,15 @@ def as_measured(X: Any, name: str, fitted: Measured | None) -> Measured:
     if fitted is not None:
         return Matrix(X, fitted)
     _require_symmetry(X, name)
+    if not issparse(X):
+        _require_true_zeros(X, name)
+    if _strong_edges_cluster(X) if issparse(X) else _large_entries_cluster(X):
+        raise ValueError(
+            f"{name} holds similarities, not distances: its large entries join points that are "
+            f"alike. Turn them into distances first, such as by 1 - s or by -log(s)."
+        )
     if issparse(X):
         return _as_paths(coo_array(X), name)
-    _require_true_zeros(X, name)
     matrix = X.copy()
     np.fill_diagonal(matrix, 0)
     return Matrix(matrix)
@@ -41,6 +49,38 @@ def as_measured(X: Any, name: str, fitted: Measured | None) -> Measured:
 def looks_precomputed(X: Any) -> bool:
     """Whether it is square, with an empty diagonal, and nowhere negative."""
     return X.shape[0] == X.shape[1] > 3 and X.min() >= 0 and X.diagonal().max() < 1e-6 * X.max()
+
+
+def looks_like_similarities(X: Any) -> bool:
+    """Whether it is symmetric, and each row is greatest on the diagonal."""
+    if not X.shape[0] == X.shape[1] > 3:
+        return False
+    slack, tops = _ROUNDING * X.max(), X.max(1)
+    excess = (tops.toarray() if issparse(X) else tops) - X.diagonal()
+    return bool(excess.max() <= slack and abs(X - X.T).max() <= slack)
+
+
+def _large_entries_cluster(X: Array) -> bool:
+    """The main eigenvalue of a centred matrix is negative for distances, and else positive."""
+    rows = np.random.default_rng(0).permutation(len(X))[:_SAMPLE]
+    part = X[np.ix_(rows, rows)].astype(np.float64)
+    means = part.mean(0)
+    values = np.linalg.eigvalsh(part - means - means[:, None] + means.mean())
+    return len(X) > 3 and values[-1] > -1.01 * values[0] > 0
+
+
+def _strong_edges_cluster(X: Any) -> bool:
+    """Whether the ends of a graph's longer edges share more of their neighbours, beyond chance."""
+    edges = coo_array(X)
+    chosen = np.random.default_rng(0).permutation(edges.nnz)[: 4 * _SAMPLE]
+    if len(chosen) < 100 or not np.ptp(lengths := edges.data[chosen]):
+        return False
+    linked = csr_array(X + X.T > 0, dtype=np.float32)
+    first, second = linked[edges.row[chosen]], linked[edges.col[chosen]]
+    shared = first.multiply(second).sum(1) / np.maximum((first + second).sum(1), 1)
+    return (
+        bool(np.ptp(shared)) and spearmanr(lengths, shared).statistic > 0.1 + 2 / len(chosen) ** 0.5
+    )
 
 
 def _require_lengths(X: Any, name: str) -> None:

@@ -13,9 +13,10 @@ from torch import Tensor
 from .._arguments import require_choice, require_positive
 from ..geometry import checks, spatial
 from ..geometry.spatial import UNIT
-from .cloud import LARGEST, Cloud, FlatCloud
+from ..io.messages import option
+from .cloud import LARGEST, Cloud, FlatCloud, PointSet
 from .measured import Features, Measured
-from .precomputed import as_measured, looks_precomputed
+from .precomputed import as_measured, looks_like_similarities, looks_precomputed
 
 SPACES = ("poincare", "lorentz", "euclidean")
 METRICS = (
@@ -23,6 +24,7 @@ METRICS = (
     *("chebyshev", "canberra", "braycurtis", "hamming", "haversine", "jaccard", "dice"),
 )
 
+_ROUNDING = 1e-4  # of a norm, in float32 or in text with few digits
 _DENSE_UP_TO = 2**24  # entries of a sparse matrix of features
 
 
@@ -49,7 +51,7 @@ def as_k(k: Any) -> float:
 
 def as_input(
     X: Any, space: str, k: Any, metric: Any, fitted: Measured | None = None, is_new: bool = False
-) -> Cloud:
+) -> PointSet:
     """`as_cloud` under a metric. New points are `Measured` only if the ``fitted`` ones were."""
     if isinstance(metric, str) and metric == "precomputed":
         raise ValueError("For distances, give input_space='precomputed' in place of the metric.")
@@ -60,6 +62,7 @@ def as_input(
             f"The metric {metric!r} compares features, and needs input_space='euclidean', not "
             f"{space!r}."
         )
+    require_choice("input_space", space, [*SPACES, "precomputed"])
     if space == "precomputed":
         return as_measured(_as_numbers(X, "X"), "X", fitted)
     if space != "euclidean":
@@ -80,13 +83,8 @@ def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X", advice: str = ""
 
     ``advice`` replaces the guess at why some lie outside their space.
     """
-    require_choice("input_space", space, [*SPACES, "precomputed"])
-    if space == "precomputed":
-        return as_measured(_as_numbers(X, "X"), "X", None)
-    k, array = as_k(k), _as_finite(X, name)
-    if space == "euclidean" and _stays_sparse(array):
-        return Features(array, "euclidean")
-    x = torch.from_numpy(_dense(array))
+    require_choice("input_space", space, SPACES)
+    k, x = as_k(k), torch.from_numpy(_dense(_as_finite(X, name)))
     if space == "euclidean":
         return FlatCloud(x)
     scaled = x / k**0.5
@@ -102,24 +100,41 @@ def as_cloud(X: Any, space: str, k: Any = 1.0, name: str = "X", advice: str = ""
     return Cloud(spatial.from_ball(scaled, UNIT) if space == "poincare" else scaled[:, 1:])
 
 
-def guess_space(X: Any, k: float = 1.0) -> str:
-    """The space that holds most rows: ``"lorentz"``, ``"poincare"``, or else ``"euclidean"``.
+def guess_space(X: Any, k: float | None = None) -> str:
+    """The space of points whose numbers allow only one reading; otherwise a `ValueError`.
 
-    A square matrix with an empty diagonal and no negative entry is ``"precomputed"``.
-    Rows on a hyperboloid of another curvature count as ``"lorentz"``, whose check then names it.
+    Rows on a hyperboloid are ``"lorentz"``, and a square matrix with an empty diagonal and no
+    negative entry is ``"precomputed"``. Rows that all lie in the unit ball may be its points or
+    small features, so they are refused, unless the ball's ``k`` is given. The rest are
+    ``"euclidean"``.
 
-    >>> guess_space([[0.5, 0.5], [0.0, 0.1]]), guess_space([[3.0, 2.0, 2.0]])
-    ('poincare', 'lorentz')
+    >>> guess_space([[3.0, 2.0, 2.0]]), guess_space([[0.5, 0.5], [0.9, 0.8]])
+    ('lorentz', 'euclidean')
     """
     array = _as_finite(X, "the points")
     if looks_precomputed(array):
         return "precomputed"
+    if looks_like_similarities(array):
+        raise ValueError(
+            "The matrix looks like similarities, since it is symmetric and greatest on its "
+            "diagonal. Turn them into distances, such as by 1 - s; or, if its rows are features, "
+            f"set {option('input_space')} to euclidean."
+        )
     if issparse(array):
         return "euclidean"
-    x = torch.from_numpy(array) / as_k(k) ** 0.5
+    x = torch.from_numpy(array) / as_k(1.0 if k is None else k) ** 0.5
     if _mostly(_on_hyperboloid(x)) or _hyperboloid_of(x):
         return "lorentz"
-    return "poincare" if _mostly(checks.in_ball(x, UNIT)) else "euclidean"
+    if k is not None:
+        return "poincare"
+    norms = x.norm(dim=1)
+    if norms.max() > 1 + _ROUNDING or norms.min() > 1 - _ROUNDING:  # the latter are normalised
+        return "euclidean"
+    raise ValueError(
+        "All rows are shorter than 1, so they could be points of the Poincaré ball or ordinary "
+        f"features, and the two give different pictures. Set {option('input_space')} to poincare "
+        "or euclidean."
+    )
 
 
 def is_planar(X: np.ndarray, space: str) -> bool:
@@ -222,7 +237,7 @@ def _likely_cause(x: Tensor, space: str, k: float, bad: Tensor) -> str:
             "The first column must be the time coordinate, sqrt(k + |the others|²). For tangent "
             "vectors apply manifold.expmap0; for ordinary features use input_space='euclidean'."
         )
-    if norms[bad].max() < k**0.5 * (1 + 1e-4):
+    if norms[bad].max() < k**0.5 * (1 + _ROUNDING):
         return (
             "They are within rounding of it: float32, or text with few digits, cannot hold points "
             "so far out, and their depth is lost. Compute them in float64, give them on the "

@@ -8,7 +8,7 @@ import torch
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import pdist
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, pad
 
 from .cloud import Cloud
 from .neighbours import nearest_others
@@ -19,6 +19,7 @@ _N_LANDMARKS = 400  # ordering them takes cubic time
 # Of the circle, this goes to the gaps between landmarks and the rest to their points. A tight
 # cluster that starts spread out would break into pieces.
 _GAP_SHARE = 0.6
+_FLAT_SPREAD = 0.1  # the deviation of the first component
 
 
 def first_directions(cloud: Cloud, n_components: int, random: np.random.Generator) -> Tensor:
@@ -27,13 +28,25 @@ def first_directions(cloud: Cloud, n_components: int, random: np.random.Generato
     if n_components == 2:
         angles = _tour(directions, random)
         return torch.column_stack([angles.cos(), angles.sin()])
-    centred = directions - directions.mean(0)
+    noise = torch.from_numpy(random.normal(0, 0.01, (len(cloud), n_components)))
+    return normalize(noise + _principal_components(directions, n_components))
+
+
+def flat_start(seen: Cloud, n_components: int, random: np.random.Generator) -> Cloud:
+    """For points without depth: their principal components, as t-SNE starts, near the origin."""
+    components = _principal_components(seen.tangents(), n_components)
+    components /= float(components[:, 0].std()) or 1.0
+    noise = torch.from_numpy(random.normal(0, 0.01, components.shape))
+    return Cloud(_FLAT_SPREAD * (components.clamp(-5, 5) + noise))
+
+
+def _principal_components(x: Tensor, count: int) -> Tensor:
+    """The greatest first. If there are fewer than ``count``, the rest are zero."""
+    centred = x - x.mean(0)
     if len(centred) < centred.shape[1]:  # the same products, in fewer coordinates
         centred = torch.linalg.qr(centred.T, mode="r").R.T
-    axes = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -n_components:]
-    noise = torch.from_numpy(random.normal(0, 0.01, (len(cloud), n_components)))
-    noise[:, : axes.shape[1]] += centred @ axes
-    return normalize(noise)
+    axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, :count]
+    return pad(centred @ axes, (0, count - axes.shape[1]))
 
 
 def given_start(init: Any, shape: tuple[int, int], root: int | None) -> Cloud:

@@ -20,7 +20,7 @@ def read(tmp_path):
     def read(content, **options):
         path = tmp_path / "points"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        coordinates, names, labels = rg.io.read_points(path, **options)
+        coordinates, names, labels = rg.io.read_points(path, **options)[:3]
         return coordinates.tolist(), names, labels
 
     return read
@@ -151,7 +151,7 @@ def test_npy_of_other_things_is_refused(tmp_path, values, message):
 def test_npz_holds_one_array_or_names_its_points(tmp_path):
     def load(**arrays):
         np.savez(tmp_path / "p.npz", **arrays)
-        coordinates, names, labels = rg.io.read_points(tmp_path / "p.npz")
+        coordinates, names, labels = rg.io.read_points(tmp_path / "p.npz")[:3]
         return coordinates.tolist(), names, labels
 
     assert load(embedding=XY) == load(**{"emb.weight": XY}) == (XY, None, None)

@@ -44,7 +44,7 @@ def test_depth_counts_from_a_chosen_root_and_each_picture_has_it_in_the_middle()
     np.testing.assert_array_equal([depth[name] for name in "bcdaefx"], [0, 1, 2, 1, 2, 3, np.nan])
     mixed = np.random.default_rng(0).permutation(len(scene)).tolist()
     for method in "none", "horopca", "pca":
-        result = scene.lay_out(method)
+        result = rg.plot.lay_out(scene, method)
         assert method == "none" or abs(result.layout[scene.root]).max() < 1e-12
         ax = rg.plot.picture(scene, result, color="depth").axes[0]
         drawn = ax.collections[-1].get_offsets()[mixed.index(scene.root)]
@@ -55,8 +55,8 @@ def test_depth_counts_from_a_chosen_root_and_each_picture_has_it_in_the_middle()
 def test_a_model_of_any_family_is_drawn_with_its_root_at_the_centre(family, tmp_path):
     h = rg.datasets.wordnet("cat.n.01")
     rg.HierarchyEmbedding(3, family, epochs=5, random_state=0).fit(h).save(tmp_path / "model")
-    scene = Scene.read(tmp_path / "model")
-    result = scene.lay_out(max_iter=20)
+    scene = Scene.from_model(rg.embedding.load(tmp_path / "model"))
+    result = rg.plot.lay_out(scene, max_iter=20)
     assert result.layout[h.index("cat.n.01")].tolist() == [0, 0]
     assert scene.names[scene.find("domestic_cat.n.01")] == "domestic cat"
     for color in scene.colorings:
@@ -67,7 +67,7 @@ def test_a_model_of_any_family_is_drawn_with_its_root_at_the_centre(family, tmp_
 def test_a_planar_model_is_drawn_as_it_is_with_contours(dag):
     model = rg.HierarchyEmbedding(2, epochs=5, random_state=0).fit(dag)
     scene = Scene.from_model(model)
-    result = scene.lay_out()
+    result = rg.plot.lay_out(scene)
     np.testing.assert_allclose(result.layout, rg.Lorentz().to_poincare(model.loc_.detach()))
     assert len(rg.plot.picture(scene, result).axes[0].collections[1].get_paths()) == 2 * 40
 
@@ -104,7 +104,7 @@ def test_a_sample_by_importance_holds_each_nodes_ancestors_and_edges(dag):
 def test_the_same_figure_gives_the_same_file(tmp_path, name, start):
     scene, contents = Scene(branching_points(30, 2)), []
     for _ in range(2):
-        rg.plot.save(rg.plot.picture(scene, scene.lay_out()), tmp_path / name, dpi=30)
+        rg.plot.save(rg.plot.picture(scene, rg.plot.lay_out(scene)), tmp_path / name, dpi=30)
         contents.append((tmp_path / name).read_bytes())
     assert contents[0].startswith(start)
     assert contents[0] == contents[1]

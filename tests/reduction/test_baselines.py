@@ -1,3 +1,4 @@
+import warnings
 from functools import partial
 
 import numba
@@ -6,7 +7,7 @@ import pytest
 from sklearn import config_context, decomposition, manifold
 
 import rown_geoopt as rg
-from rown_geoopt.reduction import PCA, TSNE, UMAP, make_reducer, run
+from rown_geoopt.reduction import PCA, TSNE, UMAP, make_reducer, quality
 from tests.points import ball_distances, ball_radii, branching_points
 
 X = branching_points(60, radius=7.0)
@@ -46,17 +47,21 @@ def test_pca_is_scikit_learns_on_tangent_vectors_or_coordinates():
         np.testing.assert_allclose(PCA(hyperbolic=hyperbolic).fit_transform(X), expected, atol=1e-9)
 
 
-def test_umap_gets_hyperbolic_neighbours_and_lands_in_the_disk():
+def test_umap_gets_hyperbolic_neighbours_and_lays_out_in_the_plane():
     model = UMAP(n_neighbors=8, random_state=0).fit(X)
-    linked = np.eye(60, dtype=bool)
-    np.put_along_axis(linked, ball_distances(X).argsort()[:, :8], True, axis=1)
-    graph, linked = model.estimator_.graph_.toarray() > 0, linked | linked.T
-    assert not (graph & ~linked).any()
-    assert graph.sum() > 0.96 * (linked.sum() - 60)  # a few weights underflow in float32
-    spatial = model.estimator_.embedding_.astype(float)
-    in_ball = spatial / (1 + np.sqrt(1 + (spatial**2).sum(1, keepdims=True)))
-    np.testing.assert_allclose(ball_distances(model.embedding_), ball_distances(in_ball), atol=1e-5)
-    assert run(X, "umap-naive", random_state=0).quality.trustworthiness > 0.8
+    distances, linked = ball_distances(X), np.eye(60, dtype=bool)
+    np.put_along_axis(linked, distances.argsort()[:, :8], True, axis=1)
+    theirs = model.estimator_.graph_.toarray()
+    assert not (theirs > 0)[~(linked | linked.T)].any()
+    # Some edges are missing, since UMAP drops the weakest. Its own graph must lack the same ones.
+    import umap
+
+    usual = umap.UMAP(8, metric="precomputed", random_state=0, n_jobs=1)
+    with warnings.catch_warnings(action="ignore"):
+        expected = usual.fit(distances * ~np.eye(60, dtype=bool)).graph_.toarray()
+    np.testing.assert_allclose(theirs, expected, atol=1e-3)
+    assert (model.output_space, model.estimator_.output_metric) == ("euclidean", "euclidean")
+    assert quality(X, model.embedding_, output_space="euclidean").trustworthiness > 0.8
 
 
 @pytest.mark.parametrize(

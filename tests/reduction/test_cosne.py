@@ -57,8 +57,15 @@ class Planar(rg.COSNE):
 def test_the_mammals_keep_their_neighbours_and_their_depth(mammals):
     points = rg.HierarchyEmbedding(random_state=0).fit(mammals).loc_
     ours, peer = (run(points, m, input_space="lorentz", random_state=0) for m in ("cosne", "tsne"))
-    assert ours.quality.recall > 0.85 * peer.quality.recall
+    assert ours.quality.recall > 0.92 * peer.quality.recall
     assert ours.quality.radius_correlation > 0.98
+
+
+def test_verbose_reports_the_progress(capsys):
+    lay_out(X, verbose=True, max_iter=30)
+    assert "iteration 25 of 30" in capsys.readouterr().err
+    lay_out(X, max_iter=30)
+    assert capsys.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("n_components", [2, 3])
@@ -74,7 +81,7 @@ def test_clusters_and_depth_are_kept_at_any_size(radius, n_components):
 
 def test_tight_clusters_far_out_stay_whole_at_their_depth():
     x, cluster = rg.datasets.hyperbolic_mixture(random_state=0)
-    layout = rg.COSNE(random_state=0).fit_transform(x)
+    layout = rg.COSNE(radius_scale=1, random_state=0).fit_transform(x)
     assert ball_distances(layout[cluster == 3]).max() < 0.5
     assert ball_radii(layout[cluster == 4]).mean() == pytest.approx(2 * np.arctanh(0.9), abs=0.05)
 
@@ -152,7 +159,9 @@ def test_the_weights_trade_neighbours_for_depth():
     free, held = (rg.COSNE(perplexity=10, hierarchy_weight=w).fit(X) for w in (0.01, 100))
     assert free.kl_divergence_ < held.kl_divergence_
     assert free.hierarchy_loss_ > 100 * held.hierarchy_loss_
-    np.testing.assert_allclose(ball_radii(lay_out(X, kl_weight=0)), ball_radii(X), atol=1e-3)
+    np.testing.assert_allclose(
+        ball_radii(lay_out(X, kl_weight=0, radius_scale=1)), ball_radii(X), atol=1e-3
+    )
 
 
 def test_htsne_is_a_preset():
@@ -162,7 +171,7 @@ def test_htsne_is_a_preset():
 
 @pytest.mark.parametrize("space", ["poincare", "euclidean"])
 def test_depth_counts_from_the_root_which_lies_at_the_centre(space):
-    layout = lay_out(X, input_space=space, root=7, max_iter=300)
+    layout = lay_out(X, input_space=space, root=7, affinity="gaussian", max_iter=300)
     depths = ball_distances(X)[7] if space == "poincare" else np.linalg.norm(X - X[7], axis=1)
     assert layout[7].tolist() == [0, 0]
     assert spearmanr(depths, ball_radii(layout)).statistic > 0.98
@@ -176,11 +185,11 @@ def test_euclidean_features_go_through_a_pipeline():
     assert (blob[ball_distances(frame.to_numpy()).argsort()[:, 1]] == blob).all()
 
 
-@pytest.mark.parametrize("size", [190, 600], ids=["exact", "compiled"])
-def test_new_points_land_among_their_neighbours_at_their_depth(size):
+@pytest.mark.parametrize(("size", "scale"), [(190, "auto"), (600, "auto"), (600, "picture")])
+def test_new_points_land_among_their_neighbours_at_their_depth(size, scale):
     x = branching_points(size + 100)
     old, new = x[:size], x[size:]
-    model = rg.COSNE(perplexity=10, random_state=0).fit(old)
+    model = rg.COSNE(perplexity=10, radius_scale=scale, random_state=0).fit(old)
     before, placed = model.embedding_.copy(), model.transform(new)
     true, drawn = ball_distances(new, old).argsort(), ball_distances(placed, before).argsort()
     recall = (true[:, :10, None] == drawn[:, None, :10]).sum() / 1000
@@ -255,6 +264,8 @@ def test_new_points_stay_inside_the_disk_under_a_very_wide_kernel(engine):
         ({"perplexity": 0.5}, "from 1 to 59"),
         ({"n_components": 4}, "2 or 3"),
         ({"n_components": 3, "engine": "compiled"}, "use 'exact'"),
+        ({"radius_scale": "big"}, "radius_scale, unless 'auto' or 'picture',"),
+        ({"use_rep": "X_pca"}, "entry of AnnData"),
         ({"gamma": 0}, "gamma, unless 'auto', must be a positive number"),
         ({"hierarchy_weight": "high"}, "hierarchy_weight, unless 'auto',"),
         ({"hierarchy_weight": 0, "kl_weight": 0}, "Both terms have weight 0"),

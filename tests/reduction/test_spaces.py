@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 import torch
+from scipy.spatial.distance import cdist
+from sklearn.neighbors import kneighbors_graph
 
 import rown_geoopt as rg
 from rown_geoopt.reduction import guess_space
-from tests.points import at_radius, branching_points
+from rown_geoopt.reduction.spaces import as_input
+from tests.points import at_radius, ball_distances, branching_points
 
 BALL = branching_points(20)
 HYPERBOLOID = rg.Lorentz().from_poincare(torch.tensor(BALL)).numpy()
@@ -36,10 +39,37 @@ def test_an_error_names_the_rows_and_the_likely_cause(estimator, points, space, 
         estimator(input_space=space).fit(points)
 
 
-def test_the_space_of_most_rows_is_guessed():
-    far = at_radius(14, 20, 3, dtype=torch.float32)
-    cases = spoiled(BALL, [1], 2.0), HYPERBOLOID.round(4), far, 10 * BALL
-    assert [guess_space(x) for x in cases] == ["poincare", "lorentz", "lorentz", "euclidean"]
+def test_a_space_is_guessed_only_where_one_reading_is_possible():
+    random, far = np.random.default_rng(0), at_radius(14, 20, 3, dtype=torch.float32)
+    assert {guess_space(x) for x in (HYPERBOLOID.round(4), far, 2 * HYPERBOLOID)} == {"lorentz"}
     assert guess_space(10 * BALL, k=100) == "poincare"
-    assert guess_space(2 * HYPERBOLOID) == "lorentz"
-    assert guess_space(np.column_stack([np.full(20, 2020), BALL])) == "euclidean"
+    scaled, normalised = random.random((50, 2)), BALL / np.linalg.norm(BALL, axis=1)[:, None]
+    for features in 10 * BALL, scaled, normalised, np.column_stack([np.full(20, 2020), BALL]):
+        assert guess_space(features) == "euclidean"
+    rounded = spoiled(BALL, [1], [1, 0, 0, 0, 0])
+    for doubtful in BALL, rounded, random.dirichlet(np.ones(4), 30):
+        with pytest.raises(ValueError, match="--input-space"):
+            guess_space(doubtful)
+
+
+def similarities(points):
+    return np.exp(-(cdist(points, points) ** 2))
+
+
+def test_similarities_are_not_taken_for_features():
+    with pytest.raises(ValueError, match="looks like similarities"):
+        guess_space(similarities(BALL))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("dim", [2, 30])
+def test_similarities_are_refused_as_distances_even_without_their_diagonal(seed, dim):
+    points = branching_points(200, dim, seed=seed)
+    graph = kneighbors_graph(points, 10, mode="distance")
+    strengths = graph.copy()
+    strengths.data = np.exp(-graph.data / graph.data.mean())
+    for lengths in cdist(points, points), ball_distances(points) ** 2, graph:
+        assert len(as_input(lengths, "precomputed", 1, "euclidean")) == 200
+    for alike in similarities(points) - np.eye(200), strengths:
+        with pytest.raises(ValueError, match="holds similarities"):
+            as_input(alike, "precomputed", 1, "euclidean")

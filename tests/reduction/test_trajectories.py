@@ -1,19 +1,15 @@
-"""Layouts that keep a trajectory whole, their scores, and the inputs that cells come as."""
+"""Layouts of flat points, with a root and without, and their scores."""
 
-import anndata
 import numpy as np
-import pandas
 import pytest
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 from sklearn.neighbors import kneighbors_graph
-from typer.testing import CliRunner
 
 import rown_geoopt as rg
 from experiments.cosne.trajectories import branching_cells
-from rown_geoopt.cli.app import app
 from rown_geoopt.reduction import neighbours
 from rown_geoopt.reduction.spaces import as_cloud
 
@@ -37,10 +33,12 @@ def radii(layout):
     return 2 * np.arctanh(np.linalg.norm(layout, axis=1))
 
 
-def test_diffusion_keeps_whole_what_the_default_tears():
-    fitted = cosne(affinity="diffusion", root=0).fit(CELLS[:400])
+def test_a_root_brings_the_layout_that_keeps_a_trajectory_whole():
+    fitted = cosne(root=0).fit(CELLS[:400])
     whole = scores(CELLS[:400], fitted.embedding_, root=0)
-    torn = scores(CELLS[:400], cosne().fit_transform(CELLS[:400]), root=0)
+    torn = scores(
+        CELLS[:400], cosne(root=0, affinity="gaussian").fit_transform(CELLS[:400]), root=0
+    )
     assert whole.tears == 0 < torn.tears
     assert whole.q_global > torn.q_global + 0.03
     assert spearmanr(radii(fitted.embedding_), paths(CELLS[:400], 15)[0]).statistic > 0.97
@@ -126,26 +124,22 @@ def test_a_high_perplexity_and_a_far_outlier_do_little_harm():
     assert spoilt > clean - 0.05
 
 
-def test_anndata_gets_its_layout_from_python_and_from_the_shell(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    obs = pandas.DataFrame({"cell_type": ["a", "b"] * 30}, index=[f"c{i}" for i in range(60)])
-    cells = anndata.AnnData(sparse.csr_matrix(FEW), obs)
-    cells.write_h5ad("cells.h5ad")
-    cosne(affinity="diffusion", root="c7", perplexity=10).fit(cells)
-    assert radii(cells.obsm["X_cosne"])[7] == 0
-    line = "plot cells.h5ad -o a.png --affinity diffusion --root c7 --perplexity 10 --coordinates"
-    for name in "out.h5ad", "out.csv":
-        CliRunner().invoke(app, f"{line} {name}", catch_exceptions=False)
-    saved, table = anndata.read_h5ad("out.h5ad"), pandas.read_csv("out.csv", index_col="name")
-    assert saved.obsm["X_cosne"] == pytest.approx(table[["x1", "x2"]].to_numpy())
-    assert table["distance_from_root"].to_numpy() == pytest.approx(radii(saved.obsm["X_cosne"]))
-    assert (table["distance_from_root"]["c7"], table["label"]["c7"]) == (0, "b")
+@pytest.mark.parametrize("affinity", ["auto", "diffusion"])
+def test_without_a_root_the_layout_is_flat_and_has_no_depth(affinity):
+    fitted = cosne(affinity=affinity).fit(CELLS)
+    curved, flat = (
+        scores(CELLS, fitted.embedding_, output_space=s) for s in ("poincare", "euclidean")
+    )
+    assert (fitted.root_, fitted.hierarchy_weight_) == (None, 0)
+    assert np.isnan(curved.radius_correlation)
+    assert radii(fitted.embedding_).max() < 1
+    assert curved.recall == pytest.approx(flat.recall, abs=0.005)
+    assert flat.recall > 0.7
 
 
-def test_the_command_says_when_a_picture_is_torn(tmp_path):
-    np.save(tmp_path / "cells.npy", CELLS)
-    line = ["plot", str(tmp_path / "cells.npy"), "-o", str(tmp_path / "a.png")]
-    assert "--affinity diffusion keeps" in CliRunner().invoke(app, line).stdout
+def test_a_small_layout_without_depth_cannot_hide_its_tears():
+    line = np.column_stack([np.linspace(0, 1, 50), np.zeros(50)])
+    assert scores(line, (line + (np.arange(50) > 30)[:, None]) / 100).tears == 1
 
 
 @pytest.mark.parametrize("space", ["euclidean", "poincare"])

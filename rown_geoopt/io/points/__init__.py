@@ -8,7 +8,7 @@ from ..source import decode, reading
 from ..table import Column
 from ..workbook import is_workbook, read_workbook
 from .arrays import is_numpy, read_arrays
-from .cells import is_hdf5, read_cells
+from .h5ad import is_hdf5, read_cells
 from .layout import EMBED
 from .points import Points
 from .tables import is_export, read_export, read_rows

@@ -16,3 +16,7 @@ class Points(NamedTuple):
     """
     names: list[str] | None
     labels: list[str] | None
+    space: str | None = None
+    """``"poincare"``, ``"lorentz"`` or ``"euclidean"``, if the file says which."""
+    label_title: str = "label"
+    """The heading of the column that gave the labels."""

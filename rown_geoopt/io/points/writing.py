@@ -2,25 +2,54 @@
 
 import io
 import os
+import re
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..atomic import write_atomically
-from ..sheets import write_sheet
-from .cells import is_hdf5, write_cells
+from ..outputs import Output
+from ..sheets import sheet_output, write_sheet
+from .h5ad import is_hdf5, is_our_copy, write_cells
 from .points import Points
 
-RADII = "distance_from_root"
+_RADII = "distance_from_root"
+_HEADER = re.compile(rf"name,(label,)?x1,x2,(drawn_x,drawn_y,({_RADII},)?space|{_RADII})")
+_ARRAYS = {"points", "names", "labels", "space", "drawn_x", "drawn_y", _RADII}
 
 
-def require_layout_path(path: str | os.PathLike[str], source: str | os.PathLike[str]) -> None:
+def _is_our_archive(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        keys = {name.removesuffix(".npy") for name in archive.namelist()}
+    return keys <= _ARRAYS and bool(keys & {"drawn_x", _RADII})
+
+
+def _is_our_sheet(rows: list[list[str]]) -> bool:
+    return bool(_HEADER.fullmatch(",".join(rows[0]))) and max(map(len, rows)) == len(rows[0])
+
+
+_OUTPUTS = {
+    ".csv": sheet_output("a layout", _is_our_sheet),
+    ".xlsx": sheet_output("a layout", _is_our_sheet),
+    ".npz": Output("a layout", _is_our_archive),
+    ".h5ad": Output("a layout", is_our_copy),
+}
+
+
+def require_layout_path(
+    path: str | os.PathLike[str], source: str | os.PathLike[str], force: bool = False
+) -> None:
+    """Raise the error that `write_layout` would, before long work depends on it."""
     ending = Path(path).suffix.lower()
-    if ending not in (".csv", ".xlsx", ".npz", ".h5ad"):
+    if ending not in _OUTPUTS:
         raise ValueError(f"Cannot tell the format of {path}; end it in .csv, .xlsx, .npz or .h5ad.")
     if ending == ".h5ad" and not is_hdf5(source):
         raise ValueError(f"{path} would be a copy of an .h5ad input. Use .csv, .xlsx or .npz.")
+    _OUTPUTS[ending].require(path, force)
 
 
 def write_layout(
@@ -28,21 +57,28 @@ def write_layout(
     source: str | os.PathLike[str],
     method: str,
     layout: Points,
-    radii: np.ndarray,
+    drawn: np.ndarray,
+    radii: np.ndarray | None,
+    force: bool = False,
 ) -> None:
-    """The file's ending decides its format. ``source`` is the file that was laid out."""
-    require_layout_path(path, source)
-    ending, (points, names, labels) = Path(path).suffix.lower(), layout
+    """Save a layout of the file ``source``, in the format that the ending of ``path`` names.
+
+    ``drawn`` has the points' places on the picture, and ``radii`` their distances from the root.
+    """
+    require_layout_path(path, source, force)
+    ending, points = Path(path).suffix.lower(), layout.coordinates
+    more: dict[str, Any] = {"drawn_x": drawn[:, 0], "drawn_y": drawn[:, 1], _RADII: radii}
+    more = {title: values.tolist() for title, values in more.items() if values is not None}
     if ending == ".h5ad":
-        write_cells(path, source, method, points, radii)
+        write_cells(path, source, {f"X_{method}": drawn}, {f"{method}_{_RADII}": radii})
     elif ending == ".npz":
-        arrays: dict[str, Any] = {"points": points, "names": names, "labels": labels, RADII: radii}
-        content = io.BytesIO()
+        arrays = {"points": points, "names": layout.names, "labels": layout.labels} | more
+        arrays["space"], content = layout.space, io.BytesIO()
         np.savez_compressed(content, **{key: a for key, a in arrays.items() if a is not None})
         write_atomically(path, content.getvalue())
     else:
-        columns: dict[str, Any] = {"name": names or range(len(points)), "label": labels}
-        columns |= {f"x{i}": x for i, x in enumerate(points.T.tolist(), 1)}
-        columns[RADII] = radii.tolist()
-        columns = {title: cells for title, cells in columns.items() if cells is not None}
+        columns: dict[str, Any] = {"name": layout.names or range(len(points))}
+        columns |= {} if layout.labels is None else {"label": layout.labels}
+        columns |= {f"x{i}": x for i, x in enumerate(points.T.tolist(), 1)} | more
+        columns["space"] = [layout.space] * len(points)
         write_sheet(path, [list(columns), *zip(*columns.values(), strict=True)])

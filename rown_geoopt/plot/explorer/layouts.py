@@ -37,7 +37,7 @@ def describe_layout(scene: Scene, result: Result, colorings: list[Coloring]) -> 
     typical = float(np.median(radii)) or farthest
     # No step in these coordinates is longer in the plane, however far out. In the ball it would be.
     step = 2.0 ** (min(0, np.floor(np.log2(typical))) - _BITS)
-    is_own = result.method == "none" and scene._origin[0]._hierarchy is not None
+    is_own = result.method == "none" and scene.origin[0].hierarchy is not None
     return {
         "title": _TITLES.get(result.method, result.method),
         "hyperbolic": is_curved,
@@ -67,7 +67,7 @@ def _stretch(radii: np.ndarray, farthest: float) -> dict[str, Any]:
 @torch.no_grad()
 def _principal_axes(scene: Scene) -> np.ndarray:
     """For each node of a 2-d model, two vectors of one standard deviation in its frame."""
-    whole, rows = scene._origin
+    whole, rows = scene.origin
     assert whole.model is not None
     batch = whole.model.distribution([whole.model.names_[row] for row in rows])
     if scene.input_space == "euclidean":

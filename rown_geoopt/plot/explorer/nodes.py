@@ -8,7 +8,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, to_hex
 
 from ...reduction.neighbours import nearest_others
-from ...reduction.spaces import as_cloud
 from ..checks import as_edges, one_a_point
 from ..colors import Coloring
 from ..scene import Scene
@@ -20,44 +19,38 @@ _N_STOPS = 32
 
 def values_of(scene: Scene) -> dict[str, list[Any]]:
     """The scene's colourings, and a depth if they lack one."""
-    colorings = scene.colorings | {"depth": scene.colorings.get("depth", _radii(scene))}
+    colorings = scene.colorings | {"depth": scene.colorings.get("depth", scene.depths)}
     return {
         title: one_a_point(f"The colouring {title!r}", values, len(scene)) or []
         for title, values in colorings.items()
     }
 
 
-def _radii(scene: Scene) -> np.ndarray:
-    cloud = as_cloud(scene.points, scene.input_space, scene.k)
-    centred = cloud if scene.root is None else cloud.centred_on(cloud.centre(scene.root))
-    return centred.radii.numpy()
-
-
 def describe_nodes(scene: Scene) -> dict[str, Any]:
-    size, cloud = len(scene), as_cloud(scene.points, scene.input_space, scene.k)
+    size, cloud = len(scene), scene.cloud
     names = one_a_point("names", scene.names, size)
     importance = one_a_point("importance", scene.importance, size) or np.zeros(size)
-    whole = scene._origin[0]
+    whole = scene.origin[0]
     count = min(_N_NEIGHBOURS, size - 1)
     return {
         "size": size,
         "root": None if scene.root is None else int(scene.root),
         "names": names and packing.texts(list(map(str, names))),
-        "order": packing.integers(np.lexsort([_radii(scene), -np.array(importance, dtype=float)])),
+        "order": packing.integers(np.lexsort([scene.depths, -np.array(importance, dtype=float)])),
         "edges": packing.integers(_edges(scene).T),
         "neighbours": packing.integers(nearest_others(cloud, count).rows.numpy()),
-        "isNetwork": whole.model is not None and whole._hierarchy is None,
+        "isNetwork": whole.model is not None and whole.hierarchy is None,
         "words": _words(scene),
         "whole": _whole(scene),
     }
 
 
 def _words(scene: Scene) -> dict[str, Any] | None:
-    whole, rows = scene._origin
+    whole, rows = scene.origin
     if whole.model is None:
         return None
     columns: dict[str, Any] = {"ids": list(map(str, whole.model.names_))}
-    if (hierarchy := whole._hierarchy) is None:
+    if (hierarchy := whole.hierarchy) is None:
         columns |= dict.fromkeys(["definitions", "synonyms", "formerIds"], [""] * len(whole))
     else:
         columns |= {
@@ -70,11 +63,11 @@ def _words(scene: Scene) -> dict[str, Any] | None:
 
 def _whole(scene: Scene) -> dict[str, Any] | None:
     """Of a sample: its points' rows, children and descendants among all points."""
-    whole, rows = scene._origin
+    whole, rows = scene.origin
     if whole is scene:
         return None
     children = np.bincount(as_edges(whole.edges, len(whole))[:, 1], minlength=len(whole))
-    hierarchy = whole._hierarchy
+    hierarchy = whole.hierarchy
     return {
         "size": len(whole),
         "rows": packing.integers(rows),
@@ -85,11 +78,11 @@ def _whole(scene: Scene) -> dict[str, Any] | None:
 
 def _edges(scene: Scene) -> np.ndarray:
     """Each node's edges end with the one that its path to the root takes."""
-    edges, (whole, rows) = as_edges(scene.edges, len(scene)), scene._origin
-    if whole._hierarchy is None:
+    edges, (whole, rows) = as_edges(scene.edges, len(scene)), scene.origin
+    if whole.hierarchy is None:
         return edges
     child, parent = rows[edges.T]
-    return edges[np.lexsort([whole._hierarchy.deepest_parent[child] == parent, child])]
+    return edges[np.lexsort([whole.hierarchy.deepest_parent[child] == parent, child])]
 
 
 def describe_coloring(

@@ -4,7 +4,6 @@ import html
 import os
 import re
 from collections.abc import Sequence
-from functools import partial
 from graphlib import TopologicalSorter
 from importlib import resources
 from pathlib import Path
@@ -13,9 +12,9 @@ from typing import Any
 
 from ..._arguments import require_choice
 from ...io import require_writable, write_atomically
-from ...reduction import Result, guess_space
-from ...reduction.methods import as_results, quick_methods
+from ...reduction import METHODS, Result, guess_space
 from ..colors import Coloring
+from ..layouts import lay_out, quick_methods
 from ..scene import Scene
 from . import packing
 from .layouts import describe_layout
@@ -62,11 +61,11 @@ def explore(
     Parameters
     ----------
     source
-        A fitted model, a `Scene`, a file that `Scene.read` takes, or an array of points, whose
+        A fitted model, a `Scene`, or an array of points, whose
         space is guessed.
     layouts
-        Names of methods to run, as for `Scene.lay_out`, or their results. The page opens on the
-        first. By default CO-SNE and HoroPCA, with t-SNE and UMAP for up to 5,000 points; points in
+        Names of methods to run, as for `lay_out`, or their results. The page opens on the
+        first. By default CO-SNE and HoroPCA, with t-SNE for up to 5,000 points; points in
         two dimensions are shown as they are.
     color
         The colouring to open with: one of the scene's, or ``"depth"``.
@@ -82,7 +81,7 @@ def explore(
 
     Examples
     --------
-    >>> explore([[0.0, 0.0], [0.5, 0.1], [0.6, 0.2]]).html[:15]
+    >>> explore(Scene([[0.0, 0.0], [0.5, 0.1], [0.6, 0.2]])).html[:15]
     '<!doctype html>'
     """
     require_choice("scale", scale, ["readable", "true"])
@@ -91,10 +90,10 @@ def explore(
     listed, values = describe_suggestions(scene, as_suggestions(suggestions)), values_of(scene)
     colorings = [Coloring(column, len(scene)) for column in values.values()]
     wanted = default_methods(scene) if layouts is None else layouts
-    results = as_results(wanted, partial(scene.lay_out, random_state=random_state))
+    results = _as_results(scene, wanted, random_state)
     content = describe_nodes(scene) | {"title": str(title), "color": color, "scale": scale}
     content["colorings"] = [
-        describe_coloring(name, scene._meaning(name), values[name], coloring)
+        describe_coloring(name, scene.meaning(name), values[name], coloring)
         for name, coloring in zip(values, colorings, strict=True)
     ]
     content["layouts"] = [describe_layout(scene, result, colorings) for result in results]
@@ -102,8 +101,25 @@ def explore(
 
 
 def default_methods(scene: Scene) -> list[str]:
-    """The methods that are quick on this scene; UMAP cannot lay out three points or fewer."""
-    return quick_methods(scene.points, scene.input_space)
+    """The methods that are quick on this scene."""
+    return quick_methods(scene)
+
+
+def _as_results(scene: Scene, layouts: Any, seed: int) -> list[Result]:
+    """One or several methods' names or results, all checked before any is run."""
+    wanted = [layouts] if isinstance(layouts, str | Result) else list(layouts)
+    if not wanted or not all(isinstance(one, str | Result) for one in wanted):
+        raise ValueError(
+            "layouts must hold at least one method's name or result, and nothing else. For an "
+            "array, give rown_geoopt.reduction.Result(title, array, 'poincare')."
+        )
+    for one in wanted:
+        if isinstance(one, str):
+            require_choice("A layout's method", one, [*METHODS, "none"])
+    return [
+        one if isinstance(one, Result) else lay_out(scene, one, scale=None, random_state=seed)
+        for one in wanted
+    ]
 
 
 def require_page_content(scene: Scene, color: str | None) -> None:
@@ -124,8 +140,6 @@ def require_page_path(path: str | os.PathLike[str]) -> None:
 def _as_scene(source: Any) -> Scene:
     if isinstance(source, Scene):
         return source
-    if isinstance(source, str | os.PathLike):
-        return Scene.read(source)
     if hasattr(source, "fit"):
         return Scene.from_model(source)
     return Scene(source, guess_space(source))

@@ -41,12 +41,12 @@ def rows_named(scene: Scene, suggestions: list[Suggestion]) -> dict[str, int]:
     """The row of each node that the suggestions name. A new term need not have one."""
     if not suggestions:
         return {}
-    whole, rows = scene._origin
-    if whole._hierarchy is None:
+    whole, rows = scene.origin
+    if whole.hierarchy is None:
         raise ValueError(
             "Suggestions are about a hierarchy; give the model that they were made for."
         )
-    known, shown = rows_by_text(whole._hierarchy), {r: i for i, r in enumerate(rows.tolist())}
+    known, shown = rows_by_text(whole.hierarchy), {r: i for i, r in enumerate(rows.tolist())}
     found = {}
     for number, one in enumerate(suggestions, 1):
         names = [name for name, _ in [*one.candidates, *filter(None, [one.doubted])]]

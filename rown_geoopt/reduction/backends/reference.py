@@ -14,7 +14,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from ..cloud import Cloud
+from ..cloud import Cloud, PointSet
 from ..loss import Forces
 
 _PAIRS_AT_ONCE = {"cpu": 2**17}  # they stay in the processor's cache; a GPU wants more
@@ -60,7 +60,7 @@ def nearest(queries: Cloud, cloud: Cloud, count: int, barred: Tensor | None) -> 
     return rows[:, :count], cloud.as_distance(separations[:, :count])
 
 
-def ranks(cloud: Cloud, rows: Tensor, others: Tensor) -> Tensor:
+def ranks(cloud: PointSet, rows: Tensor, others: Tensor) -> Tensor:
     separations = _separations(cloud[rows], cloud, rows)
     return 1 + torch.searchsorted(separations.sort().values, separations.gather(1, others))
 
@@ -69,6 +69,6 @@ def order(cloud: Cloud) -> Tensor:
     return torch.arange(len(cloud))
 
 
-def _separations(queries: Cloud, cloud: Cloud, barred: Tensor | None) -> Tensor:
+def _separations(queries: PointSet, cloud: PointSet, barred: Tensor | None) -> Tensor:
     separations = queries.separations(cloud)
     return separations if barred is None else separations.scatter_(1, barred[:, None], math.inf)

@@ -101,7 +101,7 @@ def test_a_selection_shows_its_relatives_and_outlasts_a_switch(visit, explorer, 
         pixels = seen.pixels()
         assert pixels[row] == pytest.approx(seen.middle())
         assert np.median(np.hypot(*(pixels[children] - pixels[row]).T)) > 25
-    flat = rg.plot.Scene.from_model(carnivores).lay_out("pca").layout
+    flat = rg.plot.lay_out(rg.plot.Scene.from_model(carnivores), "pca").layout
     ranks = np.hypot(*(flat - flat[row]).T).argsort().argsort()
     assert seen.texts("#neighbours button .note") == [str(rank) for rank in ranks[nearest]]
 

@@ -59,7 +59,7 @@ def test_drags_keep_all_distances_at_any_depth(visit, depth):
 
 def test_it_opens_as_the_still_picture_and_its_rings_tell_the_truth(visit, explorer, carnivores):
     seen = visit(explorer)
-    layout = rg.plot.Scene.from_model(carnivores).lay_out("horopca", random_state=0).layout
+    layout = rg.plot.lay_out(rg.plot.Scene.from_model(carnivores), "horopca", random_state=0).layout
     points = layout @ [1, 1j]
     radii = 2 * np.arctanh(abs(points))
     drawn = (seen.pixels() - seen.middle()) @ [1, -1j] / seen.state("stage.view.radius")

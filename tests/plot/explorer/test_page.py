@@ -18,7 +18,7 @@ def result(layout):
 def test_every_kind_of_source_gives_the_same_page(tmp_path):
     np.save(tmp_path / "points.npy", POINTS)
     scene = rg.plot.Scene(POINTS)
-    page = rg.plot.explore(scene, scene.lay_out("pca", random_state=0))
+    page = rg.plot.explore(scene, rg.plot.lay_out(scene, "pca", random_state=0))
     for source in POINTS, POINTS.tolist(), tmp_path / "points.npy":
         assert rg.plot.explore(source, "pca").html == page.html
     page.save(tmp_path / "page.html")

@@ -11,7 +11,7 @@ from ...._kernels.lanes import LANES, to_tiles
 from ...._kernels.singles import new_singles
 from ...._kernels.threads import in_parallel
 from ...cloud import OUTERMOST, Cloud
-from .kernels import boxes, cells, search
+from .kernels import boxes, polar_tree, search
 
 _POINTS_PER_THREAD = 2000
 _PROXY_LIMIT = OUTERMOST + 0.9  # a proxy may lie beyond all points of its cell
@@ -32,26 +32,28 @@ class PlaneTree:
     def __init__(self, n_points: int) -> None:
         spans, n_leaves = _new_spans(n_points), -(-n_points // LANES)
         radii, angles = np.full((2, n_leaves * LANES), np.nan)
-        self.cells = cells.CellTree(
+        self.cells = polar_tree.CellTree(
             np.empty((n_points, 2)),
             np.empty(n_points, dtype=np.int64),
             radii,
             angles,
-            new_singles(n_leaves, cells.POINT),
+            new_singles(n_leaves, polar_tree.POINT),
             spans,
-            np.empty((len(spans), cells.N_MOMENTS)),
-            np.empty((len(spans), cells.WIDTH), dtype=np.float32),
+            np.empty((len(spans), polar_tree.N_MOMENTS)),
+            np.empty((len(spans), polar_tree.WIDTH), dtype=np.float32),
         )
         self.radii = np.empty(n_points)
         """In the order of the layout."""
         self._layout: Cloud | None = None
 
-    def fill(self, layout: Cloud) -> cells.CellTree:
+    def fill(self, layout: Cloud) -> polar_tree.CellTree:
         tree, (x, y) = self.cells, layout.points.numpy().T
         if layout is not self._layout:
-            in_parallel(partial(cells.chart, x, y, tree, self.radii), len(x), _POINTS_PER_THREAD)
-            summarise = partial(cells.summarise, tree, _PROXY_LIMIT)
-            _grow(tree.spans, partial(cells.split, tree), summarise)
+            in_parallel(
+                partial(polar_tree.chart, x, y, tree, self.radii), len(x), _POINTS_PER_THREAD
+            )
+            summarise = partial(polar_tree.summarise, tree, _PROXY_LIMIT)
+            _grow(tree.spans, partial(polar_tree.split, tree), summarise)
             self._layout = layout
         return tree
 

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from ...._kernels.cuda.launch import block_of, kernel, launch
 from ...._kernels.cuda.tiles import Pointer, own_rows
-from ...affinities import _calibrate
 from ...cloud import Cloud
+from ...perplexity import calibrate
 
 NUMBERS_AT_ONCE = 2**28
 _QUERIES_AT_ONCE = tl.constexpr(32)
@@ -39,7 +39,7 @@ def joint(cloud: Cloud, count: int, perplexity: float) -> csr_array:
     """The twin of `affinities.joint`, in float32."""
     size, own = len(cloud), torch.arange(len(cloud), device=cloud.points.device)
     rows, distances = nearest(cloud, cloud, count, own)
-    values = _calibrate(distances.square(), perplexity).div_(2 * size).float().flatten()
+    values = calibrate(distances.square(), perplexity).div_(2 * size).float().flatten()
     both = torch.cat(
         [(own[:, None] * size + rows).flatten(), (rows * size + own[:, None]).flatten()]
     )

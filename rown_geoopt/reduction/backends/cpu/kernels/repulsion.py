@@ -1,11 +1,20 @@
-"""The push of all points on each, from the tree of `cells.py`."""
+"""The push of all points on each, from the tree of `polar_tree.py`."""
 
 from ....._arrays import Array, Indices
 from ....._kernels.jit import inline, kernel
 from ....._kernels.lanes import LANES, bits
 from ....._kernels.singles import SingleRows, Singles, load, narrow, sqrt, where, widen
-from .cells import ANGULAR_REACH, CENTRE, N_PROXIES, POINT, PROXIES, RADIAL_REACH, SHARE, CellTree
 from .pairs import LEAST, ROWS, SEPARATION, WEIGHT, add, finish, gradient, note, separation
+from .polar_tree import (
+    ANGULAR_REACH,
+    CENTRE,
+    N_PROXIES,
+    POINT,
+    PROXIES,
+    RADIAL_REACH,
+    SHARE,
+    CellTree,
+)
 from .trees import n_leaves
 
 SCRATCH_ROWS = 4 * LANES * ROWS
