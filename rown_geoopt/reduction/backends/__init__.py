@@ -1,6 +1,5 @@
 """What computes a layout's loss and searches its points, and the choice among the backends."""
 
-import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from ..._arguments import require_choice
-from ..._devices import cuda_kernels, obstacle_to_triton
+from ..._devices import obstacle_to_triton
 from ..._kernels import kernels_allowed
 from ..cloud import Cloud
 from ..loss import Forces, LayoutLoss
@@ -32,8 +31,6 @@ class LayoutBackend(NamedTuple):
     """Where each of ``others[i]`` stands among the neighbours of ``rows[i]``; 1 is the nearest."""
     joint: Callable[[Cloud, int, float], csr_array] | None = None
     """Its own `affinities.joint`, for a cloud on the device."""
-    stepping: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
-    """What the optimiser runs under."""
 
 
 def load(engine: str) -> LayoutBackend:
@@ -46,7 +43,7 @@ def load(engine: str) -> LayoutBackend:
         from .cuda.neighbours import joint, nearest
 
         searches = reference.order, nearest, reference.ranks
-        return LayoutBackend(TritonForces, LayoutLoss, *searches, joint, cuda_kernels)
+        return LayoutBackend(TritonForces, LayoutLoss, *searches, joint)
     from .cpu import forces, neighbours  # loads Numba
 
     searches = neighbours.order, neighbours.nearest, neighbours.ranks

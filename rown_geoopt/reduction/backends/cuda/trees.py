@@ -1,4 +1,4 @@
-"""A k-d tree of points of the plane in polar coordinates, as in `cpu.kernels.cells`.
+"""A k-d tree of points of the plane in polar coordinates, as in `cpu.kernels.polar_tree`.
 
 All cells of a level hold equally many points, so one sort splits them all, and no shape depends on
 the points. To fill the leaves, some points stand twice, the second time with weight zero.
