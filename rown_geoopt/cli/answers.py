@@ -2,7 +2,6 @@
 
 import json
 import sys
-import warnings
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +11,7 @@ from typer import Argument, Option
 
 import rown_geoopt as rg
 
-from ..io.messages import ShapeWarning
+from ..io.options import ReadOptions
 from . import reading
 from .app import app
 from .console import plain_errors, require_output
@@ -95,10 +94,9 @@ def export(
 
 
 def _read_pairs(path: Path, **columns: Any) -> list[tuple[str, str]]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ShapeWarning)  # questions need not form a hierarchy
-        names, edges, _ = rg.io.read_graph(path, format="edges", **columns)
-    return [(names[child], names[ancestor]) for child, ancestor in edges.tolist()]
+    from ..io.reading import read_pairs
+
+    return read_pairs(path, ReadOptions(**columns))
 
 
 def _print_scores(pairs: list[tuple[str, str]], scores: list[float], as_json: bool) -> None:

@@ -23,7 +23,7 @@ Sample = Annotated[
 ]
 Output = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
 _training = partial(Option, rich_help_panel="Training")
-reads_a_file = command_with(reading.Flags)
+reads_a_file = command_with(reading.HierarchyFlags)
 
 
 @command_with(reading.GraphFlags)
@@ -106,7 +106,7 @@ def embed(
 
 @reads_a_file
 def extend(
-    flags: reading.Flags,
+    flags: reading.HierarchyFlags,
     model: Model,
     file: Annotated[
         Path,
@@ -123,7 +123,7 @@ def extend(
         loaded = rg.HierarchyEmbedding.load(model, device=worker.device)
         n_old = len(loaded.names_)
         more = marks.release_of(file, loaded.hierarchy_, only_adds=True, **flags.options)
-        more = more or reading.read_hierarchy(file, may_be_part=True, **flags.options)
+        more = more or reading.read_hierarchy(file, **flags.options, partial=True)
         steps.train(loaded.extend, more, worker)
         if worker.writes:
             loaded.save(output)
@@ -133,7 +133,7 @@ def extend(
 
 @reads_a_file
 def update(
-    flags: reading.Flags,
+    flags: reading.HierarchyFlags,
     model: Model,
     file: Annotated[
         Path, Argument(help="The whole new release, or the explorer's marks.", show_default=False)

@@ -12,9 +12,8 @@ from typer import Argument, Option
 
 import rown_geoopt as rg
 
-from ..io.messages import ShapeWarning
-
-_OF_GRAPHS = "directed", "source_column", "target_column", "weight_column"
+_OF_GRAPHS = {"directed", "source_column", "target_column", "weight_column"}
+_OF_BOTH = {"format", "encoding", "separator", "sheet", "as_is", "label_column", "tree"}
 
 
 def _flag(*names: str, help: str) -> Any:
@@ -62,12 +61,13 @@ AsIs = Annotated[
     bool, _flag("--as-is", help="The file is meant as it is, though it looks like a mistake.")
 ]
 Relations = Annotated[
-    str | None, _flag(help="An ontology's links to follow, as is_a,part_of. By default, is_a.")
+    str | None,
+    _flag(help="The kinds of link to follow, as is_a,part_of. In an ontology, is_a by default."),
 ]
 
 
 @dataclass
-class Flags:
+class HierarchyFlags:
     """Those that say how to read a hierarchy's file."""
 
     file_format: Format = None
@@ -78,42 +78,46 @@ class Flags:
     synonym_column: SynonymColumn = None
     tree: Tree = None
     encoding: Encoding = None
+    separator: Separator = None
+    sheet: Sheet = None
     relations: Relations = None
+    as_is: AsIs = False
 
     @property
     def options(self) -> dict[str, Any]:
-        """The arguments of `Hierarchy.read`."""
-        return {name.removeprefix("file_"): value for name, value in vars(self).items()}
+        """The arguments of `Hierarchy.read` that the user gave."""
+        given = {name.removeprefix("file_"): value for name, value in vars(self).items()}
+        unset = [name for name in ("as_is", "graph") if not given.get(name)]
+        return {
+            key: value for key, value in given.items() if value is not None and key not in unset
+        }
 
 
-def read_hierarchy(
-    file: Path | None, root: str | None = None, *, may_be_part: bool = False, **options: Any
-) -> "rg.Hierarchy":
-    """Read ``file``, or else WordNet's nouns, keep what is below ``root``, and describe it.
-
-    ``may_be_part`` allows it to be flat, and to name parents that are listed elsewhere.
-    """
-    if file is None:
-        if given := [name for name, value in options.items() if value is not None]:
-            raise ValueError(f"--{given[0].replace('_', '-')} says how to read a FILE; give one.")
-        hierarchy = rg.datasets.wordnet()
-    else:
+def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -> "rg.Hierarchy":
+    """Read ``file``, or else WordNet's nouns, keep what is below ``root``, and describe it."""
+    if file is not None:
         with plain_warnings():
-            if may_be_part:
-                warnings.filterwarnings("ignore", "(?!.*upside down)", ShapeWarning)
-            hierarchy = rg.Hierarchy.read(file, **options)
-    if root is not None:
-        hierarchy = hierarchy.subtree(root)
-    source = "WordNet's nouns" if file is None else str(file)
-    typer.echo(f"Read {source}{'' if root is None else f' below {root}'}: {_sizes(hierarchy)}")
-    if hierarchy._words:
-        typer.echo(f"With {_words(hierarchy)}")
-    typer.echo(f"For example, {_sample_edge(hierarchy)}.")
+            hierarchy = rg.Hierarchy.read(file, root=root, **options)
+    elif options:
+        raise ValueError(
+            f"--{next(iter(options)).replace('_', '-')} says how to read a FILE; give one."
+        )
+    else:
+        hierarchy = rg.datasets.wordnet() if root is None else rg.datasets.wordnet().subtree(root)
+    describe(hierarchy, file or "WordNet's nouns")
     return hierarchy
 
 
+def describe(hierarchy: "rg.Hierarchy", source: Path | str) -> None:
+    root = hierarchy.reading.get("root")
+    typer.echo(f"Read {source}{'' if root is None else f' below {root}'}: {_sizes(hierarchy)}")
+    if words := _words(hierarchy):
+        typer.echo(f"With {words}")
+    typer.echo(f"For example, {_sample_edge(hierarchy)}.")
+
+
 @dataclass
-class GraphFlags(Flags):
+class GraphFlags(HierarchyFlags):
     """With those for a file that holds any graph."""
 
     graph: Annotated[
@@ -126,7 +130,9 @@ class GraphFlags(Flags):
     ] = False
     directed: Annotated[
         bool | None,
-        _flag("--directed/--undirected", help="A table is undirected; other files say."),
+        _flag(
+            "--directed/--undirected", help="By default, what the file says, or else undirected."
+        ),
     ] = None
     source_column: Annotated[str | None, _flag(help="For --graph: where an edge starts.")] = None
     target_column: Annotated[str | None, _flag(help="For --graph: where it ends.")] = None
@@ -134,10 +140,9 @@ class GraphFlags(Flags):
 
     def read(self, file: Path | None, root: str | None) -> "rg.Hierarchy | rg.Graph":
         """Read FILE as the flags say, and describe it."""
-        options: dict[str, Any] = self.options | {"root": root}
-        given = {name: value for name, value in options.items() if value is not None}
-        is_graph = given.pop("graph")
-        for name in given.keys() - {"encoding"}:
+        given = self.options | ({} if root is None else {"root": root})
+        is_graph = given.pop("graph", False)
+        for name in sorted(given.keys() - _OF_BOTH):
             if (name in _OF_GRAPHS) != is_graph:
                 fix = "is for hierarchies; leave it out" if is_graph else "needs --graph"
                 raise ValueError(f"--{name.replace('_', '-')} {fix}.")
@@ -158,7 +163,7 @@ class GraphFlags(Flags):
 
 @contextlib.contextmanager
 def plain_warnings() -> Iterator[None]:
-    """Show a reader's doubts as their messages, without file and line."""
+    """Show a reader's notices as their messages, without file and line."""
     with warnings.catch_warnings(action="always", category=UserWarning):
         warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
         yield

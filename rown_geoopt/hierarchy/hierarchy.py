@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 from .._arrays import Indices, Ragged
 from ..io.atomic import limited_to, permissions_of
 from ..io.formats.objects import of_networkx
-from ..io.graphs.doubts import AS_GRAPH, Account, voice_doubts
 from ..io.limits import require_pairs
-from ..io.messages import option
+from ..io.messages import AS_GRAPH, option, some, warn
 from ..io.options import ReadOptions
 from ..io.record import Record
+from ..io.shape import Shape
 from . import arrays, words
 from .graph import Graph, parts_of
 from .ids import last_serial
@@ -244,8 +244,10 @@ class Hierarchy(Graph):
         return hierarchy
 
     def _doubt(self, turn: str, unlisted: Sequence[Name] = ()) -> None:
-        account = Account(turn, unlisted=unlisted)
-        voice_doubts(self._names, self.edges, self._labels, account)
+        if cause := Shape(len(self), self.edges).doubt(turn):
+            warn(cause)
+        if unlisted:
+            warn(f"Parents that are not among the nodes became roots: {some(unlisted)}.")
 
     def write(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the ids, labels, parents, definitions, synonyms and former ids to a file.

@@ -1,11 +1,8 @@
 """How much a file may hold. docs/reading.md says what each limit protects."""
 
-from collections import Counter
-
 MAX_BYTES = 2_000_000_000
 MAX_NODES = 20_000_000
 MAX_PAIRS = 500_000_000
-_SAMPLE = 300_000  # lines
 
 
 def require_size(n_bytes: int) -> None:
@@ -46,29 +43,6 @@ def require_nodes(n_nodes: int) -> None:
         raise ValueError(
             f"It is over the limit of {MAX_NODES:,} nodes. Save the part that you need."
         )
-
-
-def require_few_rows(text: str, separator: str) -> None:
-    """Refuse a table of too many nodes before its rows are built, which takes minutes.
-
-    A closure repeats its nodes. If a line shares its cell with m others on average, which a sample
-    shows, then n lines hold at least n / (1 + m) distinct cells.
-    """
-    if text.count("\n") < max(MAX_NODES, 3):
-        return
-    import numpy as np
-
-    content = text.encode()
-    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
-    size = len(ends) - 1  # the first line may be a header
-    chosen = np.sort(np.random.default_rng(0).choice(size, min(size, _SAMPLE), replace=False))
-    spans = zip(ends[chosen].tolist(), ends[chosen + 1].tolist(), strict=True)
-    rows = [content[start:end].split(separator.encode(), 2) for start, end in spans]
-    has_unlisted_root = len(rows[0]) == 2 and f"{separator}\n" not in text
-    for cells in (row[0] for row in rows), (row[:2][-1] for row in rows):
-        n_alike = sum(count * (count - 1) for count in Counter(cells).values())
-        others = n_alike / (len(rows) * (len(rows) - 1)) * (size - 1)
-        require_nodes(int(size / (1 + others)) + has_unlisted_root)
 
 
 def require_pairs(n_pairs: int) -> None:

@@ -8,10 +8,6 @@ from traceback import walk_stack
 AS_GRAPH = "To embed a network as it is, use Graph and GraphEmbedding (rown embed --graph)."
 
 
-class ShapeWarning(UserWarning):
-    """A doubt that applies to a whole hierarchy, and not to some of its edges."""
-
-
 def option(argument: str) -> str:
     """An argument and its flag, for a message that serves Python and the shell.
 
@@ -44,11 +40,7 @@ def doubt(cause: str, as_is: bool) -> None:
 
 def warn(message: str) -> None:
     """Warn at the line of the user's program that asked for the file."""
-    warn_as(UserWarning, message)
-
-
-def warn_as(category: type[UserWarning], message: str) -> None:
     package = __name__.partition(".")[0]
     callers = (frame.f_globals.get("__package__") or "" for frame, _ in walk_stack(currentframe()))
     depth = next(i for i, caller in enumerate(callers, 1) if caller.partition(".")[0] != package)
-    warnings.warn(message, category, stacklevel=depth)
+    warnings.warn(message, stacklevel=depth)

@@ -8,16 +8,15 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from .limits import require_size
-from .messages import option, quote
-from .messages import warn as warn
+from .limits import require_size, require_unpacked
+from .messages import option, quote, warn
 
 _CHUNK = 2**24
-_ENCODINGS = [  # with more to choose from, chardet misjudges short Western files
-    *("utf-8", "utf-8-sig", "utf-16", "utf-32"),
-    *("cp1251", "cp1252", "cp932", "cp949", "gb18030", "big5"),
+_ENCODINGS = [  # with the old ones of DOS and the Mac too, chardet misjudges short Western files
+    *("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp874", "cp932", "cp949", "gb18030", "big5"),
+    *(f"cp125{digit}" for digit in range(9)),
 ]
-_NOT_ASCII = r"[^\0-\x7f]"
+_NOT_ASCII, _BAD = r"[^\0-\x7f]", "\ufffd"
 _NAME = r"""[^\0-\x1f,;|"'<>():]"""
 
 
@@ -37,13 +36,13 @@ def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
 
 
 def _content(path: Path) -> bytes:
-    require_size(path.stat().st_size)
+    require_size(packed := path.stat().st_size)
     chunks, size = [], 0
     with path.open("rb") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         while chunk := stream.read(_CHUNK):
             chunks.append(chunk)
-            require_size(size := size + len(chunk))
+            require_unpacked(size := size + len(chunk), packed or size)
     if not size:
         raise ValueError("It is empty.")
     if chunks[0].startswith((b"ustar\0", b"ustar  \0"), 257):
@@ -74,17 +73,29 @@ def decode(content: bytes, encoding: str | None = None) -> str:
         )
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not (encoding or used.lower().startswith("utf") or text.isascii()):
+        _refuse_damaged(content.decode("utf-8", "replace"))
         warn(
-            f"The file is not Unicode, so it was read as {used}: {_show(text, _NOT_ASCII)}. If "
-            f"that is garbled, set {option('encoding')}: to windows-1250, shift_jis or gbk, say, "
-            "or to utf-8 if only a few bytes are damaged."
+            f"The file is not Unicode, so it was read as {used}: {_show(text, _NOT_ASCII)}. For "
+            f"another encoding, set {option('encoding')}."
         )
     elif (n_bad := text.count("\ufffd")) > content.count("\ufffd".encode()):
-        warn(
-            f"In {n_bad:,} place{'s' * (n_bad > 1)} the file is not valid {used}: "
-            f"{_show(text, chr(0xFFFD))}. Correct that, or set {option('encoding')} to another."
-        )
+        cause = f"In {n_bad:,} place{'s' * (n_bad > 1)} the file is not valid {used}"
+        if not encoding:
+            raise ValueError(
+                f"{cause}: {_show(text, _BAD)}. Correct that, or set {option('encoding')}."
+            )
+        warn(f"{cause}: {_show(text, _BAD)}.")
     return text
+
+
+def _refuse_damaged(text: str) -> None:
+    """Text in another encoding is seldom valid UTF-8 by chance."""
+    n_foreign = len(text) - len(text.encode("ascii", "ignore"))
+    if 2 * text.count(_BAD) <= n_foreign:
+        raise ValueError(
+            f"It is UTF-8 but for a few bytes: {_show(text, _BAD)}. Correct them, or set "
+            f"{option('encoding')} to utf-8 to replace them."
+        )
 
 
 def _show(text: str, character: str) -> str:

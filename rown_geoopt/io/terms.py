@@ -121,7 +121,7 @@ def _count_titles(rows: list[Row], terms: list[Term], as_is: bool) -> int:
     is_alone = all(term[1] for term in terms[1:4]) or bool(_BULLET.match(rows[1].filled[0]))
     is_worded = bool(NOTE.fullmatch(text) or re.search(r"(?i)\b(new|terms|glossary)\b", text))
     signs = [gaps[0] and not any(gaps[1:4]), is_alone, is_worded]
-    if as_is or not any(signs[:2]) and not text.endswith(":"):
+    if as_is or (not any(signs[:2]) and not text.endswith(":")):
         return 0
     if sum(signs) < 2 and not text.endswith(":"):
         doubt(f"Line {first.line}, {quote(text)}, may be a title. If so, delete it.", as_is)

@@ -14,16 +14,26 @@ def test_it_says_what_was_read(tmp_path, capsys):
     assert read_hierarchy(path, "[b]Boats").names == ["2", "3"]
 
 
-def test_a_warning_is_one_plain_line(tmp_path, capsys):
-    (tmp_path / "down.csv").write_text("r,a\nr,b")
-    read_hierarchy(tmp_path / "down.csv")
-    (line,) = capsys.readouterr().err.splitlines()
-    assert line.startswith("Warning: The hierarchy looks upside down")
+def test_a_notice_is_one_plain_line(tmp_path, capsys):
+    (tmp_path / "a.txt").write_text("Shop\n\nA > b\nA > c")
+    read_hierarchy(tmp_path / "a.txt")
+    assert capsys.readouterr().err == "Warning: Line 1, 'Shop', was left out as a title.\n"
+
+
+def test_a_refusal_names_the_flags_that_settle_it(rown, tmp_path):
+    (tmp_path / "down.csv").write_text("r~a\nr~b")
+    for flags, expected in [
+        ("", "--separator"),
+        ("--separator ~", "upside down"),
+        ("--separator ~ --as-is", "2 roots"),
+        ("--separator ~ --parent-column 1", "1 root"),
+    ]:
+        assert expected in rown(f"embed down.csv -o m --family no {flags}").output
 
 
 def test_flags_for_a_file_need_one():
     with pytest.raises(ValueError, match="--parent-column says how to read a FILE"):
-        read_hierarchy(None, parent_column="1", tree=None)
+        read_hierarchy(None, parent_column="1")
 
 
 def test_embed_takes_an_encoding_and_relations(rown, tmp_path):
@@ -39,7 +49,7 @@ def test_embed_takes_an_encoding_and_relations(rown, tmp_path):
 
 def test_new_edges_need_not_look_like_a_whole_hierarchy(tmp_path, capsys):
     (tmp_path / "new.csv").write_text("id,parent\na,x\nb,y\nc,z")
-    read_hierarchy(tmp_path / "new.csv", may_be_part=True)
+    read_hierarchy(tmp_path / "new.csv", partial=True)
     assert not capsys.readouterr().err
-    read_hierarchy(tmp_path / "new.csv")
-    assert "looks flat" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="no row of their own"):
+        read_hierarchy(tmp_path / "new.csv")

@@ -113,8 +113,8 @@ def test_other_mistakes_are_named(build, given, message):
         build(given)
 
 
-@pytest.mark.parametrize("spelling", ["al bo", "Al\xa0Bo", "Al Bo."])
-def test_two_spellings_of_a_name_get_a_warning(tmp_path, spelling):
+@pytest.mark.parametrize("spelling", ["al bo", "Al  Bo", "Al Bo."])
+def test_two_spellings_of_a_name_are_refused(tmp_path, spelling):
     (tmp_path / "edges").write_text(f"from,to\nAl Bo,Cy\nCy,Di\nDi,{spelling}\n", "utf-8")
-    with pytest.warns(UserWarning, match="two nodes"):
+    with pytest.raises(ValueError, match="look like one node"):
         rg.Graph.read(tmp_path / "edges")

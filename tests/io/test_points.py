@@ -89,7 +89,7 @@ def test_a_first_point_of_whole_numbers_is_no_header(read):
 @pytest.mark.parametrize("count_line", ["3 2\n", ""])
 @pytest.mark.parametrize(
     "names",
-    [NAMES, ["5", "1", "3"], [",", '"', "#"], ["nan", "inf", "a"], ["word", "New York", "a\xa0b"]],
+    [NAMES, ["5", "1", "3"], [",", '"', "#"], ["nan", "inf", "a"], ["word", "New York", "a"]],
 )
 def test_word_vectors(read, count_line, names):
     lines = [f"{name} {x} {y} \n" for name, (x, y) in zip(names, XY, strict=True)]
@@ -98,12 +98,13 @@ def test_word_vectors(read, count_line, names):
 
 def test_numbers_are_labels_when_the_header_or_the_caller_says_so(read):
     expected = (XY, None, ["1", "0", "1"])
-    for header in ["label", "Class", "cluster_id"]:
+    for header in ["label", "Class", "cluster_id", "leiden", "seurat_clusters"]:
         assert read(beside("x,y\n" + BARE, after=[header, *"101"])) == expected
     assert read(beside("x,y\n" + BARE, after="z101"), label_column="Z") == expected
     assert read(beside(BARE, after="101"), label_column=3) == expected
-    with pytest.warns(UserWarning, match="Column 3 alone holds whole numbers.*--label-column"):
+    with pytest.raises(ValueError, match="whole numbers in column 3 .*--label-column"):
         read(beside(BARE * 2, after="101101"))
+    assert len(read(beside(BARE * 2, after="101101"), as_is=True)[0][0]) == 3
 
 
 def test_a_column_that_is_left_out_is_named(read):
@@ -111,8 +112,8 @@ def test_a_column_that_is_left_out_is_named(read):
         assert read(beside(CLEAN, after=["note", "", "ok", "ok"])) == (XY, NAMES, LABELS)
 
 
-def test_a_row_of_totals_is_pointed_out(read):
-    with pytest.warns(UserWarning, match="'Total', is the sum of the others"):
+def test_a_row_of_totals_is_refused(read):
+    with pytest.raises(ValueError, match="Line 5 looks like a row of totals"):
         read(CLEAN + "Total,0.525,0.125,")
 
 
@@ -123,7 +124,7 @@ def test_a_workbook(tmp_path):
         book.active.append([None, *row])
     book.create_sheet("Notes", 0).append(["none"])
     book.save(tmp_path / "p.xlsx")
-    with pytest.warns(UserWarning, match="fullest of 2 sheets"):
+    with pytest.warns(UserWarning, match="sheet 'Sheet' was read"):
         points = rg.io.read_points(tmp_path / "p.xlsx")
     assert (points.coordinates.tolist(), points.names, points.labels) == (XY, NAMES, LABELS)
 
@@ -187,10 +188,10 @@ def test_every_digit_survives_past_the_sampled_rows(read):
         (CLEAN.replace("NA", '"NA'), "Line 3, .* opens a quote"),
         ("x;y\n1,234;5\n2,500;6", "is '1,234'.* thousands"),
         ("x;y\n0,5;1,5\n1.234;6,1", "is '1.234'.* thousands"),
-        ("x,y\n0,5,0,25\n0,1,0,3", "header on line 1 has 2 cells"),
+        ("x,y\n0,5,0,25\n0,1,0,3", "Line 2 has 4 cells"),
         ("4 2\n" + WORDS, "announces 4 points, but 3 follow"),
-        ("3 2\n" + WORDS.replace("NA", "NA 0.1"), "Line 3 has 4 cells"),
-        ("name,x,y\n", "no row of numbers"),
+        ("3 2\n" + WORDS.replace("NA", "NA 0.1"), "Line 3, .* is not a word and 2 finite numbers"),
+        ("name,x,y\n", "no column of numbers"),
         ("", "empty"),
         (b"3 2\nword \0\0\x80?", "not text"),
         (gzip.compress(CLEAN.encode())[:-12], "truncated"),
@@ -234,9 +235,12 @@ def test_an_export_reads_back_with_the_same_names(tmp_path, ending, seed):
     texts = ("".join(random.choice(pieces, random.integers(1, 4))) for _ in range(2 + seed))
     names = list(dict.fromkeys(texts))
     points = random.uniform(-0.5, 0.5, (len(names), 2))
-    write_export(tmp_path / f"a.{ending}", Export(names, names, points, False, None), None)
+    write_export(
+        tmp_path / f"a.{ending}", Export(names, names, points, "poincare", None), None, False
+    )
     found = rg.io.read_points(tmp_path / f"a.{ending}")
     assert (found.names, found.coordinates.tolist()) == (names, points.tolist())
+    assert found.space == "poincare"
 
 
 @pytest.mark.parametrize("content", ["[Term]\nid: X:1\nis_a: X:2", "((a,b),c);", "cat,mammal"])

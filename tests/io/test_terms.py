@@ -96,7 +96,10 @@ def test_a_header_in_another_language(read):
     ("content", "cause"),
     [
         ("pug,dog\noak,tree\n", "Nothing says which"),
-        ("HP:0001,Abnormality of body height\nHP:0002,Multicystic kidney dysplasia\n", "Nothing says"),
+        (
+            "HP:0001,Abnormality of body height\nHP:0002,Multicystic kidney dysplasia\n",
+            "Nothing says",
+        ),
         (f"name,definition\npug,{PUG}\n", "Line 2 has 3 cells"),
         ("breed,kind,definition\npug,dog,small\n", "name-column"),
         ("name,id\npug,1\n,2\n", "Line 3 has no name"),

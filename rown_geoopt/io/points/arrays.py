@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..limits import require_nodes, require_size
-from ..table import Column, find_columns
-from .points import Points
+from ..options import Column
+from ..tables.table import find_column
+from .points import SPACES, Points
 
 
 def is_numpy(content: bytes) -> bool:
@@ -26,13 +27,14 @@ def read_arrays(content: bytes, name_column: Column | None, label_column: Column
             raise ValueError("It holds a sparse matrix, which has no column of names or labels.")
         return stored
     values = _as_floats(stored.coordinates)
-    places = find_columns([], values.shape[1], name_column=name_column, label_column=label_column)
+    given = {"name_column": name_column, "label_column": label_column}
+    places = [find_column(*argument, [], values.shape[1]) for argument in given.items()]
     names, labels = (
         None if i is None else [str(value).removesuffix(".0") for value in values[:, i]]
         for i in places
     )
     coordinates = np.delete(values, [i for i in places if i is not None], axis=1)
-    return Points(coordinates, names or stored.names, labels or stored.labels)
+    return Points(coordinates, names or stored.names, labels or stored.labels, stored.space)
 
 
 def _load_arrays(content: bytes) -> Points:
@@ -56,7 +58,9 @@ def _load_arrays(content: bytes) -> Points:
     names, labels = (arrays.get(key) for key in ("names", "labels"))
     if any(texts is not None and texts.shape != values.shape[:1] for texts in (names, labels)):
         raise ValueError("Its names and labels must have one entry for each point.")
-    return Points(values, *(None if a is None else a.astype(str).tolist() for a in (names, labels)))
+    names, labels = (None if a is None else a.astype(str).tolist() for a in (names, labels))
+    space = str(arrays.get("space"))
+    return Points(values, names, labels, space if space in SPACES else None)
 
 
 def _load_sparse(content: bytes) -> Any:

@@ -1,217 +1,135 @@
-"""Where the points of a table begin, and what each of its columns holds."""
+"""Which columns of a table hold the coordinates, the names and the labels of points."""
 
+import itertools
 import re
 from typing import NamedTuple
 
-from ..messages import option, warn
-from ..table import (
-    NUMBER,
-    SPACES,
-    Column,
-    Row,
-    Table,
-    cite_column,
-    find_columns,
-    usual_width,
-    words,
-)
+import numpy as np
+from numpy.typing import NDArray
 
-# Headers, by their last word. An earlier one is preferred.
-_NAMES = [
-    "name",
-    "word",
-    "token",
-    "node",
-    "id",
-    "barcode",
-    "cell",
-    "sample",
-    "index",
-    "unnamed",
-    "",
-]
-_LABELS = ["label", "class", "cluster", "group", "category", "type", "celltype", "target", "digit"]
+from ..messages import doubt, option
+from ..tables import Table
+from ..tables.rows import FRACTION, NUMBER, usual_width
 
-_NUMBER = re.compile(rf"(?!0\d+$){NUMBER}|[-+]?(?:nan|inf)", re.IGNORECASE)
-_INTEGER = re.compile(r"[-+−]?\d+")
-_SCALE = re.compile(r"scale(_\d+){0,2}|distance_from_root")  # what our own files add
 EMBED = "Embed it first, with `rown embed FILE -o MODEL`, and give the model."
-_SHAPE = f"Give a row for each point, and a column for each coordinate. Is it a hierarchy? {EMBED}"
+_NUMBER = re.compile(rf"(?!0\d+$)(?:{NUMBER.pattern})|[-+]?(?i:nan|inf)")
+_NAME = re.compile(r"(.* )?(names?|word|token|cell|sample)")
+_AXIS = re.compile(
+    r"(.* )?(pca?|umap|t ?sne|phate|dim(ension)?|comp(onent)?|coord\w*|emb\w*|x) \d+"
+)
+_OURS = re.compile(r"space|scale(_\d+){0,2}|distance_from_root|drawn_[xy]")
 
 
 class Layout(NamedTuple):
-    start: int
-    """How many rows lie above the first point."""
-    header: list[str]
     width: int
     coordinates: list[int]
     name: int | None
     label: int | None
-    n_announced: int | None
-    """The number of points that a word2vec file announces."""
 
 
-def find_layout(
-    table: Table, sample: list[Row], name_column: Column | None, label_column: Column | None
-) -> Layout:
-    count, header = None, list[str]()
-    if table.separator == SPACES and _is_count_line(sample):
-        count, dim = map(int, sample[0].cells)
-        start, width = 1, dim + 1
+def find_layout(table: Table) -> Layout:
+    while table.sample[1:] and not table.header and _is_title(table.sample[0].filled):
+        del table.sample[0]
+    width = table.width if table.header else usual_width(table.sample)
+    name, label = table.given("name_column"), table.given("label_column")
+    ours = [
+        i for i, cell in enumerate(table.header) if _OURS.fullmatch(cell) and "x1" in table.header
+    ]
+    cells = {i: table.first(i) for i in range(width) if i not in (name, label, *ours)}
+    cells = {i: column for i, column in cells.items() if column}
+    numeric = {i for i, column in cells.items() if _is_numeric(column)}
+    measures = {i for i in numeric if any(map(FRACTION.fullmatch, cells[i]))}
+    if table.header:
+        classes, names = _headed(table, cells, measures)
     else:
-        start, header, width = _find_header(table, sample)
-    columns = [[row.cell(i) for row in sample[start:] if row.cell(i)] for i in range(width)]
-    name, label = find_columns(header, width, name_column=name_column, label_column=label_column)
-    if name is None and label != 0 and not header and (count or _holds_ids(columns)):
-        name = 0
-    coordinates, name, label = _assign_columns(header, columns, name, label)
-    if label is None and not header and not count and _ends_in_classes(columns, coordinates):
-        warn(
-            f"Column {coordinates[-1] + 1} alone holds whole numbers, and was read as a "
-            f"coordinate. If they are classes, set {option('label_column')} to that number."
-        )
-    return Layout(start, header, width, coordinates, name, label, count)
-
-
-def _assign_columns(
-    header: list[str], columns: list[list[str]], name: int | None, label: int | None
-) -> tuple[list[int], int | None, int | None]:
-    """The coordinates' columns, and those of the name and the label where none was given."""
-    free = [i for i, cells in enumerate(columns) if cells and i not in (name, label)]
-    names, labels = (_with_role(roles, free, header, columns) for roles in (_NAMES, _LABELS))
-    scales = [i for i, title in enumerate(header) if _SCALE.fullmatch(title) and "x1" in header]
-    free = [i for i in free if i not in names + labels + scales]
-    coordinates = [i for i in free if _is_numeric(columns[i])]
-    texts = [i for i in free if i not in coordinates]
+        is_id = 0 in cells and 0 not in measures and _is_distinct(cells[0]) and len(measures) > 1
+        classes, names = [], [0] * (is_id and len(cells[0]) > 1)
+    counters = [
+        i for i in list(cells)[:1] if i in numeric - measures and measures and _counts(cells[i])
+    ]
+    coordinates = _axes(table, [i for i in cells if i in numeric - {*classes, *names, *counters}])
     if not coordinates:
-        raise ValueError(f"It has no column of numbers. {_SHAPE}")
-    if name is None:
-        headed = [i for i in names if _role(header[i]) not in ("unnamed", "")]
-        distinct = [i for i in texts if _is_distinct(columns[i])]
-        leading = [i for i in texts[:1] if i < coordinates[0] and len(texts + labels) > 1]
-        name = next(iter(headed + distinct + leading + names), None)
-    if label is None:
-        label = next((i for i in labels + texts if i != name), None)
-    empty = [
-        i
-        for i, title in enumerate(header)
-        if _role(title) not in _NAMES + _LABELS and not columns[i]
-    ]
-    if unused := [cite_column(i, header) for i in labels + texts + empty if i not in (name, label)]:
-        warn(
-            f"Left out {', '.join(unused[:5])}{' and more' * (len(unused) > 5)}: neither "
-            f"coordinates nor the one label. To use one, set {option('label_column')}."
+        raise ValueError(
+            f"It has no column of numbers. {table.show()} Give a row for each point and a column "
+            f"for each coordinate, or set {option('separator')}. Is it a hierarchy? {EMBED}"
         )
-    return coordinates, name, label
+    texts = [i for i in cells if i not in numeric and i not in classes + names]
+    if name is None:
+        named = [i for i in names if i not in table.having("index")]
+        distinct = [i for i in texts if _is_distinct(cells[i])]
+        leading = [i for i in texts[:1] if i < coordinates[0] and len(texts + classes) > 1]
+        name = next(iter(named + distinct + leading + names + counters), None)
+    if label is None:
+        label = next((i for i in classes + texts if i != name), None)
+    used = {*coordinates, *names, *counters, *ours, name, label, *range(width, table.width)}
+    table.mention_unused(used, f"To use one as the label, set {option('label_column')}.")
+    return Layout(width, coordinates, name, label)
 
 
-def _is_count_line(sample: list[Row]) -> bool:
-    """Whether the first row is word2vec's ``count dimension``."""
-    cells = sample[0].cells
-    is_pair = len(cells) == 2 and all(map(str.isdecimal, cells))
-    return is_pair and len(sample) > 1 and 2 <= int(cells[1]) < usual_width(sample[1:])
+def _headed(
+    table: Table, cells: dict[int, list[str]], measures: set[int]
+) -> tuple[list[int], list[int]]:
+    """The columns that are headed as classes, and as names. Measurements are neither."""
+
+    def fitting(columns: list[int]) -> list[int]:
+        is_plain = {i: table.title(i) in ("name", "id", "label") for i in columns}
+        return [i for i in is_plain if i in cells and (i not in measures or is_plain[i])]
+
+    classes = fitting(table.having("class"))
+    classes.sort(key=lambda i: "label" not in table.title(i))
+    worded = [i for i in cells if i not in measures and _NAME.fullmatch(table.title(i))]
+    worded.sort(key=lambda i: "name" not in table.title(i))
+    indexes = [i for i in table.having("index") if i < 2 or table.header[i]]
+    return classes, [i for i in fitting(worded + table.having("id") + indexes) if i not in classes]
 
 
-def _find_header(table: Table, sample: list[Row]) -> tuple[int, list[str], int]:
-    """The number of rows above the points, the header among them, and the table's width."""
-    width = usual_width(sample)
-    start = next(
-        (i for i, row in enumerate(sample) if _is_point(row, sample[i + 1 :], width)), None
-    )
-    if start is None:
-        raise ValueError(f"It has no row of numbers. {_SHAPE}")
-    width = usual_width(sample[start:])
-    titles = [row for row in sample[:start] if len(row.filled) > 1]
-    if table.comment and not titles and len(table.comment.cells) == width:
-        return start, table.comment.cells, width
-    if table.separator == SPACES:
-        titles = [row for row in titles if width - 1 <= len(row.cells) <= width]
-    if not titles:
-        return start, [], width
-    line, header = max(titles, key=lambda row: (len(row.filled), _has_role(row), row.line))
-    if len(header) >= width:
-        return start, header, len(header)
-    if len(header) == width - 1 and not _has_fraction(sample[start].cells[:1]):
-        return start, ["", *header], width  # R writes no header over its row names
-    if line < sample[start].line - 1:
-        return start, [], width  # a title
-    raise ValueError(
-        f"The header on line {line} has {len(header)} cells, but the rows have {width}. With "
-        "decimal commas, separate the cells by semicolons or tabs."
-    )
+def _axes(table: Table, numeric: list[int]) -> list[int]:
+    """Beside PC1 and PC2, a column such as n_genes is no coordinate."""
+    axes = [i for i in numeric if _AXIS.fullmatch(table.title(i))]
+    kinds = sorted({table.title(i).rpartition(" ")[0] for i in axes})
+    if len(axes) < 2 or len(numeric) > 2 * len(axes) + 20 or table.options.as_is:
+        return numeric
+    if len(kinds) > 1:
+        doubt(f"It has several sets of coordinates: {', '.join(kinds)}. Keep one.", as_is=False)
+    return axes
 
 
-def _is_point(row: Row, below: list[Row], width: int) -> bool:
-    numbers = [cell for cell in row.cells if _NUMBER.fullmatch(cell)]
-    if _has_fraction(numbers):
-        return len(row.cells) >= width or 2 * len(numbers) >= len(row.cells)
-    expected = sum(bool(_NUMBER.fullmatch(cell)) for cell in (below or [row])[-1].cells)
-    is_title = len(row.cells) != width and 2 * len(numbers) <= len(row.cells)
-    if not numbers or 2 * len(numbers) < expected or is_title or row.cells[0].endswith(":"):
-        return False
-    return not (below and _is_numbered_header(row, numbers, below))
+def doubt_whole_numbers(table: Table, layout: Layout, points: NDArray[np.float64]) -> None:
+    """Among measurements, a first or last column of whole numbers may number rows or clusters."""
+    are_whole = (points == points.round()).all(0)
+    if len(points) < 4 or are_whole.sum() > 3 or (~are_whole).sum() < max(2, are_whole.sum()):
+        return
+    for place in np.flatnonzero(are_whole):
+        column, values = layout.coordinates[place], points[:, place]
+        is_outer = are_whole[:place].all() or are_whole[place:].all()
+        n_distinct = len(np.unique(values))
+        is_numbering = (
+            n_distinct > 1 and np.ptp(values) < 3 * n_distinct + 20 and values.min() >= -1
+        )
+        if is_outer and is_numbering and not _AXIS.fullmatch(table.title(column)):
+            doubt(
+                f"The whole numbers in {table.cite(column)} look like those of clusters or rows, "
+                f"not like coordinates. Set {option('label_column')} or {option('name_column')} "
+                f"to {column + 1}, or delete the column.",
+                table.options.as_is,
+            )
 
 
-def _is_numbered_header(row: Row, numbers: list[str], below: list[Row]) -> bool:
-    """Whether whole numbers head the columns, as pandas' 0, 1, 2 do, or years."""
-    are_whole = [_INTEGER.fullmatch(other.cell(row.cells.index(numbers[-1]))) for other in below]
-    if len(numbers) > 1 and numbers == list(map(str, range(len(numbers)))):
-        return len(numbers) > 3 or not any(are_whole) or _has_role(row)
-    return _has_role(row) and not all(are_whole) and _is_distinct(numbers)
-
-
-def _role(header: str) -> str:
-    """The word of a header that says what the column is: of ``cluster_id``, the first."""
-    found = [word.removesuffix("s") if word != "class" else word for word in words(header)]
-    if found[:1] == ["unnamed"] or (len(found) == 2 and found[0] in _LABELS and found[1] in _NAMES):
-        return found[0]
-    return found[-1] if found else ""
-
-
-def _has_role(row: Row) -> bool:
-    return any(_role(cell) in _NAMES + _LABELS for cell in row.filled)
-
-
-def _with_role(
-    roles: list[str], free: list[int], header: list[str], columns: list[list[str]]
-) -> list[int]:
-    """The columns headed by one of ``roles``, the best first. Measurements have no role."""
-    found = {i: _role(header[i]) for i in free} if header else {}
-    fitting = [
-        i
-        for i, role in found.items()
-        if role in roles
-        and (role or i == free[0])
-        and (role in ("name", "id", "label") or not _measures(columns[i]))
-    ]
-    return sorted(fitting, key=lambda i: roles.index(found[i]))
+def _is_title(cells: list[str]) -> bool:
+    return len(cells) == 1 and not _NUMBER.fullmatch(cells[0])
 
 
 def _is_distinct(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells)
 
 
-def _has_fraction(cells: list[str]) -> bool:
-    return any(re.fullmatch(NUMBER, cell) and not _INTEGER.fullmatch(cell) for cell in cells)
+def _counts(cells: list[str]) -> bool:
+    if len(cells) < 3 or not all(map(str.isdecimal, cells)):
+        return False
+    return all(int(b) == int(a) + 1 for a, b in itertools.pairwise(cells))
 
 
 def _is_numeric(cells: list[str]) -> bool:
     """Whether the column is meant to hold numbers, so that any text in it is a mistake."""
     share = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / len(cells)
-    return share > 0.75 or (share >= 0.25 and _has_fraction(cells))
-
-
-def _measures(cells: list[str]) -> bool:
-    return _has_fraction(cells) and _is_numeric(cells)
-
-
-def _holds_ids(columns: list[list[str]]) -> bool:
-    """Whether distinct whole numbers, or words, stand before two or more measurements."""
-    first, *others = columns
-    is_id = len(first) > 1 and _is_distinct(first) and not _measures(first)
-    return is_id and sum(map(_measures, others)) >= 2
-
-
-def _ends_in_classes(columns: list[list[str]], coordinates: list[int]) -> bool:
-    *others, last = (_has_fraction(columns[i]) for i in coordinates)
-    return len(others) > 1 and all(others) and not last and len(columns[coordinates[-1]]) > 3
+    return share > 0.75 or (share >= 0.25 and any(map(FRACTION.fullmatch, cells)))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+SPACES = "poincare", "lorentz", "euclidean"
+
 
 class Points(NamedTuple):
     """The points of a file, with their names and classes if it has any."""
@@ -17,6 +19,6 @@ class Points(NamedTuple):
     names: list[str] | None
     labels: list[str] | None
     space: str | None = None
-    """``"poincare"``, ``"lorentz"`` or ``"euclidean"``, if the file says which."""
+    """One of `SPACES`, if the file says."""
     label_title: str = "label"
     """The heading of the column that gave the labels."""

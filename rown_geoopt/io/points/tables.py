@@ -1,120 +1,111 @@
 """Points from tables and word2vec text."""
 
 import array
-import csv
-import io
-import itertools
 import math
 import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from ..messages import option, quote, warn
-from ..table import NUMBER, SAMPLE, SPACES, Column, Row, Table, cite_column, too_many_cells
-from .layout import Layout, find_layout
-from .points import Points
-
-_ESCAPE = re.compile(r"^'(?=['\t\n]|\s*[=+@-])")  # which keeps a formula text in a spreadsheet
-
-
-def is_export(text: str) -> bool:
-    """Whether it is a CSV file as `rown export` writes it."""
-    return text.startswith(('"name","label","x0"', '"name","label","x1"'))
+from ..messages import doubt, option, quote
+from ..tables import Row, Table
+from ..tables.rows import NUMBER, as_number, decimal_mark
+from ..tables.table import TOTAL
+from .layout import Layout, doubt_whole_numbers, find_layout
+from .points import SPACES, Points
 
 
-def read_export(text: str, name_column: Column | None, label_column: Column | None) -> Points:
-    """Its cells were not typed, so their spaces are part of the names, and none is a comment."""
-    reader = csv.reader(io.StringIO(text))
-    rows = (Row(reader.line_num, cells) for cells in reader if any(cells))
-    try:
-        return read_rows(Table(rows, ","), name_column, label_column)
-    except csv.Error as error:
-        raise ValueError(f"Line {reader.line_num} is not valid CSV: {error}.") from error
-
-
-def read_rows(table: Table, name_column: Column | None, label_column: Column | None) -> Points:
-    sample = list(itertools.islice(table.rows, SAMPLE))
-    if not sample:
-        raise ValueError("It is empty.")
-    layout = find_layout(table, sample, name_column, label_column)
-    parser = _Parser(layout, sample[layout.start :])
+def read_rows(table: Table) -> Points:
+    layout = find_layout(table)
+    mark = decimal_mark(row.cell(i) for row in table.sample for i in layout.coordinates)
     values, names, labels = array.array("d"), [], []
-    for row in _fit_rows(
-        itertools.chain(sample[layout.start :], table.rows), layout, table.separator
-    ):
-        values.extend(parser.coordinates(row))
-        names.append(row.cells[layout.name or 0])
-        labels.append(row.cells[layout.label or 0])
-    if layout.n_announced not in (None, len(names)):
-        raise ValueError(
-            f"Its first line announces {layout.n_announced:,} points, but {len(names):,} follow. "
-            "Copy the file again or, if you cut it on purpose, delete that line."
-        )
+    for row in _fit_rows(table, layout):
+        values.extend(_coordinates(table, row, layout.coordinates, mark))
+        names.append(row.cell(layout.name))
+        labels.append(row.cell(layout.label))
     coordinates = np.frombuffer(values).reshape(len(names), -1)
-    if "total" in names[-1].casefold() and np.allclose(coordinates[:-1].sum(0), coordinates[-1]):
-        warn(f"The last point, {quote(names[-1])}, is the sum of the others; delete its row.")
-    if layout.header:  # word vectors have none, and are never escaped
-        names, labels = ([_ESCAPE.sub("", text) for text in texts] for texts in (names, labels))
-    is_row_number = layout.header[:1] == [""] and names == list(map(str, range(len(names))))
+    sums = coordinates[:-1].sum(0)
+    is_sum = len(names) > 3 and not names[-1] and sums.any() and np.allclose(sums, coordinates[-1])
+    if table.header and (is_sum or any(map(TOTAL.fullmatch, [names[-1], labels[-1]]))):
+        doubt(f"Line {row.line} looks like a row of totals; delete it.", table.options.as_is)
+    doubt_whole_numbers(table, layout, coordinates)
+    is_row_number = table.header[:1] == [""] and names == list(map(str, range(len(names))))
+    has_title = layout.label is not None and "".join(table.header[layout.label :][:1])
     return Points(
         coordinates,
         None if layout.name is None or is_row_number else names,
         None if layout.label is None else labels,
+        _space(table),
+        has_title or "label",
     )
 
 
-def _fit_rows(rows: Iterator[Row], layout: Layout, separator: str) -> Iterator[Row]:
-    """The rows, each at least as wide as the table, and with nothing beyond it."""
-    for line, cells in rows:
-        surplus = len(cells) - layout.width
-        if surplus > 0 and any(cells[layout.width :]):
-            has_phrase = separator == SPACES and layout.name == 0
-            if not has_phrase or re.fullmatch(NUMBER, cells[1]):
-                raise too_many_cells(Row(line, cells), layout.width)
-            cells[: surplus + 1] = [" ".join(cells[: surplus + 1])]
-        yield Row(line, cells + [""] * -surplus)
-
-
-class _Parser:
-    """Reads coordinates with one decimal mark: the one that the first rows use most."""
-
-    def __init__(self, layout: Layout, sample: list[Row]) -> None:
-        self._layout = layout
-        cells = [row.cell(i) for row in sample for i in layout.coordinates]
-        commas = [cell for cell in cells if "," in cell]
-        # Without a cell such as 0,5 nothing shows that 1,234 is less than a thousand.
-        is_clear = not all(re.fullmatch(r"\D?[1-9]\d{0,2}(,\d{3})+", cell) for cell in commas)
-        has_commas = is_clear and len(commas) > sum("." in cell for cell in cells)
-        self._mark, self._other_mark = (",", ".") if has_commas else (".", ",")
-
-    def coordinates(self, row: Row) -> list[float]:
-        cells = [row.cells[i] for i in self._layout.coordinates]
-        if values := self._numbers(cells):
-            return values
-        raise self._error(
-            row, next(i for i in self._layout.coordinates if not self._numbers([row.cells[i]]))
+def read_vectors(text: str) -> Points | None:
+    """The word2vec text whose first line gives the counts of words and dimensions, if it is one."""
+    found = re.match(r"(\d+) (\d+) ?(\t*)\n(?=(.*))", text)
+    if not found or not 2 <= int(found[2]) < len(found[4].split()):
+        return None
+    size, dim, values, names = int(found[1]), int(found[2]), array.array("d"), []
+    for number, line in enumerate(text.split("\n")[1:], 2):
+        if cells := list(filter(None, line.replace("\t", " ").split(" "))):
+            numbers = _finite(cells[-dim:], ".")
+            if len(cells) <= dim or not numbers or any(map(NUMBER.fullmatch, cells[1:-dim])):
+                raise ValueError(
+                    f"Line {number}, {quote(line)}, is not a word and {dim} finite numbers, as the "
+                    "first line announces. Correct it."
+                )
+            values.extend(numbers)
+            names.append(" ".join(cells[:-dim]))
+    if size != len(names):
+        raise ValueError(
+            f"Its first line announces {size:,} points, but {len(names):,} follow. Copy the file "
+            "again or, if you cut it on purpose, delete that line."
         )
+    space = dict(enumerate(SPACES, 1)).get(len(found[3]))  # our own end that line with tabs
+    return Points(np.frombuffer(values).reshape(size, dim), names, None, space)
 
-    def _numbers(self, cells: list[str]) -> list[float]:
-        """Empty unless every cell is a finite number."""
-        text = "\0".join(cells).replace("−", "-")  # one pass for the row, not one for each cell
-        try:
-            values = list(map(float, text.replace(self._mark, ".").split("\0")))
-        except ValueError:
-            return []
-        return values if self._other_mark not in text and all(map(math.isfinite, values)) else []
 
-    def _error(self, row: Row, column: int) -> ValueError:
-        cell = row.cells[column]
-        if self._other_mark in cell and re.fullmatch(r"[-+−\d.,eE]+", cell):
-            fix = f"Use {self._mark!r} as the decimal mark throughout, and none for thousands."
-        else:
-            fix = (
-                "Correct it or delete the row. If the column holds no coordinate, set "
-                f"{option('name_column')} or {option('label_column')} to {column + 1}."
-            )
-        return ValueError(
-            f"Line {row.line}, {cite_column(column, self._layout.header)}, is "
-            f"{quote(cell) if cell else 'empty'}, where a finite number belongs. {fix}"
-        )
+def _space(table: Table) -> str | None:
+    """What our own tables say. The first exports said it only by a time coordinate, x0."""
+    if "space" in table.header and {*table.first(table.header.index("space"))} < {*SPACES}:
+        return table.sample[0].cell(table.header.index("space"))
+    return "lorentz" if table.header[:3] == ["name", "label", "x0"] else None
+
+
+def _fit_rows(table: Table, layout: Layout) -> Iterator[Row]:
+    """The rows, with nothing beyond the table's width. A word of GloVe's may hold spaces."""
+    for row in table.stream():
+        surplus = len(row.cells) - layout.width
+        if surplus > 0 and any(row.cells[layout.width :]):
+            if table.separator != " " or layout.name != 0 or NUMBER.fullmatch(row.cells[1]):
+                raise table.too_wide(row, layout.width)
+            row.cells[: surplus + 1] = [" ".join(row.cells[: surplus + 1])]
+        yield row
+
+
+def _finite(cells: list[str], mark: str) -> list[float]:
+    """Empty unless every cell is a finite number with this decimal mark."""
+    text = "\0".join(cells).replace("−", "-")  # one pass for the row, not one for each cell
+    try:
+        values = list(map(float, text.replace(mark, ".").split("\0")))
+    except ValueError:
+        return []
+    has_other_mark = mark == "," and "." in text
+    return values if not has_other_mark and all(map(math.isfinite, values)) else []
+
+
+def _coordinates(table: Table, row: Row, columns: list[int], mark: str) -> list[float]:
+    cells = row.cells + [""] * (columns[-1] + 1 - len(row.cells))
+    if values := _finite([cells[i] for i in columns], mark):
+        return values
+    column = next(i for i in columns if not math.isfinite(as_number(cells[i], mark)))
+    fix = (
+        "Correct it or delete the row. If the column holds no coordinate, set "
+        f"{option('name_column')} or {option('label_column')} to {column + 1}."
+    )
+    if re.fullmatch(r"[-+−]?\d[\d ]*[.,][\d.,]+", cells[column]):
+        fix = f"Use {mark!r} as the decimal mark throughout, and none for thousands."
+    raise ValueError(
+        f"Line {row.line}, {table.cite(column)}, is "
+        f"{quote(cells[column]) if cells[column] else 'empty'}, where a finite number belongs. {fix}"
+    )

@@ -46,7 +46,7 @@ def _has_only_titles_above(rows: list[Row], place: int, shared: set[str]) -> boo
     header, above = rows[place], rows[:place]
     is_apart = place > 0 and header.line > above[-1].line + 1
     if len(header.filled) == 1:
-        return not above or (is_apart and place < 3)
+        return place < 3 and (is_apart or all(NOTE.fullmatch(row.filled[0]) for row in above))
     return all(
         len(row.filled) == 1
         or row.filled[0].endswith(":")
@@ -75,25 +75,26 @@ def _score(row: Row, below: list[Row], shared: set[str], wanted: Collection[str]
     if numbered := [(cell, column) for cell, column in columns if NUMBER.fullmatch(cell)]:
         return len(columns) * _are_column_numbers(numbered, row)
     n_contrasts = sum(
-        mostly(NUMBER, column) or (mostly(CODE, column) and not CODE.fullmatch(cell))
+        mostly(CODE, column)
+        and (not CODE.fullmatch(cell) or cell[0].isalpha() and mostly(NUMBER, column))
         for cell, column in columns
         if len(cell) > 1 or not cell.isupper() or all(len(other) < 3 for other in cells)
     )
     known = _count_known(cells)
-    if sum(title_of(cell) in _PLAIN for cell in cells) < 2:
+    if (n_plain := sum(title_of(cell) in _PLAIN for cell in cells)) < 2:
         is_named = 2 * known >= len(columns) or known >= 2
         has_code = any(
             CODE.fullmatch(c) and mostly(CODE, v) and not roles_of(c) for c, v in columns
         )
         n_shared = len(shared.intersection(cells))
-        if 3 * n_shared >= len(columns) or not (n_contrasts or is_named and not has_code):
+        if 3 * n_shared >= len(columns) or not (n_contrasts or (is_named and not has_code)):
             return 0
-    return known + n_contrasts + len(row.filled)
+    return known + n_plain + n_contrasts + len(row.filled)
 
 
 def _count_known(cells: list[str]) -> float:
     """A heading such as "blood type" may well be a name, and counts half."""
-    count = 2.0 * bool(find_ends(cells))
+    count = 2.0 * any(cells[end] not in "AaXx" for end in find_ends(cells)[:1])
     for cell in filter(None, cells):
         if roles := roles_of(cell) - {"index"}:
             is_weak = " " in cell and roles <= {"level", "class", "text", "time", "note", "weight"}

@@ -98,7 +98,8 @@ def find_ends(header: list[str]) -> list[int]:
             for end in words
         )
         for rest, source in sources.items():
-            is_node = roles_of(header[source]).isdisjoint(_SOLE)
-            if "*" in rest and rest in targets and is_node:
+            is_numbered = "level" in roles_of(header[source]) and "1" in titles[source]
+            is_node = roles_of(header[source]).isdisjoint(_SOLE) and not is_numbered
+            if "*" in rest and rest in targets and is_node and rest.replace("*", "3") not in titles:
                 return [source, targets[rest]]
     return []

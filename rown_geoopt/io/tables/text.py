@@ -2,11 +2,12 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ..limits import require_rows
 from ..messages import option, quote
-from .rows import SAMPLE, Cells, Row, unescape
+from .rows import NUMBER, SAMPLE, Cells, Row, unescape
 
 SPACES, LINES = " ", "\x1f"
 """The separators of a table that is split at white space, and of one that has a single column."""
@@ -15,7 +16,9 @@ _MARKS = ["\t", ";", ",", "|"]
 _NAMED = {"tab": "\t", r"\t": "\t", "comma": ",", "semicolon": ";", "space": SPACES, "none": LINES}
 _COMMENTS = re.compile(r"(?:(?:[#%]+(?: .*)?|##.*|```.*|sep=.|[ \t]*)\n)*")
 _NO_SEPARATOR = re.compile(
-    r'(?m)(?:^|(?<=[\t;,| ]))"(?:[^"]|"")*(?:"|\Z)'  # a quoted cell
+    r"(?m)^\S+(?: +[-−]?\d[\d.,e-]*){2,}(?: +[^\s,;|]+)? *$"  # a word and its vector
+    r"|^[| ]*[|`+]--+ "  # the lines that `tree` draws
+    r'|(?:^|(?<=[\t;,| ]))"(?:[^"]|"")*(?:"|\Z)'  # a quoted cell
     r"|(?<=[^\s,]), (?=\S)"  # a comma in a sentence
     r"|^\t+(?=[-*+•] |\d+[.)] )"  # the indentation of a bullet
     r"|[;|] ?(?=[a-z]__)"  # the ranks of a lineage
@@ -44,13 +47,16 @@ def find_separator(text: str, given: str | None) -> str | None:
         found = sniffer.sniff(sample, "".join(_MARKS)).delimiter
     except csv.Error:
         return None
-    return found if 2 * sum(map(bool, marks[-20:])) >= len(marks[-20:]) else None
+    n_marked = sum(map(bool, marks))
+    is_below_titles = n_marked > 1 and all(marks[-n_marked:])
+    return found if is_below_titles or 2 * n_marked >= len(marks) else None
 
 
 def loose_separator(text: str) -> str:
     """For columns that are set apart only as the words of a sentence are."""
     lines = list(filter(str.strip, _top(text).split("\n")))[:SAMPLE]
-    return "," if 2 * sum(", " in line[1:] for line in lines) > len(lines) else SPACES
+    counts = Counter(line[1:].count(", ") for line in lines)
+    return "," if any(n and 2 * often > len(lines) for n, often in counts.items()) else SPACES
 
 
 def _top(text: str) -> str:
@@ -93,10 +99,13 @@ def _split_at_spaces(lines: list[str]) -> Iterator[Row]:
         if line.isascii() and '"' not in line:
             yield Row(number, line.split())
         else:
-            found = _WORD.finditer(line)
-            yield Row(
-                number, [w[1] if w[1] and (are_quoted or " " in w[1]) else w[0] for w in found]
-            )
+            found = list(_WORD.finditer(line))
+            is_vector = len(found) > 2 and NUMBER.fullmatch(found[1][0]) and not are_quoted
+            is_bare = [
+                not word[1] or (is_vector and not i and " " not in word[1])
+                for i, word in enumerate(found)
+            ]
+            yield Row(number, [word[not bare] for word, bare in zip(found, is_bare, strict=True)])
 
 
 def _split_at(separator: str, lines: list[str], is_padded: bool) -> Iterator[Row]:

@@ -1,0 +1,169 @@
+"""A network's edges from a table: two ends and perhaps a weight in each row."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from ..messages import doubt, option, quote
+from ..options import ReadOptions
+from ..record import Builder, Record, Source
+from .headings import find_ends
+from .opening import read_table, table_of_text
+from .proof import doubt_first_row, doubt_lookalikes
+from .rows import NOTE, NOTHING, NUMBER, Row, mostly, numbers, usual_width
+from .table import Table
+from .workbook import is_workbook
+
+_ATTRIBUTES = re.compile(r"(?m)[ \t,]\{(?:.*'weight': (?:[\w.]+\()?([^,})]+))?.*\}[ \t]*$")
+"""What networkx writes after each edge."""
+_TIME = re.compile(
+    r"\d{9,13}(\.\d+)?|1\.\d+e\+?(09|12)|(19|20)\d\d(\d{4})?|\d+[-/:.]\d+[-/:.]\d+.*"
+)
+_NO_NODE = re.compile(r"NULL|null|\\N|NaN|nan")
+_DIRECTED = {"directed": True, "undirected": False, "mutual": False}
+_OF_ITEMS = re.compile(r"(item|movie|product|book|song|artist|business|group|tag)( id)?")
+
+
+def network_of_file(source: Source, options: ReadOptions) -> Record:
+    text = source.text
+    if _ATTRIBUTES.search(text[:10_000]):
+        text = _ATTRIBUTES.sub(lambda found: found[0][0] + (found[1] or "1"), text)
+    is_text = not is_workbook(source.content)
+    table = table_of_text(text, options) if is_text else read_table(source.content, options)
+    if len(table.filled) < 2:
+        raise ValueError(
+            "It has no row with two nodes. Give the ends of one edge on each line, or set "
+            f"{option('separator')}."
+        )
+    if len(table.header) > 2 and table.header[1:] == table.values(0):
+        raise ValueError(
+            "It is a matrix, not a list of edges. Pass pandas.read_csv(path, index_col=0) to "
+            "Graph.from_matrix."
+        )
+    ends = _find_ends(table)
+    weight = _find_weight(table, ends)
+    builder, rows, edges = _link(table, ends)
+    weights = None if weight is None else _weights(table, rows, weight)
+    _prove(table, ends, builder.names)
+    return _with_direction(
+        table, rows, Record(builder.names, np.reshape(edges, (-1, 2)), weights=weights)
+    )
+
+
+def _find_ends(table: Table) -> list[int]:
+    given = [table.given("source_column"), table.given("target_column")]
+    weight = None if table.options.weight_column == "none" else table.given("weight_column")
+    chosen = [column for column in (*given, weight) if column is not None]
+    if len(set(chosen)) < len(chosen):
+        raise ValueError("The columns of the source, the target and the weight must differ.")
+    headed = find_ends(table.header) or table.having("child")[:1] + table.having("parent")[:1]
+    free = [i for i in headed if i not in chosen] if len(headed) == 2 else []
+    n_needed = given.count(None)
+    if len(free) < n_needed:
+        others = chosen + table.having("weight", "distance", "time", "index", "relation")
+        free = [i for i in table.filled if i not in others]
+        texts = [i for i in free if not mostly(NUMBER, table.first(i))]
+        free = texts if table.header and len(texts) == n_needed else free
+        surplus = [i for i in free[n_needed:] if i in texts and not mostly(_TIME, table.first(i))]
+        if len(free) < n_needed or surplus:
+            raise ValueError(
+                f"Nothing shows which columns hold an edge's ends. {table.show()} Set "
+                f"{option('source_column')} and {option('target_column')} to a heading or a number."
+            )
+    return [free.pop(0) if end is None else end for end in given]
+
+
+def _find_weight(table: Table, ends: list[int]) -> int | None:
+    """A column is a strength only if it is headed so, or is the one number after a bare pair."""
+    if table.options.weight_column is not None:
+        return None if table.options.weight_column == "none" else table.given("weight_column")
+    headed = [i for i in table.having("weight") if i not in ends]
+    if headed:
+        return min(headed, key=lambda i: table.title(i) != "weight")
+    known = ends + table.having("time", "id", "index", "relation", "label", "class")
+    rest = [i for i in table.filled if i not in known and "directed" not in table.title(i)]
+    rest = [i for i in rest if not table.header or mostly(NUMBER, table.first(i))]
+    times = [i for i in rest if not table.header and mostly(_TIME, table.first(i))]
+    if not table.header and ends == table.filled[:2] and rest[1:] == times and times != rest[:1]:
+        return rest[0] if rest else None
+    for column in rest[:1]:
+        kind = "times" if column in times else "distances or p-values"
+        is_known = column in times + table.having("distance")
+        cause = f"look like {kind}, which are no strengths" if is_known else "may be no strengths"
+        raise ValueError(
+            f"The values in {table.cite(column)} {cause}. Set {option('weight_column')} to none "
+            f"to leave them out, or to {column + 1} if a greater one means a closer tie."
+        )
+    return None
+
+
+def _link(table: Table, ends: list[int]) -> tuple[Builder, list[Row], list[int]]:
+    """The nodes, the rows that are edges, and their ends' numbers."""
+    builder, rows, edges = Builder(), [], []
+    width = table.width if table.header else max(2, usual_width(table.sample))
+    columns = [table.values(end) for end in ends]
+    absent = set(filter(_NO_NODE.fullmatch, set(columns[1]) - set(columns[0]))) | {""}
+    for row, *names in zip(table.rows, *columns, strict=True):
+        if len(row.cells) > width and any(row.cells[width:]):
+            raise table.too_wide(row, width)
+        nodes = [builder.add_node(name) for name in names if name not in absent]
+        if len(nodes) == 2:
+            edges += nodes
+            rows.append(row)
+        elif not nodes or set(row.filled) - absent - set(names):
+            raise ValueError(
+                f"Line {row.line} lacks an end of its edge. Fill in "
+                f"{' and '.join(map(table.cite, ends))}, or delete the row."
+            )
+        elif NOTE.fullmatch(row.filled[0]) or (row is table.rows[0] and not table.header):
+            cause = f"Line {row.line}, {quote(row.filled[0])}, is no edge."
+            doubt(f"{cause} If it is a title or a note, delete it.", table.options.as_is)
+    return builder, rows, edges
+
+
+def _weights(table: Table, rows: list[Row], column: int) -> list[float]:
+    weights = numbers([row.cell(column) for row in rows])
+    for row, weight in zip(rows, weights, strict=True):
+        if not 0 <= weight < math.inf:
+            raise ValueError(
+                f"Line {row.line}, {table.cite(column)}, is "
+                f"{quote(row.cell(column)) if row.cell(column) else 'empty'}, but a weight must be "
+                "a finite number of at least 0, without marks for thousands. Correct it or delete "
+                f"the row, or set {option('weight_column')} to another column or to none."
+            )
+    return weights
+
+
+def _prove(table: Table, ends: list[int], names: list[str]) -> None:
+    as_is, (sources, targets) = table.options.as_is, (set(table.values(end)) for end in ends)
+    doubt_lookalikes(names, names, as_is)
+    if not table.header:
+        doubt_first_row(table, ends, "source_column")
+    for name in filter(NOTHING.fullmatch, (targets - sources).intersection(names)):
+        doubt(f"If {quote(name)} means no node, leave those cells empty.", as_is)
+    is_bipartite = any(re.match(r"bip\b", comment) for comment in table.comments)
+    if (is_bipartite or _OF_ITEMS.fullmatch(table.title(ends[1]))) and sources & targets:
+        doubt(
+            "Its edges join two kinds of node, which are numbered alike, so that different nodes "
+            "would be taken for one. Put a letter before the ids of one column.",
+            as_is,
+        )
+
+
+def _with_direction(table: Table, rows: list[Row], record: Record) -> Record:
+    """KONECT and SNAP state it in a comment, and Gephi for each edge. Otherwise there is none."""
+    stated = [bool(re.match(r"(?i)asym\b|directed\b", comment)) for comment in table.comments]
+    for column in table.filled[2:]:
+        words = _DIRECTED
+        if table.title(column) in ("directed", "is directed"):
+            words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+        if all(cell.casefold() in words for cell in table.first(column)) and table.first(column):
+            stated = [words.get(row.cell(column).casefold(), False) for row in rows]
+            if any(stated) and table.options.directed is not False:
+                both = np.flatnonzero(np.logical_not(stated))
+                edges = np.concatenate([record.edges, record.edges[both, ::-1]])
+                weights = record.weights and [*record.weights, *np.take(record.weights, both)]
+                record = replace(record, edges=edges, weights=weights)
+    return replace(record, directed=any(stated))
