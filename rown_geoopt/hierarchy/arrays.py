@@ -10,19 +10,17 @@ from .._arrays import Array, Indices, Ragged, offsets_of
 def add_repeats(edges: Indices, weights: Array, directed: bool) -> tuple[Indices, Array]:
     """Each edge once and in order, with the sum of its weights.
 
-    An undirected edge has its smaller end first. Where every edge is listed both ways with one
-    weight, as in a symmetric matrix, the two listings are one edge and are not added.
+    An undirected edge has its smaller end first. If all the edges that are listed both ways have one
+    weight in both, as in a symmetric matrix, their two listings are one edge and are not added.
     """
     size = edges.max() + 1
     keys, places = np.unique(edges @ [size, 1], return_inverse=True)
     edges, weights = np.column_stack(np.divmod(keys, size)), np.bincount(places, weights)
     if directed:
         return edges, weights
-    reverse = edges @ [1, size]
-    order = np.argsort(reverse)
-    if np.array_equal(reverse[order], keys) and np.array_equal(weights[order], weights):
-        is_first = edges[:, 0] < edges[:, 1]
-        return edges[is_first], weights[is_first]
+    _, there, back = np.intersect1d(keys, edges @ [1, size], True, return_indices=True)
+    if np.array_equal(weights[there], weights[back]):
+        weights[there[edges[there, 0] > edges[there, 1]]] = 0
     return add_repeats(np.sort(edges, axis=1), weights, directed=True)
 
 

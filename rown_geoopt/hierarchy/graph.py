@@ -40,8 +40,8 @@ class Graph(Nodes):
         Shape ``(n_edges, 2)``: the numbers of each edge's source and target.
     weights
         The strength of each edge: the greater, the closer its ends. The weights of a repeated edge
-        add up. Without weights it counts once, as it does in an undirected graph that lists every
-        edge both ways with one weight.
+        add up. Without weights it counts once, as it does in an undirected graph whose edges
+        have one weight wherever they are listed both ways.
     directed
         Whether an edge leads only from its source to its target.
     labels
@@ -146,7 +146,10 @@ class Graph(Nodes):
             A header, or a place counted from 1. By default the headers decide, or else the order.
         weight_column : str or int
             Likewise, or an attribute of the edges. ``"none"`` reads no weights.
-        encoding, separator, sheet, as_is
+        format : str
+            ``"graphml"``, ``"gexf"``, ``"gml"``, ``"json"``, ``"mtx"`` or ``"adjlist"``. By default
+            the content decides.
+        label_column, tree, encoding, separator, sheet, as_is
             As in `Hierarchy.read`.
         """
         from ..io.reading import read_network

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -114,7 +115,8 @@ class Hierarchy(Graph):
         ----------------
         format : str
             ``"edges"``, ``"paths"``, ``"codes"``, ``"outline"``, ``"obo"``, ``"rdf"``, ``"json"``,
-            ``"newick"``, ``"nexus"``, ``"graphml"`` or ``"ncbi"``. By default the content decides.
+            ``"newick"``, ``"nexus"``, ``"graphml"``, ``"gexf"``, ``"gml"`` or ``"ncbi"``. By default
+            the content decides.
         child_column, parent_column, label_column : str or int
             A header, or a place counted from 1. By default the headers decide; without them, the
             child comes first. GraphML has the columns ``"source"`` and ``"target"``, and takes a
@@ -167,8 +169,7 @@ class Hierarchy(Graph):
         from ..io.reading import read_hierarchy
 
         hierarchy = cls._of(read_hierarchy(path, options, remembered))
-        hierarchy._reading = remembered | options.given()
-        hierarchy._reading.pop("partial", None)
+        hierarchy._reading = remembered | replace(options, as_is=False, partial=False).given()
         hierarchy._permissions = permissions_of(path)
         return hierarchy
 

@@ -39,8 +39,6 @@ class Record:
     """The ids of obsolete terms, which a new node must not take."""
     turn: str = ""
     """How to turn the edges over. Empty if the format or the user says which way they point."""
-    is_exported: bool = False
-    """Whether `Hierarchy.write` made the file, so that its shape is beyond doubt."""
 
 
 class Builder:

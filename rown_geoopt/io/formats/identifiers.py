@@ -50,4 +50,4 @@ def with_own_names(record: Record) -> Record:
     if "relations" in words:
         words["relations"] = [[tuple(map(_decoded, one)) for one in r] for r in words["relations"]]
     names = list(map(_decoded, record.names))
-    return dataclasses.replace(record, names=names, words=words, is_exported=True)
+    return dataclasses.replace(record, names=names, words=words)

@@ -63,10 +63,8 @@ def read_obo(source: Source, options: ReadOptions) -> Record:
     header = text.partition("[Term]")[0]
     exported = re.search(f"(?m)^{EXPORT_REMARK}(.+)", header)
     present = {how for _, how, _ in links}
-    if exported and not options.relations:
-        chosen = set(exported[1].split(","))
-    else:
-        chosen = choose(present, options.relations or [IS_A], aliases)
+    wanted = options.relations or (exported[1].split(",") if exported else [IS_A])
+    chosen = choose(present | set(wanted if exported else ()), wanted, aliases)
     unlisted = add_links(builder, links, chosen, aliases)
     if re.search(r"(?m)^import:", header):  # terms of another prefix are defined there
         prefixes = {term.partition(":")[0] for term in terms}

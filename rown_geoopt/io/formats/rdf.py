@@ -33,7 +33,7 @@ def read_rdf(source: Source, options: ReadOptions) -> Record:
     present = {how for _, how, _ in triples}
     labels = {how: sorted(map(str, store.objects(URIRef(how), RDFS.label))) for how in present}
     aliases = {how: [*names, how] for how, names in labels.items()}
-    chosen = choose(present, options.relations or [IS_A], aliases)
+    chosen = {IS_A} if is_exported else choose(present, options.relations or [IS_A], aliases)
     linked = [end for child, how, parent in triples if how in chosen for end in (child, parent)]
     retired = rdf_links.find_retired(store)
     nodes = [node for node in dict.fromkeys(declared + linked) if node not in retired]
@@ -42,7 +42,9 @@ def read_rdf(source: Source, options: ReadOptions) -> Record:
     builder.retired.update(map(name, retired))
     add_links(builder, [(name(c), how, name(p)) for c, how, p in triples], chosen, aliases)
     tops = set(nodes).difference(linked[::2]).intersection(linked)
-    if not tops.isdisjoint(declared):  # or else all may belong to an imported ontology
+    if set(declared).difference(
+        linked[::2], retired
+    ):  # or else all may belong to an imported ontology
         own = set(map(_namespace, declared))
         bare = (top for top in tops if (top, None, None) not in store and _namespace(top) in own)
         doubt_unlisted(sorted(map(name, bare)), options)

@@ -53,7 +53,11 @@ def _broader_links(store: Any) -> list[tuple[Any, Any]]:
             pairs = [pair for pair in pairs if (pair[1], RDF.type, SKOS.Concept) in store]
         for concept, other in pairs:
             if not (isinstance(concept, URIRef) and isinstance(other, URIRef)):
-                what = f"the text {quote(other)}" if isinstance(other, Literal) else "a blank node"
+                what = (
+                    f"the text {quote(str(other))}"
+                    if isinstance(other, Literal)
+                    else "a blank node"
+                )
                 raise ValueError(f"A link of <{predicate}> joins {what}. Give both ends an IRI.")
         (implied if _CLOSURE.search(predicate) else direct).extend(pair[::way] for pair in pairs)
     children = {child for child, _ in direct}
@@ -81,7 +85,7 @@ def _class_links(store: Any) -> Iterator[Triple]:
     seen = set(above)
     for child, parent in above:
         if isinstance(parent, Literal):
-            raise ValueError(f"The superclass of <{child}> is the text {quote(parent)}, no IRI.")
+            raise ValueError(f"Give <{child}> an IRI as its superclass, not {quote(str(parent))}.")
         if not isinstance(parent, BNode):
             yield child, IS_A, parent
         elif (filler := store.value(parent, OWL.someValuesFrom)) is not None:

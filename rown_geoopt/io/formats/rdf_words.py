@@ -44,12 +44,11 @@ def add_nodes(
         labels, local_name = _texts(store, node, labelling), re.split("[/#]", name.rstrip("/#"))[-1]
         label = min(next(filter(None, labels), []), key=_preference, default=local_name)
         builder.add_node(name, *tidy([label]))
-        synonyms = [*chain(*labels, *_texts(store, node, naming))]
+        further = (text for text in chain(*labels) if text is not label)
+        synonyms = [*further, *chain(*_texts(store, node, naming))]
         language = _language(label) or _language(min(synonyms, key=_preference, default=""))
         texts = tidy(_in(language, synonyms))
-        builder.add_synonyms(
-            name, texts[1:] if as_written else [t for t in texts if t != label.strip()]
-        )
+        builder.add_synonyms(name, (text for text in texts if as_written or text != label.strip()))
         related = chain(*_texts(store, node, relating))
         builder.add_synonyms(name, tidy(_in(language, related)), is_exact=False)
         if definitions := next(filter(None, _texts(store, node, defining or describing)), []):

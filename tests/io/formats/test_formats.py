@@ -249,7 +249,7 @@ def test_mistakes_are_named(read, content, options, message):
 )
 def test_a_huge_closure_is_refused_before_it_is_built(read, content):
     with pytest.raises(ValueError, match="limit of 500,000,000 pairs"):
-        read(content)
+        read(content, as_is=True)
 
 
 @pytest.mark.parametrize("content", ["a,b\nc,b", "a > b > c", "(a,b);"])

@@ -81,7 +81,7 @@ def archive():
     [
         (NODES + "7\t|\t13", "ends in the middle of line 6"),
         (NODES + "7\t|\tseven\t|\n", "Line 6, .* does not begin with an id"),
-        (NAMES, "Give the nodes.dmp"),
+        (NAMES, "give the nodes.dmp"),
         (archive(), "tar archive. Unpack it"),
     ],
     ids=["cut", "damaged", "names", "archive"],

@@ -144,7 +144,7 @@ def test_obo_decodes_escapes_and_joins_the_stanzas_of_a_term(read):
         (OBO + "[Term]\nid: X:6\nrelationship: X:1", "names no link"),
         (OBO + "[Term]\nid: X:2\nname: other", "both have the id X:2"),
         (OWL + ":X_6 rdfs:subClassOf :X_7 .", "X_7', which the file does not define"),
-        (OWL + ':X_6 rdfs:subClassOf "root" .', "is the text 'root'"),
+        (OWL + ':X_6 rdfs:subClassOf "root" .', "superclass, not 'root'"),
         (OWL + ':X_6 <http://www.w3.org/2004/02/skos/core#broader> "root" .', "the text 'root'"),
     ],
     ids=range(8),

@@ -14,7 +14,7 @@ HARD = [
     *(
         "two\nlines",
         "tab\there",
-        "back\\",
+        "back\\n",
         "a ! b {c=d}",
         "e\u0301",
         "é",
@@ -27,7 +27,6 @@ HARD = [
         "urn:a b",
         "rown-name:x",
         "100%20",
-        "_x000D_",
         "is a",
         "“x” EXACT",
     ),
@@ -107,6 +106,9 @@ def test_an_edge_of_part_of_is_not_written_as_is_a(read, tmp_path):
     again = rg.Hierarchy.read(tmp_path / "h.obo")
     assert (facts(again), again.relations) == (facts(h), h.relations)
     assert rg.Hierarchy.read(tmp_path / "h.obo", relations="is_a").edges.tolist() == [[1, 0]]
+    for ending in ENDINGS:
+        h.write(tmp_path / f"release{ending}")
+        assert facts(h.read_release(tmp_path / f"release{ending}")) == facts(h)
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
@@ -125,6 +127,7 @@ def test_no_file_is_replaced_without_force(tmp_path, ending):
     [
         (["a", "b"], "h.json", r"\.csv, \.xlsx, \.obo or \.ttl"),
         (["a", "b\x07"], "h.xlsx", "control character"),
+        (["a", "_x000D_"], "h.xlsx", "control character"),
         ([1, "1"], "h.csv", "cannot tell which node '1' is"),
     ],
 )
