@@ -10,7 +10,7 @@ from .._arrays import Array, Indices, Ragged, offsets_of
 def add_repeats(edges: Indices, weights: Array, directed: bool) -> tuple[Indices, Array]:
     """Each edge once and in order, with the sum of its weights.
 
-    An undirected edge has its smaller end first. If all the edges that are listed both ways have one
+    An undirected edge has its smaller end first. If all edges that are listed both ways have one
     weight in both, as in a symmetric matrix, their two listings are one edge and are not added.
     """
     size = edges.max() + 1

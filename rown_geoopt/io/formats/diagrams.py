@@ -1,5 +1,6 @@
 """What the formats of graph editors share: nodes and edges with attributes, as either record."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -44,18 +45,19 @@ def as_network(diagram: Diagram, options: ReadOptions) -> Record:
     ends = [(builder.add_node(edge.source), builder.add_node(edge.target)) for edge in edges]
     names = builder.names
     doubt_unlisted(names[n_listed:] if n_listed else [], options)
-    keys = _keys(edge.attributes for edge in edges)
-    key = _weight(keys, options.weight_column)
+    key = _weight(edges, options.weight_column)
     weights = [edge.attributes.get(key, 1) if key else 1 for edge in edges]
     labels = list(map(builder.labels.get, names))
     return Record(names, np.array(ends), labels, weights=weights, directed=directed)
 
 
-def _weight(keys: list[str], given: Column | None) -> str | None:
+def _weight(edges: list[Edge], given: Column | None) -> str | None:
+    keys = _keys(edge.attributes for edge in edges)
     if given is not None:
         return None if given == "none" else _attribute("weight_column", given, keys)
     usual = [key for key in keys if key.casefold() == "weight"]
-    usual = usual or [key for key in keys if "weight" in roles_of(key)]
+    for key in [] if usual else (key for key in keys if "weight" in roles_of(key)):
+        usual += [key] * any(re.match(r"[-+.\d]", edge.attributes.get(key, "")) for edge in edges)
     if len(usual) > 1:
         raise ValueError(
             f"Its edges have {some(usual)}, and each may be the weight. Set "
@@ -78,7 +80,8 @@ def as_hierarchy(diagram: Diagram, options: ReadOptions) -> Record:
         edges = [edge._replace(source=edge.target, target=edge.source) for edge in edges]
     n_listed, kinds = len(builder.names), _kinds(edges, options)
     for edge in edges:
-        builder.add_node(edge.source), builder.add_node(edge.target)
+        builder.add_node(edge.source)
+        builder.add_node(edge.target)
     doubt_unlisted(builder.names[n_listed:] if n_listed else [], options)
     links = [(edge.source, kind, edge.target) for edge, kind in zip(edges, kinds, strict=True)]
     add_links(builder, links, choose(set(kinds), options.relations or [IS_A]), {})

@@ -20,23 +20,39 @@ _CHILDREN = re.compile(
 _FIELD = re.compile(
     r"(?i:(parent|child)(s|ren|[_ ]?(id|name|code|key)s?)?|source|(.*[_ ])?id)|\w+I[dD]"
 )
+_NAME_KEY = re.compile(r"(?!.*(?i:parent))\w+(_name|Name|_label|Label|_title|Title)")
+_ID_KEY = re.compile(r"(?!.*(?i:parent)).*(_id|[a-z]I[dD])")
+_PARENT = ["parent", "parent_id", "parentid"]
+_LANGUAGE = re.compile(r"[a-z]{2}([-_][A-Za-z]{2})?")
 _OF_NODE = "definition", "synonyms", "former_ids", "parent"
 IDS, NAMES = ["id", "_id", "key", "code"], ["name", "label", "title", "text", "term", "value"]
 
 
 def is_node(value: Any) -> bool:
-    return isinstance(value, dict) and bool(field(value, IDS + NAMES))
+    return isinstance(value, dict) and bool(field(value, IDS) or label_of(value))
 
 
 def is_record(value: Any) -> bool:
     """Whether its keys are those of fields. Otherwise they are the names of nodes."""
     fields = value.items() if isinstance(value, dict) else []
-    return is_node(value) or any(_FIELD.fullmatch(k) and not isinstance(v, dict) for k, v in fields)
+    has_field = any(_FIELD.fullmatch(k) and not isinstance(v, dict) for k, v in fields)
+    return has_field or is_node(value) or (bool(fields) and "children" in value)
 
 
 def field(record: Entry, keys: list[str]) -> str:
-    folded = {key.casefold(): value for key, value in record.items() if isinstance(value, str)}
-    return next((folded[key].strip() for key in keys if folded.get(key)), "")
+    """The first of these that has a text, or texts by language, also within its ``data``."""
+    inner = record["data"] if isinstance(record.get("data"), dict) else {}
+    folded = {key.casefold(): value for key, value in (inner | record).items()}
+    for value in map(folded.get, keys):
+        if isinstance(value, dict) and value and all(map(_LANGUAGE.fullmatch, value)):
+            value = value[min(value, key=lambda language: not language.startswith("en"))]
+        if isinstance(value, str) and value.strip():
+            return value.strip()
+    return ""
+
+
+def label_of(node: Entry) -> str:
+    return field(node, NAMES + [key.casefold() for key in node if _NAME_KEY.fullmatch(key)])
 
 
 def children_of(node: Any) -> list[Any]:
@@ -64,15 +80,22 @@ def unnest(roots: list[Any], as_is: bool) -> Diagram:
     """A node without an id goes by its name or, if that repeats, by its path."""
     nodes, diagram = list(_walk(roots)), Diagram([], [], [])
     _doubt_other_lists([node for node, _ in nodes], as_is)
-    counts = Counter(field(node, NAMES) for node, _ in nodes)
+    labels = [label_of(node) for node, _ in nodes]
+    counts, keys = Counter(labels), IDS + _other_id_keys([node for node, _ in nodes], labels)
+    own_ids = {field(node, keys) for node, _ in nodes} - {""}
     ids, paths, size = list[str](), list[str](), 0
-    for node, parent in nodes:
-        id, name = _own_id(node), field(node, NAMES)
+    for (node, parent), name in zip(nodes, labels, strict=True):
+        id, stated = field(node, keys), field(node, _PARENT)
         if not (id or name) and parent >= 0:
             raise ValueError(
                 f"A child of {ids[parent]!r} has the keys {list(node)[:8]}, but no id or name."
             )
         is_below = parent >= 0 and ids[parent]  # a nameless top only wraps the roots
+        if is_below and stated not in (ids[parent], labels[parent]) and stated in own_ids:
+            raise ValueError(
+                f"{name or id!r} lies within {ids[parent]!r}, but names {stated!r} as its parent. "
+                "Correct either; or, if the file has several lists, save that of the hierarchy."
+            )
         paths.append(f"{paths[parent]} > {name or id}" if is_below else name or id)
         require_size(size := size + len(paths[-1]))
         ids.append(id or (name if counts[name] == 1 else paths[-1]))
@@ -93,12 +116,11 @@ def _doubt_other_lists(nodes: list[Entry], as_is: bool) -> None:
         )
 
 
-def _own_id(node: Entry) -> str:
-    return field(node, IDS + [key.casefold() for key in node if _is_id_key(key)])
-
-
-def _is_id_key(key: str) -> bool:
-    return bool(re.search(r"_id$|[a-z]I[dD]$", key)) and "parent" not in key.lower()
+def _other_id_keys(nodes: list[Entry], labels: list[str]) -> list[str]:
+    """Those like category_id, if they tell the nodes apart as an owner_id would not."""
+    keys = [key.casefold() for key in nodes[-1] if _ID_KEY.fullmatch(key)] if nodes else []
+    pairs = {k: {(field(n, [k]), t) for n, t in zip(nodes, labels, strict=True)} for k in keys}
+    return [key for key in keys if len(dict(pairs[key])) == len(pairs[key])]
 
 
 def _walk(roots: list[Any]) -> Iterator[tuple[Entry, int]]:

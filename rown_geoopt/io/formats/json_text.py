@@ -13,7 +13,7 @@ from .diagrams import Diagram, Edge, as_hierarchy
 from .json_nodes import IDS, NAMES, Entry, as_cell, children_of, field, is_node, is_record, unnest
 from .obo_graphs import is_obo_graphs, read_obo_graphs
 
-_ENDS = [("source", "target"), ("from", "to"), ("src", "dst")]
+_ENDS = [("source", "target"), ("from", "to"), ("src", "dst"), ("child", "parent")]
 
 
 def read_json(source: Source, options: ReadOptions) -> Record:
@@ -42,6 +42,7 @@ def read_json(source: Source, options: ReadOptions) -> Record:
 def parse_node_links(text: str, options: ReadOptions) -> Diagram:
     """The forms of networkx, D3, Cytoscape, vis.js and graphology, or only a list of links."""
     nodes, links, about = _parts(_parse(text))
+    links = links[1:] if links and tuple(map(str.lower, _ends(links[0]))) in _ENDS else links
     if not links or not all(map(_ends, links)):
         raise ValueError(
             'A network in JSON needs a list of "links" or "edges", each with a "source" and a '
@@ -113,9 +114,10 @@ def _diagram(nodes: list[Entry], links: list[Entry], about: Entry) -> Diagram:
     named = {end for pair in ends for end in pair}
     ids = [field(node, IDS) or place for node, place in zip(nodes, places, strict=True)]
     labels = [field(node, NAMES) for node in nodes]
-    if named.isdisjoint(ids) and named <= set(places):
+    is_numbered = all(id.isdecimal() for id in ids) and not named.isdisjoint(ids)
+    if not named <= set(ids) and named <= set(places) and not is_numbered:
         ends = [[ids[int(end)] for end in pair] for pair in ends]
-    elif named.isdisjoint(ids) and not named.isdisjoint(labels):
+    elif len(named.intersection(labels)) > len(named.intersection(ids)):
         ids = labels
     said = about.get("directed", _flat(about.get("options"), []).get("type"))
     directed = None if said is None else said in (True, "true", "1", "directed", "mixed")

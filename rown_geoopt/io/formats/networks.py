@@ -5,28 +5,39 @@ import io
 import re
 from typing import Any
 
+import numpy as np
+
 from ..limits import require_nodes
+from ..messages import option, quote
 from ..options import ReadOptions
 from ..record import Record, Source
 from .diagrams import Diagram, Edge
 from .objects import of_matrix, of_networkx
 
-_STRING_OR_POWER = re.compile(r'("[^"]*")|(?<=\s)([-+]?\d+)(?=[eE][-+]?\d+\b)')
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_VALUES = {"pattern": "", "integer": r"[ \t]+[-+]?\d+(\.0*)?"}
+_GML_FIXES = [
+    (r"(?<=\s)([-+]?\d+)(?=[eE][-+]?\d+\b)", r"\1.0"),  # or networkx reads 1e-05 as 1
+    (r"\bdirected\b", "oneway"),  # so that each edge keeps its ends in order
+    (r"\bgraph\s*\[", "graph [ directed 1 multigraph 1 "),  # or it refuses a repeated edge
+]
 
 
 def parse_gml(text: str, options: ReadOptions) -> Diagram:
-    """networkx refuses a repeated edge unless told, and takes 1e-05 for 1 unless it has a point."""
     import networkx
 
-    text = _STRING_OR_POWER.sub(lambda found: found[1] or f"{found[2]}.0", text)
-    text = re.sub(r"(?m)^\s*graph\s*\[", "graph [ multigraph 1 ", text, count=1)
-    graph = networkx.parse_gml(text, label=None)
+    parts = re.split(r'("[^"]*"|#.*)', text)  # strings and comments are at the odd places
+    for pattern, fix in _GML_FIXES:
+        parts[::2] = [re.sub(pattern, fix, part) for part in parts[::2]]
+    graph = networkx.parse_gml("".join(parts), label=None)
 
     def texts(data: dict[str, Any]) -> dict[str, str]:
         return {key: str(value) for key, value in data.items() if not isinstance(value, dict)}
 
-    way = graph.is_directed()
-    edges = [Edge(str(a), str(b), way, texts(data)) for a, b, data in graph.edges(data=True)]
+    edges = [
+        Edge(str(source), str(target), bool((graph.graph | data).get("oneway")), texts(data))
+        for source, target, data in graph.edges(data=True)
+    ]
     return Diagram([(str(node), texts(data)) for node, data in graph.nodes(data=True)], edges, [])
 
 
@@ -34,14 +45,14 @@ def read_adjacency_list(source: Source, options: ReadOptions) -> Record:
     """Each line has a node, perhaps with a colon, and then its neighbours."""
     import networkx
 
-    text = re.sub(r"(?m)^\s*#.*", "", source.text)
+    text = re.sub(r"(?m)^ *#.*", "", source.text)
     if "{" in text:
         raise ValueError("Its neighbours have attributes, which are not read. Save it as GraphML.")
-    gap = r" *\t[\t ]*" if "\t" in text else r"\s*[,;]\s*|\s+"
-    lines = (re.sub(r":(?=\s|$)", "", line, count=1).strip(" \t,;") for line in text.split("\n"))
-    rows = (re.sub(gap, "\t", line) for line in lines if line)
+    gap = next((mark for mark in "\t,;" if mark in text), " ")
+    lines = (re.sub(r":(?=\s|$)", gap, line, count=1) for line in text.split("\n"))
+    rows = ("\t".join(filter(None, map(str.strip, line.split(gap)))) for line in lines)
     kind = networkx.DiGraph if options.directed else networkx.Graph
-    graph = networkx.parse_adjlist(rows, comments="\0", delimiter="\t", create_using=kind)
+    graph = networkx.parse_adjlist(filter(None, rows), "\0", "\t", kind)
     return dataclasses.replace(of_networkx(graph, None), weights=None)
 
 
@@ -51,14 +62,33 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Record:
 
     text = "%%" + source.text.lstrip("% \n")
     try:
-        size, *_, values, _ = scipy.io.mminfo(io.StringIO(text))
+        size, _, _, layout, values, symmetry = scipy.io.mminfo(io.StringIO(text))
         require_nodes(size)
         matrix = scipy.io.mmread(io.StringIO(text), spmatrix=False)
     except (ValueError, OverflowError, RuntimeError) as error:
         raise ValueError(
-            f"It is not valid Matrix Market: {error} Its banner must be followed by a line with "
-            "the numbers of rows, columns and entries."
+            f"It is not valid Matrix Market: {str(error).rstrip('.')}. It needs its banner, a line "
+            "with the numbers of rows, columns and entries, and then those entries."
         ) from error
     found = of_matrix(matrix, list(map(str, range(1, size + 1))))
+    if options.weight_column != "none" and layout == "coordinate":
+        _require_entries(text, values)
+        if (
+            symmetry != "general"
+            and values != "pattern"
+            and len(found.edges) < np.sum(matrix.data != 0)
+        ):
+            raise ValueError("It lists an entry of its symmetric matrix twice. Keep one triangle.")
     is_plain = values == "pattern" or options.weight_column == "none"
     return dataclasses.replace(found, weights=None) if is_plain else found
+
+
+def _require_entries(text: str, values: str) -> None:
+    """SciPy passes over the rest of a line, so it would read 0,5 as 0."""
+    value = _VALUES.get(values, rf"[ \t]+{_NUMBER}")
+    body = re.split(r"(?m)^[ \t]*\d.*", text, maxsplit=1)[1]
+    if bad := re.search(rf"(?m)^(?![ \t]*(\d+[ \t]+\d+{value})?[ \t]*$).*", body):
+        raise ValueError(
+            f"Its banner says {values}, but it has the entry {quote(bad[0])}. Correct either, or "
+            f"set {option('weight_column')} to none."
+        )

@@ -22,9 +22,9 @@ _LINKS = "is_a", "intersection_of", "relationship"
 _LINE = re.compile(
     r"^[ \t]*(?:\[(\w+)\][ \t]*(?:!.*)?$|(id|name|def|(?:\w+_)?synonym|alt_id|xref"
     rf"|is_obsolete|replaced_by|{'|'.join(_LINKS)})[ \t]*:[ \t]*(.*))",
-    re.MULTILINE,
+    re.MULTILINE | re.IGNORECASE,
 )
-_STRAY = re.compile(r"(?m)^[ \t]*(?!is_a[ \t]*:)(?i:is[-_ ]?a)\b.*")
+_STRAY = re.compile(r"(?mi)^[ \t]*(?!is_a[ \t]*:)is[-_ ]?a\b.*")
 _CONDITION = re.compile(
     r'[{,]\s*(gci_relation=|gci_filler=|all_only="true|(max)?[cC]ardinality="0)'
 )
@@ -57,6 +57,8 @@ def read_obo(source: Source, options: ReadOptions) -> Record:
         elif kind == "typedef" and ids:
             names = [_name(value) for tag, value in stanza if tag in ("name", "xref")]
             aliases[ids[0]] = names + ids if ":" in ids[0] else ids + names
+        elif kind not in ("instance", "annotation") and ids:
+            raise ValueError(f"The line id: {ids[0]} stands in no [Term] stanza. Put it in one.")
     for term, stanza in terms.items():
         _add_term(builder, term, stanza)
         links += _links(term, stanza)
@@ -81,7 +83,7 @@ def _stanzas(text: str) -> Iterator[tuple[str, Stanza]]:
             yield kind, stanza
             kind, stanza = heading.casefold(), []
         else:
-            stanza.append((tag, value))
+            stanza.append((tag.lower(), value))
     yield kind, stanza
 
 

@@ -42,9 +42,7 @@ def read_rdf(source: Source, options: ReadOptions) -> Record:
     builder.retired.update(map(name, retired))
     add_links(builder, [(name(c), how, name(p)) for c, how, p in triples], chosen, aliases)
     tops = set(nodes).difference(linked[::2]).intersection(linked)
-    if set(declared).difference(
-        linked[::2], retired
-    ):  # or else all may belong to an imported ontology
+    if set(declared).difference(linked[::2], retired):  # or else all roots may be imported
         own = set(map(_namespace, declared))
         bare = (top for top in tops if (top, None, None) not in store and _namespace(top) in own)
         doubt_unlisted(sorted(map(name, bare)), options)

@@ -25,6 +25,9 @@ def nested(node=0, name="name", below="children", **more):
         {"animal": {"bird": {}, "mammal": {"cat": None, "dog": []}}},
         {"animal": ["bird", {"mammal": ["cat", "dog"]}]},
         {"animal": ["bird", "mammal"], "mammal": ["cat", "dog"]},
+        [nested(name="categoryName", below="subCategories", owner_id=lambda node: 7)],
+        nested(name="text", id=str, title=lambda node: {"de": "x", "en": NAMES[node]}),
+        {"animal": {"children": {"bird": {}, "mammal": {"children": {"cat": {}, "dog": {}}}}}},
         PAIRS,
         [["parent", "child"], *(pair[::-1] for pair in PAIRS)],
         {"edges": PAIRS},
@@ -74,6 +77,7 @@ def test_a_name_may_look_like_a_key(links):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        (json.dumps({"groups": RECORDS, "pets": [{"id": 9}]}), "lies within 'groups'"),
         ('{"a": "r", "b": "s", "b": "r"}', "the key 'b' twice"),
         ('[["r", "a"], ["r", "b"], ["r", "c"]]', "upside down"),
         ('{"name": "r", "children": [{"name": "a", "parts": [{"name": "b"}]}]}', "under 'parts'"),

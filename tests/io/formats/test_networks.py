@@ -68,7 +68,7 @@ VALUE = '<attvalues><attvalue for="0" value="{}"/></attvalues>'
             }
         },
         links(*"abc"),
-        [["a", "b", 2], ["b", "c", 1e-5]],
+        [["source", "target", "weight"], ["a", "b", 2], ["b", "c", 1e-5]],
     ],
     ids=lambda content: "",
 )
@@ -83,8 +83,11 @@ def test_one_network_in_many_forms(ties, content):
         graphml(edge("ab") + edge("bc", 'directed="false"'), way="directed"),
         graphml(edge("ab", 'directed="true"') + edge("bc")),
         gexf(edge("ab") + edge("bc", 'type="mutual"'), way="directed"),
+        GML.format(
+            "directed 1", "edge [ source 0 target 1 ] edge [ source 1 target 2 directed 0 ]"
+        ),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_among_directed_edges_an_undirected_one_leads_both_ways(ties, content):
     assert ties(content) == {"a>b": 1, "b>c": 1, "c>b": 1}
@@ -114,6 +117,9 @@ MARKET = "%%MatrixMarket matrix coordinate pattern general\n"
         ({"nodes": [{"id": i} for i in (1, 2, 3)], "links": links(0, 1, 2)}, "'0', which the file"),
         ({"a": ["b"]}, "needs a list"),
         (MARKET + "% 3 3 2\n2 1\n3 1\n", "numbers of rows, columns and entries"),
+        (MARKET + "3 3 1\n2 1 5\n", "says pattern, but it has the entry '2 1 5'"),
+        (MARKET.replace("pattern", "real") + "3 3 1\n2 1 2,5\n", "entry '2 1 2,5'"),
+        ("%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5", "one triangle"),
         (MARKET + "3 2 1\n2 1\n", "must be square"),
         (MARKET + "900000000 900000000 1\n2 1\n", "limit of"),
         ("*Vertices 2\n*Edges\n1 2\n", "Pajek"),

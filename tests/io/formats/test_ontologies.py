@@ -146,8 +146,9 @@ def test_obo_decodes_escapes_and_joins_the_stanzas_of_a_term(read):
         (OWL + ":X_6 rdfs:subClassOf :X_7 .", "X_7', which the file does not define"),
         (OWL + ':X_6 rdfs:subClassOf "root" .', "superclass, not 'root'"),
         (OWL + ':X_6 <http://www.w3.org/2004/02/skos/core#broader> "root" .', "the text 'root'"),
+        (OBO + "[Terms]\nid: X:6\nis_a: X:1", r"X:6 stands in no \[Term\]"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_doubts_are_refusals(read, content, message):
     with pytest.raises(ValueError, match=message):
