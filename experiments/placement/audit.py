@@ -26,7 +26,7 @@ from ..tools import records
 Pair = tuple[int, int]
 _FILES = {"so": "so-simple.obo", "google": "taxonomy-with-ids.en-US.txt"}
 CASES = "hpo", "so-tree", "so-moved", "google-moved"
-METHODS = "audit", "hops", "TF-IDF", "distance", "ancestors"
+METHODS = "audit", "hops", "TF-IDF", "distance", "is_a"
 
 
 class Case(NamedTuple):
@@ -140,7 +140,7 @@ def measure(data: Path, cache: Path, case: str, validation: bool, seed: int) -> 
             np.argsort(hops(node) + 100 * (hierarchy.n_descendants == 0) + ties),
             np.argsort(-(words @ words[node].T).toarray()[:, 0], kind="stable"),
             np.argsort(distances([node], slice(None))),
-            rows(model.ancestors(names[node], top=len(related) + 10)),
+            np.argsort(-model.is_a([(names[node], other) for other in names])),
         ]
         return [order[~np.isin(order, related)][:10] for order in orders]
 

@@ -39,23 +39,24 @@ def explore(
 ) -> None:
     """Write one page, for any browser, on which to move through a model or points."""
     explorer = rg.plot.explorer
-    explorer.require_page_path(output)
     require_output(output, source, *suggestions or [])
+    explorer.require_page_path(output, flags.force)
     listed = [one for path in suggestions or [] for one in explorer.review.as_suggestions(path)]
     whole = flags.read(source)
     explorer.require_page_content(whole, flags.color)
-    named = explorer.review.rows_named(whole, listed).values()
+    named = explorer.review.rows_named(whole, listed)
     scene, title = whole.sample(sample, flags.seed, by_importance=True, keep=named), source.name
     if len(scene) < len(whole):
         most = f"with the most {'edges' if whole.hierarchy is None else 'descendants'}"
-        which = "drawn at random" if whole.model is None else most
+        most = "the most frequent" if whole.edges is None else most
+        which = "drawn at random" if whole.importance is None else most
         title += f": {len(scene):,} of {len(whole):,} points, {which}"
         typer.echo(f"Showing {len(scene):,} of them, {which}; --sample {len(whole)} takes all.")
-    names = explorer.default_methods(scene) if methods is None else choose(methods)
+    names = rg.plot.layouts.quick_methods(scene) if methods is None else choose(methods)
     if methods is None and not scene.is_planar and "tsne" not in names:
-        typer.echo(f"Leaving out t-SNE and UMAP; --methods {','.join(names)},tsne,umap adds them.")
+        typer.echo(f"Leaving out t-SNE; --methods {','.join(names)},tsne adds it.")
     results = [flags.lay_out(scene, name, scale=None) for name in names]
     with progress("The page", "finding neighbours"):
         page = rg.plot.explore(scene, results, title=title, suggestions=listed, **flags.style)
-    page.save(output)
+    page.save(output, flags.force)
     typer.echo(f"Saved {output} ({len(page.html) / 1e6:.1f} MB); open it in a browser.")

@@ -1,4 +1,4 @@
-"""A file of the explorer's marks, where a command takes a new release."""
+"""A file of marks, where a command takes a new release."""
 
 from pathlib import Path
 from typing import Any
@@ -7,27 +7,30 @@ import typer
 
 import rown_geoopt as rg
 
+_OF_MARKS = "encoding", "separator", "sheet"
+
 
 def release_of(
     file: Path, old: "rg.Hierarchy", *, only_adds: bool = False, **options: Any
 ) -> "rg.Hierarchy | None":
-    """``old`` with the accepted marks applied, or None if ``file`` holds no marks."""
-    from ..hierarchy.marks import edited, rows_by_text
-    from ..io.reviews import NEW_TERM, holds_marks, read_marks
+    """``old`` with the accepted marks applied, or None if ``file`` is no sheet of a review."""
+    from ..placement.review import Marks
+    from ..placement.review.reading import is_review
+    from ..placement.review.records import DOUBTFUL, DUPLICATE, MISSING
 
-    if not holds_marks(file):
+    if not is_review(file, options.get("sheet")):
         return None
-    marks = read_marks(file, options.pop("encoding", None))
-    if given := [name for name, value in options.items() if value is not None]:
-        raise ValueError(f"--{given[0].replace('_', '-')} does not apply to the explorer's marks.")
-    accepted, known = [mark for mark in marks if mark.is_accepted], rows_by_text(old)
-    typer.echo(f"Read {file}: {len(accepted):,} accepted, {len(marks) - len(accepted):,} rejected")
-    if not accepted:
-        raise ValueError("No suggestion is accepted, so there is nothing to apply.")
-    for mark in accepted if only_adds else []:
-        if mark.kind != NEW_TERM or mark.node in known:
+    marks = Marks.read(file, **{name: options.pop(name, None) for name in _OF_MARKS})
+    if given := [name for name, value in options.items() if value not in (None, False)]:
+        raise ValueError(f"--{given[0].replace('_', '-')} does not apply to marks.")
+    typer.echo(f"Read {file}: {len(marks.accepted):,} accepted, {marks.n_rejected:,} rejected")
+    for mark in marks.accepted if only_adds else []:
+        if mark.kind in (MISSING, DOUBTFUL, DUPLICATE):
             raise ValueError(
-                f"Line {mark.line} changes {mark.node!r}, and extend leaves old nodes as they "
-                "are. Apply these marks with rown update."
+                f"{mark.place} accepts a {mark.kind}, and extend leaves old nodes as they are. "
+                "Apply these marks with rown update."
             )
-    return edited(old, accepted)
+    if (new := marks.apply(old)) is old:
+        cause = "The model has every accepted change" if marks.accepted else "None is accepted"
+        raise ValueError(f"{cause}, so there is nothing to apply.")
+    return new

@@ -14,7 +14,7 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from ..io.messages import quote, warn
-from ..io.sheets import Cell, require_sheet_path, write_sheet
+from ..io.sheets import require_sheet_path
 from . import reports
 from .app import command_with
 from .console import require_output
@@ -72,6 +72,8 @@ def place(
 
     The first call fits a placer to the model and stores it. After Ctrl-C, it goes on.
     """
+    from ..placement.review.sheets import PLACEMENTS, write_placements
+
     if accept is not None and not 0 <= accept <= 1:
         raise ValueError(f"--accept takes a probability from 0 to 1, such as 0.9; got {accept:g}.")
     if save_as is not None and accept is None:
@@ -83,6 +85,7 @@ def place(
     )
     if output is not None:
         _require_sheet(output, model, source, target)
+        PLACEMENTS.require(output)
     if picture is not None:
         rg.plot.require_picture_path(picture)
         require_output(picture, model, source, target, flag="--picture")
@@ -96,10 +99,7 @@ def place(
     if output is None:
         typer.echo("\n\n".join(reports.in_words(one, hierarchy) for one in found))
     else:
-        rows = reports.placement_rows(found, hierarchy, top)
-        if any(synonyms := ["|".join(term[2]) for term in given]):
-            rows = [[*row, cell] for row, cell in zip(rows, ["synonyms", *synonyms], strict=True)]
-        write_sheet(output, rows)
+        write_placements(output, found, hierarchy, top)
         counts = Counter(map(reports.status, found))
         summary = ", ".join(f"{status} {count:,}" for status, count in counts.most_common())
         typer.echo(f"Saved {output}: {summary}")
@@ -115,25 +115,6 @@ def place(
         rg.plot.save(rg.plot.placements(placer.model_, found[:_MOST_PANELS]), picture)
         some = f": the first {_MOST_PANELS} terms" * (len(found) > _MOST_PANELS)
         typer.echo(f"Saved {picture}{some}")
-
-
-@command
-def audit(
-    flags: Flags,
-    model: Model,
-    output: Annotated[Path, Option("--output", "-o", help="The .csv or .xlsx to write.")],
-    top: Annotated[int, Option(min=1, help="The most findings of each kind.")] = 500,
-) -> None:
-    """List likely missing parents, doubtful links and likely duplicates, with the evidence."""
-    _require_sheet(output, model)
-    placer = flags.placer_of(model, encodes=False)
-    with stages() as callback:
-        findings = placer.audit(top, callback=callback)
-    rows: list[list[Cell]] = reports.finding_rows(findings, placer.model_.hierarchy_)
-    write_sheet(output, rows)
-    counts = Counter(finding.kind for finding in findings)
-    summary = ", ".join(f"{n:,} {kind}{'s' * (n != 1)}" for kind, n in sorted(counts.items()))
-    typer.echo(f"Saved {output}: {summary or 'nothing was found'}")
 
 
 def _require_sheet(output: Path, *inputs: Path | None) -> None:

@@ -1,3 +1,4 @@
-from .audit import Finding as Finding
 from .placer import Placement as Placement
 from .placer import TermPlacer as TermPlacer
+from .review import Finding as Finding
+from .review import Marks as Marks

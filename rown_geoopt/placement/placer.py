@@ -58,6 +58,14 @@ class Placement:
     distribution: Distribution = field(repr=False, compare=False)
     existing: list[Name]
     added: bool = False
+    synonyms: tuple[str, ...] = ()
+
+    @property
+    def status(self) -> str:
+        """``"added"``, ``"exists"``, ``"placed"``, or ``"fits nowhere"`` if no parent has 0.1."""
+        if self.added or self.existing:
+            return "added" if self.added else "exists"
+        return "placed" if self.parents[0][1] >= 0.1 else "fits nowhere"
 
 
 class TermPlacer(AuditQuestions):
@@ -239,7 +247,11 @@ class TermPlacer(AuditQuestions):
             ancestors = _named(names, *_ancestors(evidence.hierarchy, ranked, chances, top))
             alike = evidence.bearing(term.name, terms.words[row], terms.vectors[row])
             existing = [names[node] for node in alike]
-            found.append(Placement(*term[:2], parents, ancestors, laws[row], existing))
+            found.append(
+                Placement(
+                    *term[:2], parents, ancestors, laws[row], existing, synonyms=term.synonyms
+                )
+            )
         return found
 
     def _add(self, given: list[Term], found: list[Placement], accept: float) -> list[Placement]:

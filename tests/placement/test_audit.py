@@ -150,4 +150,48 @@ def test_names_that_differ_on_purpose_are_no_duplicates():
     pairs = [tuple(map(hierarchy.index, names[i : i + 2])) for i in range(0, 8, 2)]
     for first, second in pairs:
         around.evidence.vectors[second] = around.evidence.vectors[first]
-    assert {(a, b) for _, a, b, _ in duplicates.find(around, pairs)} == set(pairs[2:])
+    found = {(one.suggested, one.node) for one in duplicates.find(around, pairs)}
+    assert found == {tuple(names[4:6]), tuple(names[6:8])}
+
+
+def test_duplicates_follow_what_the_file_says():
+    nodes = {  # label, parent, definition
+        "top": ("all", None, ""),
+        "copy": ("Bits", "pets", ""),
+        "pets": ("pets", "top", "kept for company"),
+        "tools": ("tools", "top", "held in the hand"),
+        "bits": ("Bits", "tools", ""),
+        "spade": ("spade bit", "bits", ""),
+        "kit": ("tool kit", "tools", ""),
+        "oak": ("oak", "top", "a tree"),
+        "elm": ("elm", "top", "a tree"),
+        "exon": ("exon", "top", ""),
+        "gene": ("gene", "top", ""),
+    }
+    rows = {name: row for row, name in enumerate(nodes)}
+    labels, parents, definitions = zip(*nodes.values(), strict=True)
+    hierarchy = rg.Hierarchy(
+        list(nodes),
+        [(row, rows[parent]) for row, parent in enumerate(parents) if parent],
+        labels=labels,
+        definitions=definitions,
+        synonyms=[{"kit": ["tools"], "exon": ["gene"]}.get(name) for name in nodes],
+        relations=[[("part_of", "gene")] * (name == "exon") for name in nodes],
+    )
+    around = surroundings(hierarchy)
+    for a, b in ("kit", "tools"), ("exon", "gene"), ("oak", "elm"):
+        around.evidence.vectors[rows[a]] = around.evidence.vectors[rows[b]]
+    assert {(one.kind, one.node, one.suggested) for one in duplicates.find(around, [])} == {
+        ("duplicate", "copy", "bits"),
+        ("shared definition", "elm", "oak"),
+    }
+
+
+def test_a_whole_is_not_suggested_as_the_parent_of_its_part(spoiled):
+    old, placer = spoiled.model_.hierarchy_, copy.copy(spoiled)
+    relations = [[("part_of", "saw")] * (name == "red saw") for name in old]
+    words = {"definitions": old.definitions, "synonyms": old.synonyms, "relations": relations}
+    placer.model_ = copy.deepcopy(spoiled.model_)
+    placer.model_.update(rg.Hierarchy(old.names, old.edges, **words))
+    assert "saw" not in dict(placer.missing_parents("red saw", top=200))
+    assert ("red saw", "saw") not in {(one.node, one.suggested) for one in placer.audit()}

@@ -10,8 +10,8 @@ import pytest
 
 import rown_geoopt as rg
 from rown_geoopt.cli import placers
-from rown_geoopt.io.reviews import read_suggestions
 from rown_geoopt.placement import encoder as encoding
+from rown_geoopt.placement.review.reading import read_suggestions
 from tests.cli.conftest import rown as rown
 from tests.texts import catalogue, tiny_encoder
 
@@ -174,9 +174,9 @@ def test_the_audit_writes_a_ranked_sheet(rown, model):
     assert ("doubtful link", "red hammer", "bed", "hammer") in found
     assert all(row["evidence"].endswith(".") for row in rows)
     assert [row["rank"] for row in rows] == sorted(row["rank"] for row in rows)
-    [doubt] = [one for one in read_suggestions("out.csv") if one.node == "red hammer"]
-    [(better, chance)] = doubt.candidates
-    assert doubt.doubted[1] <= 0.03 < chance
+    [doubt] = [one for one in read_suggestions("out.csv") if one.node.id == "red hammer"]
+    [(better, _, chance)] = doubt.candidates
+    assert doubt.doubted.probability <= 0.03 < chance
     assert f"{better!r} one of {chance:.2f}." in doubt.text
 
 
@@ -185,5 +185,5 @@ def test_the_explorer_reads_the_sheet_with_its_terms_synonyms(rown):
     for name in "out.csv", "out.xlsx":
         rown(f"place shop.rown new.csv -o {name} --top 2")
         [one], [row] = read_suggestions(name), rows_of("out.csv")
-        assert (one.node, one.synonyms) == ("=red hammer", "mallet|sledge")
-        assert one.candidates[1] == (row["parent_2"], float(row["probability_2"]))
+        assert (one.node.id, one.synonyms) == ("=red hammer", ("mallet", "sledge"))
+        assert one.candidates[1] == (row["parent_2"], row["label_2"], float(row["probability_2"]))

@@ -1,6 +1,5 @@
 """Links that are missing or wrong, and nodes that are there twice. See docs/audit.md."""
 
-from .auditor import Finding
 from .questions import AuditQuestions
 
-__all__ = ["AuditQuestions", "Finding"]
+__all__ = ["AuditQuestions"]

@@ -1,17 +1,18 @@
 """The audit of one hierarchy."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from ..._arrays import Array, Indices
-from ...hierarchy import Name
 from ..encoder import Progress
 from ..evidence import Evidence
 from ..judge import BATCH, Judge
+from ..lists import pick
 from ..ranker import Sieve
+from ..review.records import DOUBTFUL, DUPLICATE, MISSING, SHARED_DEFINITION, Finding
 from . import doubts, duplicates, missing, reasons
 from .surroundings import Surroundings, members
 
@@ -43,33 +44,6 @@ class _Suspect(NamedTuple):
     better: _Lead
 
 
-@dataclass(frozen=True)
-class Finding:
-    """Something for a curator to look at.
-
-    Attributes
-    ----------
-    kind : str
-        ``"missing parent"``, ``"doubtful link"`` or ``"duplicate"``.
-    score : float
-        From 0 to 1. It ranks the findings of one kind, the highest first, and is no probability.
-    node : Name
-    doubted : Name or None
-        The parent in a doubtful link.
-    suggested : Name
-        The missing parent, the better parent, or the node that may be the same.
-    evidence : str
-        In sentences.
-    """
-
-    kind: str
-    score: float
-    node: Name
-    doubted: Name | None
-    suggested: Name
-    evidence: str
-
-
 class Auditor:
     """Asks a fitted judge about the nodes that the hierarchy already has."""
 
@@ -88,6 +62,9 @@ class Auditor:
             random = np.random.default_rng(self._seed)
             self._network = missing.learn(self._around, self._judge, random, progress)
         found = missing.describe(self._around, self._judge, nodes, self.evidence.parents[nodes])
+        # A part is no kind of its whole, however alike their texts are.
+        is_free = torch.from_numpy(pick(self._around.related[nodes], found.nodes) == 0)
+        found = found._replace(cases=found.cases._replace(valid=found.cases.valid & is_free))
         return found, missing.scores(self._network, found)
 
     def plausibility(self, pairs: Indices) -> Array:
@@ -102,12 +79,11 @@ class Auditor:
         listed = {(finding.node, finding.suggested) for finding in doubtful}
         leads = [a for a in leads if (self._names[a.node], self._names[a.parent]) not in listed]
         leads.sort(key=lambda lead: -lead.score)
-        twins = sorted(duplicates.find(self._around, nearest), key=lambda twin: -twin[0])
-        return [
-            *map(self._lacking, leads[:top]),
-            *doubtful,
-            *(self._finding("duplicate", s, a, None, b, [why]) for s, a, b, why in twins[:top]),
-        ]
+        twins = sorted(duplicates.find(self._around, nearest), key=lambda twin: -twin.score)
+        found = [*map(self._lacking, leads[:top]), *doubtful]
+        for kind in DUPLICATE, SHARED_DEFINITION:
+            found += [twin for twin in twins if twin.kind == kind][:top]
+        return found
 
     def _survey(self, progress: Progress) -> tuple[list[_Lead], list[_Suspect], list[Pair]]:
         """One pass over the nodes, which also notes the texts that are most like each."""
@@ -154,7 +130,8 @@ class Auditor:
             f"Its text gives {reasons.label(self._around, parent)} a probability of {chance:.2f}.",
             *reasons.for_parent(self._around, node, parent),
         ]
-        return self._finding("missing parent", score, node, None, parent, words)
+        names = self._names[node], None, self._names[parent]
+        return Finding(MISSING, float(score), *names, " ".join(words), float(chance))
 
     def _doubtful(self, suspects: list[_Suspect], top: int, progress: Progress) -> list[Finding]:
         """Judge the suspects one link at a time, the weakest first, until enough fail."""
@@ -182,11 +159,6 @@ class Auditor:
             f"and {new} one of {chance:.2f}.",
             *reasons.for_parent(self._around, node, better),
         ]
-        return self._finding("doubtful link", score, node, suspect.parent, better, words)
-
-    def _finding(
-        self, kind: str, score: float, node: int, doubted: int | None, other: int, words: list[str]
-    ) -> Finding:
-        names = self._names
-        parent = None if doubted is None else names[doubted]
-        return Finding(kind, float(score), names[node], parent, names[other], " ".join(words))
+        names = self._names[node], self._names[suspect.parent], self._names[better]
+        chances = float(chance), float(suspect.chance)
+        return Finding(DOUBTFUL, float(score), *names, " ".join(words), *chances)

@@ -7,12 +7,13 @@ import numpy as np
 
 from ..._arguments import require_integer
 from ..._arrays import Array
-from ...embedding.queries import rows_of_pairs
+from ...embedding.lookups import rows_of_pairs
 from ...hierarchy import Name
 from ..encoder import Progress
 from ..evidence import Evidence
 from ..judge import Judge
-from .auditor import Auditor, Finding
+from ..review.records import Finding
+from .auditor import Auditor
 
 
 class AuditQuestions:
@@ -32,8 +33,9 @@ class AuditQuestions:
     def missing_parents(self, name: Name, top: int = 10) -> list[tuple[Name, float]]:
         """Nodes that may be a further or a better parent, with scores from 0 to 1, the best first.
 
-        None is an ancestor or a descendant now, and there are at most 128. The first call learns
-        from the hierarchy, which takes up to a minute.
+        None is an ancestor or a descendant now, or tied to the node by another relation such as
+        ``part_of``. There are at most 128. The first call learns from the hierarchy, which takes
+        up to a minute.
         """
         require_integer("top", top)
         auditor = self._auditor()
@@ -54,7 +56,7 @@ class AuditQuestions:
         return auditor.plausibility(rows) if len(rows) else np.zeros(0)
 
     def audit(self, top: int = 500, *, callback: Progress | None = None) -> list[Finding]:
-        """Likely missing parents, doubtful links and likely duplicates: up to ``top`` of each.
+        """Up to ``top`` each of missing parents, doubtful links, duplicates and shared definitions.
 
         ``callback`` is as for `fit`.
         """

@@ -30,6 +30,12 @@ class Surroundings:
         self.names = (as_matrix(words, len(numbers)) > 0).astype(np.float32)
         """The words of each node's first name."""
         self.rarity = np.log((size + 1) / self.names.sum(0)).astype(np.float32)
+        hierarchy = evidence.hierarchy
+        rows = {str(name): row for row, name in enumerate(hierarchy.names)}
+        targets = ({name for _, name in some} & rows.keys() for some in hierarchy.relations)
+        stated = marks(([rows[name] for name in names] for names in targets), size)
+        self.related = (stated + stated.T).tocsr()
+        """The pairs between which the file states another relation than is-a, such as part_of."""
 
 
 def members(matrix: Matrix, row: int) -> list[int]:

@@ -27,8 +27,9 @@ def describe_layout(scene: Scene, result: Result, colorings: list[Coloring]) -> 
             f"The layout {result.method!r} has {len(cloud):,} points and the scene has "
             f"{len(scene):,}; give layouts of this scene."
         )
-    is_curved = result.space != "euclidean"
-    if not is_curved:
+    is_curved = result.space != "euclidean" and scene.has_depth
+    if not is_curved:  # without depth, a layout lies where the disk is nearly flat
+        cloud = as_layout(cloud.to_array(), "euclidean")
         cloud = cloud.centred_on((cloud.points.amin(0) + cloud.points.amax(0)) / 2)
     radii = (
         cloud if scene.root is None else cloud.centred_on(cloud.centre(scene.root))
@@ -41,6 +42,7 @@ def describe_layout(scene: Scene, result: Result, colorings: list[Coloring]) -> 
     return {
         "title": _TITLES.get(result.method, result.method),
         "hyperbolic": is_curved,
+        "hasDepth": scene.has_depth,
         "places": packing.floats((cloud.points.numpy().T / step).round() * step),
         "farthest": farthest,
         "typical": typical,

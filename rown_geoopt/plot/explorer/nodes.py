@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, to_hex
 
+from ...hierarchy import Graph
 from ...reduction.neighbours import nearest_others
 from ..checks import as_edges, one_a_point
 from ..colors import Coloring
@@ -17,48 +18,56 @@ _N_NEIGHBOURS = 10
 _N_STOPS = 32
 
 
-def values_of(scene: Scene) -> dict[str, list[Any]]:
-    """The scene's colourings, and a depth if they lack one."""
-    colorings = scene.colorings | {"depth": scene.colorings.get("depth", scene.depths)}
+def values_of(scene: Scene) -> dict[str, list[Any] | None]:
+    """The scene's colourings, and its depth where it has one. Without any, one colour for all."""
+    colorings = dict(scene.colorings)
+    if scene.root is not None or (scene.has_depth and _network(scene) is None):
+        colorings.setdefault("depth", scene.depths)
     return {
-        title: one_a_point(f"The colouring {title!r}", values, len(scene)) or []
-        for title, values in colorings.items()
+        title: one_a_point(f"The colouring {title!r}", values, len(scene))
+        for title, values in (colorings or {"none": None}).items()
     }
 
 
 def describe_nodes(scene: Scene) -> dict[str, Any]:
-    size, cloud = len(scene), scene.cloud
+    size = len(scene)
     names = one_a_point("names", scene.names, size)
-    importance = one_a_point("importance", scene.importance, size) or np.zeros(size)
-    whole = scene.origin[0]
-    count = min(_N_NEIGHBOURS, size - 1)
+    importance = np.array(one_a_point("importance", scene.importance, size) or [0] * size, float)
+    order = np.lexsort([scene.depths, -importance])
     return {
         "size": size,
         "root": None if scene.root is None else int(scene.root),
         "names": names and packing.texts(list(map(str, names))),
-        "order": packing.integers(np.lexsort([scene.depths, -np.array(importance, dtype=float)])),
-        "edges": packing.integers(_edges(scene).T),
-        "neighbours": packing.integers(nearest_others(cloud, count).rows.numpy()),
-        "isNetwork": whole.model is not None and whole.hierarchy is None,
+        "showsNames": bool(names) and scene.shows_names,
+        "order": packing.integers(order),
+        "neighbours": packing.integers(
+            nearest_others(scene.cloud, min(_N_NEIGHBOURS, size - 1)).rows.numpy()
+        ),
         "words": _words(scene),
         "whole": _whole(scene),
+        **_links(scene, order),
     }
+
+
+def _network(scene: Scene) -> Graph | None:
+    return getattr(scene.origin[0].model, "graph_", None)
 
 
 def _words(scene: Scene) -> dict[str, Any] | None:
     whole, rows = scene.origin
     if whole.model is None:
         return None
-    columns: dict[str, Any] = {"ids": list(map(str, whole.model.names_))}
-    if (hierarchy := whole.hierarchy) is None:
-        columns |= dict.fromkeys(["definitions", "synonyms", "formerIds"], [""] * len(whole))
-    else:
-        columns |= {
-            "definitions": hierarchy.definitions,
-            "synonyms": ["\n".join(texts) for texts in hierarchy.synonyms],
-            "formerIds": ["\n".join(texts) for texts in hierarchy.former_ids],
-        }
-    return {kind: packing.texts([texts[row] for row in rows]) for kind, texts in columns.items()}
+    nodes = whole.model.nodes_
+    lists = {
+        "synonyms": nodes.synonyms,
+        "related": nodes.related_synonyms,
+        "formerIds": nodes.former_ids,
+    }
+    return {
+        "ids": packing.texts([str(nodes.names[row]) for row in rows]),
+        "definitions": packing.texts([nodes.definitions[row] for row in rows]),
+        **{k: packing.texts(["\n".join(texts[row]) for row in rows]) for k, texts in lists.items()},
+    }
 
 
 def _whole(scene: Scene) -> dict[str, Any] | None:
@@ -76,17 +85,26 @@ def _whole(scene: Scene) -> dict[str, Any] | None:
     }
 
 
-def _edges(scene: Scene) -> np.ndarray:
-    """Each node's edges end with the one that its path to the root takes."""
+def _links(scene: Scene, order: np.ndarray) -> dict[str, Any]:
+    """The edges. A network's keep their directions, and those of its busiest nodes come first."""
     edges, (whole, rows) = as_edges(scene.edges, len(scene)), scene.origin
-    if whole.hierarchy is None:
-        return edges
-    child, parent = rows[edges.T]
-    return edges[np.lexsort([whole.hierarchy.deepest_parent[child] == parent, child])]
+    if (graph := _network(scene)) is None:
+        if whole.hierarchy is not None:  # a node's last edge is on its path to the root
+            child, parent = rows[edges.T]
+            edges = edges[np.lexsort([whole.hierarchy.deepest_parent[child] == parent, child])]
+        return {"edges": packing.integers(edges.T), "network": None}
+    shown = np.flatnonzero(np.isin(graph.edges, rows).all(1))
+    edges = rows.searchsorted(graph.edges[shown])
+    by_rank = np.argsort(order.argsort()[edges].max(1), kind="stable")
+    network: dict[str, Any] = {"isDirected": graph.directed}
+    if graph.weights is not None and np.any(graph.weights != 1):
+        network["weights"] = packing.floats(graph.weights[shown[by_rank]])
+        network["heaviest"] = float(graph.weights.max())
+    return {"edges": packing.integers(edges[by_rank].T), "network": network}
 
 
 def describe_coloring(
-    title: str, meaning: str, values: list[Any], coloring: Coloring
+    title: str, meaning: str, values: list[Any] | None, coloring: Coloring
 ) -> dict[str, Any]:
     """The colours of the still pictures, each point's value as text, and a key."""
     described = {"title": str(title), "meaning": meaning}
@@ -94,10 +112,10 @@ def describe_coloring(
         (names, colors), shades = zip(*coloring.classes.key, strict=True), coloring.classes.numbers
         key: dict[str, Any] = {"classes": names, "palette": colors}
     else:
-        assert coloring.scale is not None
         rgba, shades = np.unique(coloring.rgba, axis=0, return_inverse=True)
-        key = _ramp_key(coloring.scale) | {"palette": list(map(to_hex, rgba))}
-    texts = packing.texts(list(map(_text, values)))
+        key = {"palette": list(map(to_hex, rgba))}
+        key |= {} if coloring.scale is None else _ramp_key(coloring.scale)
+    texts = packing.texts(list(map(_text, values or [])))
     return described | key | {"shades": packing.integers(shades), "values": texts}
 
 

@@ -11,7 +11,8 @@ from string import Template
 from typing import Any
 
 from ..._arguments import require_choice
-from ...io import require_writable, write_atomically
+from ...io.atomic import PUBLIC, limited_to
+from ...io.outputs import signed
 from ...reduction import METHODS, Result, guess_space
 from ..colors import Coloring
 from ..layouts import lay_out, quick_methods
@@ -22,13 +23,14 @@ from .nodes import describe_coloring, describe_nodes, values_of
 from .review import as_suggestions, describe_suggestions
 
 _IMPORT = re.compile(r'^import [^;]+ from "\./(\w+\.js)";\n', re.MULTILINE)
+_PAGE = signed("a page of the explorer", b"globalThis.explorer = new App(")  # from main.js
 
 
 class Explorer:
     """A page made by `explore`. A notebook shows it inline; ``html`` is its whole text."""
 
-    def __init__(self, html: str) -> None:
-        self.html = html
+    def __init__(self, html: str, permissions: int = PUBLIC) -> None:
+        self.html, self._permissions = html, permissions
 
     def __repr__(self) -> str:
         return f"<Explorer of {len(self.html) / 1e6:.1f} MB; save it, or show it in a notebook>"
@@ -40,10 +42,11 @@ class Explorer:
             'style="width: 100%; height: 680px; border: 1px solid #ddd"></iframe>'
         )
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the page, whole or not at all."""
-        require_page_path(path)
-        write_atomically(path, self.html.encode())
+    def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Write the page, whole or not at all. Without ``force``, it replaces only such a page."""
+        require_page_path(path, force)
+        with limited_to(self._permissions):
+            _PAGE.write(path, self.html.encode(), force)
 
 
 def explore(
@@ -61,8 +64,8 @@ def explore(
     Parameters
     ----------
     source
-        A fitted model, a `Scene`, or an array of points, whose
-        space is guessed.
+        A fitted model, a `Scene`, or an array of points. Points that could lie either in the
+        Poincaré ball or in flat space must come as ``Scene(points, input_space)``.
     layouts
         Names of methods to run, as for `lay_out`, or their results. The page opens on the
         first. By default CO-SNE and HoroPCA, with t-SNE for up to 5,000 points; points in
@@ -89,7 +92,7 @@ def explore(
     require_page_content(scene, color)
     listed, values = describe_suggestions(scene, as_suggestions(suggestions)), values_of(scene)
     colorings = [Coloring(column, len(scene)) for column in values.values()]
-    wanted = default_methods(scene) if layouts is None else layouts
+    wanted = quick_methods(scene) if layouts is None else layouts
     results = _as_results(scene, wanted, random_state)
     content = describe_nodes(scene) | {"title": str(title), "color": color, "scale": scale}
     content["colorings"] = [
@@ -97,12 +100,9 @@ def explore(
         for name, coloring in zip(values, colorings, strict=True)
     ]
     content["layouts"] = [describe_layout(scene, result, colorings) for result in results]
-    return Explorer(_assemble(packing.as_json(content | {"suggestions": listed})))
-
-
-def default_methods(scene: Scene) -> list[str]:
-    """The methods that are quick on this scene."""
-    return quick_methods(scene)
+    return Explorer(
+        _assemble(packing.as_json(content | {"suggestions": listed})), scene.permissions
+    )
 
 
 def _as_results(scene: Scene, layouts: Any, seed: int) -> list[Result]:
@@ -126,15 +126,17 @@ def require_page_content(scene: Scene, color: str | None) -> None:
     """Raise the error that `explore` would, before long work depends on it."""
     if len(scene) < 2:
         raise ValueError("There is only one point; a page needs at least two.")
+    if color == "depth" and color not in values_of(scene):
+        raise ValueError("These points have no depth to colour by. Give them a root.")
     if color != "depth":
         scene.coloring(color)
 
 
-def require_page_path(path: str | os.PathLike[str]) -> None:
+def require_page_path(path: str | os.PathLike[str], force: bool = False) -> None:
     """Raise the error that `Explorer.save` would, before long work depends on it."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"A browser would not open {path} as a page; end it in .html.")
-    require_writable(path)
+    _PAGE.require(path, force)
 
 
 def _as_scene(source: Any) -> Scene:

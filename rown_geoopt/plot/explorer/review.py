@@ -2,12 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ...hierarchy.marks import rows_by_text
-from ...io.messages import quote
-from ...io.reviews import NEW_TERM, Suggestion, read_suggestions
+import rown_geoopt as rg
+
+from ...placement.review.mentions import Mentions
+from ...placement.review.reading import read_suggestions
+from ...placement.review.records import EXISTING_TERM, NEW_TERM, Finding, Mention, Suggestion
+from ...placement.review.sheets import present_parents
 from ..scene import Scene
 from . import packing
 
@@ -15,69 +18,82 @@ from . import packing
 def as_suggestions(given: Any) -> list[Suggestion]:
     """From a sheet's path, or from a list of placements and findings."""
     if isinstance(given, str | os.PathLike):
-        return read_suggestions(given)
-    return list(map(_as_suggestion, given if isinstance(given, Iterable) else [given]))
+        return [one._replace(place=f"{one.place} of {given}") for one in read_suggestions(given)]
+    listed = given if isinstance(given, Iterable) else [given]
+    return [_as_suggestion(one, f"Suggestion {number}") for number, one in enumerate(listed, 1)]
 
 
-def _as_suggestion(one: Any) -> Suggestion:
-    from ...placement import Finding, Placement
-
+def _as_suggestion(one: Any, place: str) -> Suggestion:
+    if isinstance(one, Suggestion):
+        return one
     if isinstance(one, Finding):
-        names = one.node, one.doubted, one.suggested
-        return Suggestion.of_finding(one.kind, one.score, *names, one.evidence)
-    if isinstance(one, Placement):
-        parents: Any = [(str(name), float(chance)) for name, chance in one.parents]
-        namesakes = "; ".join(map(str, one.existing))
-        return Suggestion(NEW_TERM, one.name, parents, text=one.definition, namesakes=namesakes)
-    if not isinstance(one, Suggestion):
-        raise TypeError(
-            "suggestions takes a sheet's path, or what TermPlacer's place or audit returned; got "
-            f"a {type(one).__name__}."
-        )
-    return one
+        node, other = Mention.of(one.node), Mention.of(one.suggested, one.probability)
+        doubted = None if one.doubted is None else Mention.of(one.doubted, one.doubted_probability)
+        return Suggestion(place, one.kind, node, [other], doubted, one.score, one.evidence)
+    if isinstance(one, rg.placement.Placement):
+        parents = [Mention.of(*pair) for pair in one.parents]
+        words = one.definition, one.synonyms, one.status
+        return Suggestion(place, NEW_TERM, Mention(one.name), parents, None, None, *words)
+    raise TypeError(
+        "suggestions takes a sheet's path, or what TermPlacer's place or audit returned; got "
+        f"a {type(one).__name__}."
+    )
 
 
-def rows_named(scene: Scene, suggestions: list[Suggestion]) -> dict[str, int]:
-    """The row of each node that the suggestions name. A new term need not have one."""
-    if not suggestions:
-        return {}
-    whole, rows = scene.origin
-    if whole.hierarchy is None:
-        raise ValueError(
-            "Suggestions are about a hierarchy; give the model that they were made for."
-        )
-    known, shown = rows_by_text(whole.hierarchy), {r: i for i, r in enumerate(rows.tolist())}
-    found = {}
-    for number, one in enumerate(suggestions, 1):
-        names = [name for name, _ in [*one.candidates, *filter(None, [one.doubted])]]
-        for name in names + [one.node] * (one.kind != NEW_TERM or one.node in known):
-            if known.get(name) not in shown:
-                fix = "Give the model that the suggestions were made for."
-                raise ValueError(
-                    f"Suggestion {number} names {quote(name)}, which is not among the points. "
-                    + ("Sample with keep=, or not at all." if name in known else fix)
-                )
-            found[name] = shown[known[name]]
-    return found
+def rows_named(scene: Scene, suggestions: list[Suggestion]) -> set[int]:
+    """The rows of a model's scene that a sample must keep, for these suggestions."""
+    rows: set[int] = set()
+    _described(scene, suggestions, lambda row, _: rows.add(row))
+    return rows
 
 
 def describe_suggestions(scene: Scene, suggestions: list[Suggestion]) -> packing.Packed:
-    rows = rows_named(scene, suggestions)
-    described = [
-        one._asdict()
-        | {
-            "key": _key(one),
-            "row": rows.get(one.node),
-            "candidates": [{"row": rows[name], "chance": p} for name, p in one.candidates],
-            "doubted": one.doubted and {"row": rows[one.doubted[0]], "chance": one.doubted[1]},
-        }
-        for one in suggestions
-    ]
+    """Each has the key of its mark, which is another for any other model or list."""
+    whole, rows = scene.origin
+    shown = {row: place for place, row in enumerate(rows.tolist())}
+
+    def row_on_page(row: int, one: Suggestion) -> int:
+        if row not in shown:
+            raise ValueError(
+                f"{one.place} names a node that is not in the sample. Sample with keep=, or not "
+                "at all."
+            )
+        return shown[row]
+
+    described = _described(scene, suggestions, row_on_page)
+    if described:
+        about = ascii([whole.names, rows.tolist(), described]).encode() + whole.points.tobytes()
+        review = hashlib.sha256(about).hexdigest()[:16]
+        described = [one | {"key": f"rown {review} {i}"} for i, one in enumerate(described)]
     return packing.texts(described)
 
 
-def _key(one: Suggestion) -> str:
-    """A mark is stored under what it is about, so that it outlasts the page and the sheet."""
-    detail = one.text if one.kind == NEW_TERM else one.doubted and one.doubted[0]
-    about = one.kind, one.node, one.candidates[0][0], detail
-    return hashlib.sha256(ascii(about).encode()).hexdigest()[:16]
+def _described(
+    scene: Scene, suggestions: list[Suggestion], shown: Callable[[int, Suggestion], Any]
+) -> list[dict[str, Any]]:
+    """The suggestions, with what ``shown`` gives for the row of each node that they name."""
+    if not suggestions:
+        return []
+    if (hierarchy := scene.origin[0].hierarchy) is None:
+        raise ValueError("Suggestions are about a hierarchy; give the model that they are for.")
+    mentions = Mentions(hierarchy)
+
+    def describe(one: Suggestion) -> dict[str, Any]:
+        def link(mention: Mention) -> dict[str, Any]:
+            row = shown(mentions.find(mention, one.place), one)
+            return {"row": row, "chance": mention.probability}
+
+        candidates = [other for other in one.candidates if other.id or other.label]
+        described = {
+            field: getattr(one, field) for field in ("score", "text", "synonyms", "status")
+        }
+        described["candidates"] = list(map(link, candidates or one.candidates))
+        described["doubted"] = one.doubted and link(one.doubted)
+        if one.kind in (NEW_TERM, EXISTING_TERM):
+            namesakes = [shown(row, one) for row in mentions.namesakes(one)]
+            return described | {"kind": NEW_TERM, "term": one.node.id, "namesakes": namesakes}
+        node = mentions.find(one.node, one.place)
+        parents = present_parents(hierarchy, hierarchy.names[node])
+        return described | {"kind": one.kind, "row": shown(node, one), "presentParents": parents}
+
+    return list(map(describe, suggestions))
