@@ -10,7 +10,7 @@ X = branching_points(40)
 @pytest.fixture
 def explore(rown):
     np.save("x.npy", X)
-    return lambda line: rown(f"explore {line}")
+    return lambda line: rown(f"explore {line} --input-space poincare")
 
 
 def test_it_writes_the_librarys_page(explore, tmp_path):
@@ -23,6 +23,12 @@ def test_it_writes_the_librarys_page(explore, tmp_path):
     assert (tmp_path / "x.html").read_text(encoding="utf-8") == page.html
 
 
+def test_it_replaces_another_file_only_by_force(explore, tmp_path):
+    (tmp_path / "x.html").write_text("<h1>My site</h1>")
+    assert "--force" in explore("x.npy -o x.html --methods pca").stderr
+    assert explore("x.npy -o x.html --methods pca --force").exit_code == 0
+
+
 def test_it_says_when_it_samples(explore, tmp_path):
     result = explore("x.npy -o x.html --methods pca --sample 30")
     assert "Showing 30 of them, drawn at random; --sample 40 takes all." in result.stdout
@@ -30,9 +36,9 @@ def test_it_says_when_it_samples(explore, tmp_path):
 
 
 def test_it_says_when_it_leaves_out_the_slow_methods(explore, monkeypatch):
-    monkeypatch.setattr(rg.reduction.methods, "_ALL_METHODS_UP_TO", 39)
+    monkeypatch.setattr(rg.plot.layouts, "_TSNE_UP_TO", 39)
     result = explore("x.npy -o x.html")
-    assert "--methods cosne,horopca,tsne,umap adds them" in result.stdout
+    assert "--methods cosne,horopca,tsne adds it" in result.stdout
     assert [line.split()[0] for line in result.stderr.splitlines() if "took" in line] == [
         "CO-SNE",
         "HoroPCA",

@@ -97,7 +97,7 @@ def test_a_selection_shows_its_relatives_and_outlasts_a_switch(visit, explorer, 
         assert seen.texts("h2") == ["hound"]
         assert seen.texts("#path bdi") == ["hunting dog", "dog", "canine", "carnivore"]
         assert sorted(seen.texts("#children bdi")) == sorted(words(carnivores, children))
-        assert seen.texts("#neighbours bdi") == words(carnivores, nearest)
+        assert seen.texts("#neighbours bdi:first-child") == words(carnivores, nearest)
         pixels = seen.pixels()
         assert pixels[row] == pytest.approx(seen.middle())
         assert np.median(np.hypot(*(pixels[children] - pixels[row]).T)) > 25
@@ -213,7 +213,7 @@ def test_any_text_is_shown_as_text(visit):
 
 @pytest.mark.parametrize("points", [[[0, 0], [0, 0]], [[3e9, 1], [3e9, 2], [3e9, 2]]], ids=str)
 def test_few_and_repeated_points_without_names(visit, points):
-    seen = visit(rg.plot.explore(points))
+    seen = visit(rg.plot.explore(rg.plot.Scene(points, "euclidean", root=0)))
     seen.search("row 1")
     seen.drag(seen.middle(), seen.middle() + 50)
     assert seen.pixels()[1] == pytest.approx(seen.middle() + 50, abs=0.5)

@@ -128,7 +128,7 @@ def test_cells_show_their_class_in_the_colour_of_the_key(visit):
     scene = rg.plot.Scene(points, colorings=colorings)
     seen = visit(rg.plot.explore(scene.sample(190), scale="true"))
     assert sorted(seen.labels("class"), key=int) == seen.texts("#legend li")
-    kept = scene.sample(190)._origin[1]
+    kept = scene.sample(190).origin[1]
     seen.go(f"node=row {kept[-1]}")
     assert seen.page.inner_text("h2") == f"19 (row {kept[-1]})"
     seen.page.click("#home")
@@ -176,7 +176,7 @@ def test_a_double_click_selects_what_its_first_half_hit(visit, explorer):
     assert re.search("#node=[^&]*$", seen.page.url)
 
 
-def test_keys_work_from_a_menu_and_the_focus_stays_in_the_panel(visit, explorer):
+def test_a_menu_keeps_its_letters_and_the_focus_stays_in_the_panel(visit, explorer):
     seen = visit(explorer)
     page, home = seen.page, seen.pixels()
     seen.search("beagle")
@@ -185,15 +185,14 @@ def test_keys_work_from_a_menu_and_the_focus_stays_in_the_panel(visit, explorer)
         page.keyboard.press("Enter")
         assert page.inner_text("h2") == name
     page.select_option("#layout", "PCA")
-    page.press("#layout", "h")
-    assert page.input_value("#layout") == "PCA"
-    page.press("#layout", "ArrowUp")
-    page.press("#layout", "h")
+    page.press("#layout", "h")  # the menu takes it for the start of HoroPCA
+    assert page.input_value("#layout") == "HoroPCA"
+    page.press("canvas", "h")
     seen.rest()
     assert seen.pixels() == pytest.approx(home)
     page.press("#coloring", "Escape")
     assert page.is_hidden("h2")
-    page.press("#coloring", "/")
+    page.press("#true-disk", "/")
     assert page.evaluate("document.activeElement.id") == "query"
 
 
@@ -218,10 +217,111 @@ def test_on_a_phone_no_button_covers_the_picture_and_the_panel_grows(visit, expl
         assert shares[1] > 1.5 * shares[0]
 
 
-def test_a_networks_node_has_links_and_no_family(visit):
-    edges = [("a", "hub"), ("hub", "b"), ("b", "c"), ("hub", "c"), ("d", "hub")]
-    model = rg.GraphEmbedding(2, epochs=5, random_state=0).fit(rg.Graph.from_edges(edges))
-    seen = visit(rg.plot.explore(model))
+def test_on_a_phone_the_key_is_in_sight_once_the_panel_is_closed(visit, explorer):
+    seen = visit(explorer, **PHONE)
+    seen.search("hound")
+    seen.page.tap(".clear")
+    key, panels = (seen.page.locator(part).bounding_box() for part in ("#legend", "#panels"))
+    assert 0 < key["y"] - panels["y"] < panels["height"] / 2
+
+
+def test_the_address_keeps_a_place_reached_by_hand(visit, explorer):
+    seen = visit(explorer)
+    page, places = seen.page, []
+
+    def wander():
+        seen.drag(seen.middle() + 90, seen.middle() - [40, 0])
+        seen.drag(seen.middle() - [0, 70], seen.middle())
+        page.click("#zoom-in")
+
+    for step in (
+        wander,
+        lambda: (seen.search("lion"), wander()),
+        lambda: page.click("#home"),
+        lambda: (seen.search("beagle"), page.keyboard.press("+")),
+        lambda: page.keyboard.press("Escape"),
+        lambda: page.click("#home"),
+    ):
+        step()
+        seen.rest()
+        places.append(seen.pixels())
+        page.reload()
+        seen.rest()
+        assert seen.pixels() == pytest.approx(places[-1], abs=3)
+    assert "at=" not in page.url
+    for place in places[-2::-1]:
+        page.go_back()
+        seen.rest()
+        assert seen.pixels() == pytest.approx(place, abs=3)
+
+
+def test_search_is_exact_first_narrows_and_lists_all(visit):
+    edges = [("DJ_C_cluster", "top"), ("a", "DJ_C_cluster"), ("D_J_C_cluster", "top")]
+    edges += [("St. John's wort", "herb"), ("herb", "top"), ("PCR_product", "top")]
+    edges += [(f"X:{n}", parent) for n, parent in enumerate(["herb", "a"] + ["top"] * 68)]
+    hierarchy = rg.Hierarchy.from_edges(edges, labels={f"X:{n}": "Other" for n in range(70)})
+    related = [["amplicon"] if name == "PCR_product" else None for name in hierarchy]
+    hierarchy = rg.Hierarchy(
+        hierarchy.names, hierarchy.edges, labels=hierarchy.labels, related_synonyms=related
+    )
+    seen = visit(rg.plot.explore(rg.HierarchyEmbedding(2, epochs=2, random_state=0).fit(hierarchy)))
+
+    def matches(query, part=" .name"):
+        seen.page.fill("#query", query)
+        return seen.texts(f"[role=option]{part}")
+
+    for query in "D_J_C_cluster", "d j c cluster":
+        assert matches(query) == ["D_J_C_cluster", "DJ_C_cluster"]
+    for query in "St John’s Wort", "st. johns wort":
+        assert matches(query) == ["St. John's wort"]
+    assert matches("amplicon", "") == ["PCR_product related: ampliconin top"]
+    for query in "cluster > other", "top/DJ/Other", "other in dj", "other cluster", "top > a >":
+        assert matches(query, " > .note:nth-child(2)") == ["X:1"]
+    assert len(matches("other")) == 30
+    seen.page.press("#query", "ArrowUp")
+    seen.page.press("#query", "ArrowDown")
+    for _ in range(2):
+        seen.page.eval_on_selector("#matches", "(list) => { list.scrollTop = 1e6 }")
+        seen.rest()
+    assert len(seen.texts("[role=option]")) == 70
+    seen.go("node=amplicon")
+    assert "unknown" in seen.page.inner_text("#unknown")
+    seen.go("node=top")
+    assert len(set(buttons := seen.texts("#children button"))) == len(buttons)
+
+
+def test_a_branch_says_why_it_is_smaller_than_its_subtree(visit):
+    edges = [(f"{top}{n}", top) for top in "ab" for n in range(4)] + [("a", "r"), ("b", "r")]
+    hierarchy = rg.Hierarchy.from_edges([*edges, ("both", "a"), ("both", "b0")])
+    seen = visit(rg.plot.explore(rg.HierarchyEmbedding(2, epochs=2, random_state=0).fit(hierarchy)))
+    seen.go("only=branch:a")
+    assert seen.page.inner_text("#count").startswith("a: 5 of 12 points. Its subtree has 6, but")
+    assert re.search("Isolated: a, 5 of 12 points.* All other points", seen.saved_texts())
+
+
+def test_a_network_shows_its_edges_with_their_directions_and_weights(visit):
+    edges = [("a", "hub", 1), ("hub", "b", 2.5), ("b", "c", 7), ("hub", "c", 1), ("d", "hub", 1)]
+    graph = rg.Graph.from_edges([*edges, ("c", "b", 3)], directed=True)
+    seen = visit(rg.plot.explore(rg.GraphEmbedding(2, epochs=5, random_state=0).fit(graph)))
+    assert "depth" not in seen.texts("#coloring option")
+    palette = seen.page.locator(".swatch").evaluate_all(
+        "(all) => all.map((s) => s.style.background)"
+    )
+    assert len(seen.labels("plain")) >= 3
+    assert set(seen.colors()) <= set(palette)  # named points keep their colours
     seen.search("b")
-    assert seen.texts("#details h3") == ["Linked nodes (2)", "True neighbours"]
-    assert sorted(seen.texts("#children button")) == ["c", "hub"]
+    assert seen.texts("#details h3") == [
+        *("Edges to (1), with weights", "Edges from (2), with weights"),
+        "Nearest in the original space",
+    ]
+    assert seen.texts(":is(#children, #sources) bdi") == ["c", "7", "c", "3", "hub", "2.5"]
+    assert {text[0] for text in seen.texts("#neighbours button") if "no edge" in text} == {"a", "d"}
+
+
+def test_points_without_a_root_show_no_depth(visit):
+    scene = rg.plot.Scene(np.random.default_rng(0).normal(size=(40, 4)), "euclidean")
+    seen = visit(rg.plot.explore(scene, ["cosne", "pca"]))
+    assert seen.texts("#coloring option") == ["none"]
+    assert seen.labels("faint") == []  # the rings' numbers
+    assert "no root" in seen.page.inner_text("#caption")
+    assert np.ptp(seen.pixels(), axis=0).max() > 400

@@ -15,6 +15,20 @@ export function nodeField(nodes, finder) {
   return { usual: null, read: (text) => finder.only(text), write: (row) => nodes.key(row) };
 }
 
+/** A field for a place that was reached by hand: the middle's coordinates, the zoom and the turn. */
+export function placeField() {
+  const read = (text) => {
+    const [x, y, zoom, turn] = text.split(",").map(Number);
+    return [x, y, zoom, turn].every(Number.isFinite) ? { x, y, zoom, turn } : undefined;
+  };
+  const short = (number) => Number(number.toPrecision(6));
+  return {
+    usual: null,
+    read,
+    write: ({ x, y, zoom, turn }) => `${[x, y, short(zoom), short(turn)]}`,
+  };
+}
+
 export class Address {
   /** Each of `fields` reads and writes one value of a state, and has a usual one. */
   constructor(fields) {
@@ -35,14 +49,16 @@ export class Address {
     return { state, unknown };
   }
 
-  /** Adds a step to the history. A notebook's frame has no address of its own. */
-  write(state) {
-    const encoded = (text) => encodeURIComponent(text.toWellFormed()).replaceAll("%3A", ":");
+  /** Adds a step to the history, or amends the last. A notebook's frame has no address. */
+  write(state, isNewStep) {
+    const encoded = (text) =>
+      encodeURIComponent(text.toWellFormed()).replace(/%3A|%2C/g, decodeURIComponent);
     const parts = this.fields
       .filter(([name, { usual }]) => state[name] !== usual)
       .map(([name, { write }]) => `${name}=${encoded(write(state[name]))}`);
     const url = new URL(location.href);
     url.hash = parts.join("&");
-    if (url.hash !== location.hash && url.protocol !== "about:") history.pushState(null, "", url);
+    if (url.hash === location.hash || url.protocol === "about:") return;
+    history[isNewStep ? "pushState" : "replaceState"](null, "", url);
   }
 }

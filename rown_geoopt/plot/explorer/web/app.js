@@ -1,6 +1,6 @@
 // Joins the controls to the stage. Each of them changes one state, which the address follows.
 
-import { Address, choiceField, nodeField } from "./address.js";
+import { Address, choiceField, nodeField, placeField } from "./address.js";
 import { showDetails, showTip } from "./details.js";
 import { Finder } from "./finder.js";
 import { listenToKeys, listenToPointers, ZOOM_STEP } from "./gestures.js";
@@ -29,9 +29,10 @@ export class App {
     this.layouts = content.layouts.map((described) => new Layout(described, nodes.root));
     this.classes = classesOf(nodes);
     this.stage = new Stage(byId("disk"), nodes, () => this.afterFrame());
-    this.search = new Search(nodes, finder, (node) => this.change({ node }));
+    this.search = new Search(nodes, finder, (node) => this.select(node));
     const open = (suggestion) => this.change({ suggestion, node: suggestion.subject });
-    this.review = suggestions.length ? new Review(suggestions, this.title, open) : null;
+    const search = () => this.search.open();
+    this.review = suggestions.length ? new Review(suggestions, open, search) : null;
     this.address = new Address({
       node: nodeField(nodes, finder),
       layout: choiceField(this.layouts, this.layouts[0]),
@@ -40,6 +41,7 @@ export class App {
       only: choiceField(this.classes),
       below: nodeField(nodes, finder),
       suggestion: choiceField(suggestions),
+      at: placeField(),
     });
     this.fillControls();
     this.listen();
@@ -61,7 +63,7 @@ export class App {
 
   listen() {
     const actions = {
-      select: (node) => this.change({ node }),
+      select: (node) => this.select(node),
       clear: () => this.clear(),
       hover: (row) => showTip(this.stage, row),
       home: () => this.goHome(),
@@ -87,25 +89,48 @@ export class App {
     return this.state.layout;
   }
 
+  /** While the review waits for a parent, it gets the node. */
+  select(node) {
+    if (this.review?.isPicking && node !== null) this.review.pick(node);
+    else this.change({ node });
+  }
+
   /** Goes to a node that is among the changes, even if it was selected before. */
   change(changes) {
-    this.show({ ...this.state, ...changes }, "node" in changes);
-    this.address.write(this.state);
+    this.notePlace();
+    const mustGo = (changes.node ?? null) !== null;
+    const at = mustGo || "layout" in changes ? null : this.state.at;
+    this.show({ ...this.state, at, ...changes }, mustGo);
+    this.address.write(this.state, true);
     byId("unknown").replaceChildren();
   }
 
-  /** The selection first, and then the isolation. */
+  /** Puts the view's place in the address, unless the selection, or home, implies it. */
+  notePlace() {
+    const { view, pilot } = this.stage;
+    const { node, layout, at } = this.state;
+    if (pilot.flight || pilot.isDragging) return;
+    const implied = node === null ? layout.home : layout.point(node);
+    const isThere =
+      !view.plane.distance(view.centre, implied) && (node !== null || view.zoom === 1);
+    if (!pilot.isSteered && (isThere || at)) return;
+    this.state.at = { ...view.plane.coordinates(view.centre), zoom: view.zoom, turn: view.turn };
+    this.address.write(this.state, false);
+  }
+
+  /** The search for a parent first, then the selection, and then the isolation. */
   clear() {
     const { node, suggestion } = this.state;
+    if (this.review?.isPicking) return this.review.chooseOther();
     this.change(node === null && !suggestion ? WHOLE : { node: null, suggestion: null });
   }
 
   followAddress() {
     const { state, unknown } = this.address.read();
     state.node ??= state.suggestion?.subject ?? null;
-    const isElsewhere = state.node !== this.state.node;
-    this.show(state, isElsewhere);
-    if (isElsewhere && state.node === null) this.goHome();
+    const isElsewhere = state.node !== this.state.node || this.state.at !== null;
+    this.show(state, isElsewhere && state.node !== null);
+    if (isElsewhere && state.node === null && !state.at) this.stage.pilot.goHome();
     const complaint = ([field, text]) => [
       `The address's ${field}, `,
       isolated(text),
@@ -117,7 +142,7 @@ export class App {
 
   show(state, mustGo) {
     const { stage, nodes, state: before } = this;
-    const { node, layout, color, scale, only, suggestion } = state;
+    const { node, layout, color, scale, only, suggestion, at } = state;
     const differs = (...fields) => fields.some((field) => state[field] !== before[field]);
     const centre = stage.view?.centre;
     this.state = state;
@@ -125,14 +150,17 @@ export class App {
     if (differs("only", "below")) stage.isolation = isolationOf(nodes, state);
     stage.coloring = color;
     stage.select(node === null ? null : selectionOf(node, nodes, layout, suggestion), suggestion);
-    if (node !== null && (mustGo || differs("layout"))) this.visit(layout.point(node));
+    if (at && differs("at", "layout", "scale")) stage.pilot.goTo(at);
+    else if (node !== null && (mustGo || differs("layout"))) this.visit(layout.point(node));
     else if (differs("scale") && !differs("layout") && centre !== layout.home) this.visit(centre);
 
     this.showSettings();
     showLegend(color, this.classes, only, (one) => this.change({ ...WHOLE, only: one }));
-    this.review?.show(suggestion);
-    if (mustGo && node !== null) reveal(node === suggestion?.subject ? "review" : "about");
-    showDetails(stage, state, (changes) => this.change(changes));
+    this.review?.show(suggestion, node);
+    showDetails(stage, state, this);
+    if (mustGo) reveal(node === suggestion?.subject ? "review" : "about");
+    else if (node === null && (before.node ?? null) !== null)
+      reveal(suggestion ? "review" : "settings");
   }
 
   showSettings() {
@@ -146,6 +174,7 @@ export class App {
       layout.recall === null ? "" : ` · ${Math.round(100 * layout.recall)}% of neighbours kept`;
     const all = [`${counted(layout.size)} points${kept}`];
     const part = isolation && [isolated(isolation.title, "value"), `: ${isolation.count}`];
+    if (isolation?.remark) part.push(`. ${isolation.remark}`);
     byId("count").replaceChildren(...(part ?? all));
     byId("show-all").hidden = !isolation;
   }
@@ -160,8 +189,10 @@ export class App {
   }
 
   goHome() {
-    this.stage.pilot.goHome();
-    this.stage.redraw();
+    const { plane, home } = this.layout;
+    const at = { ...plane.coordinates(home), zoom: 1, turn: 0 };
+    this.change({ at: this.state.node === null ? null : at });
+    if (this.state.node === null) this.stage.pilot.goHome();
   }
 
   zoom(factor) {
@@ -178,6 +209,7 @@ export class App {
       if (byId(id) && byId(id).textContent !== text) byId(id).textContent = text;
     }
     showTip(this.stage, null);
+    if (!this.stage.isWaiting) this.notePlace();
   }
 }
 

@@ -20,18 +20,29 @@ export function showTip({ nodes, view, coloring, canvas }, row) {
   tip.style.top = `${top < 0 ? y + 16 : top}px`;
 }
 
-/** `change` alters the page's state, in which `below` is the top of the isolated subtree. */
-export function showDetails({ nodes, selection }, { below }, change) {
+/** `below` is the top of the isolated subtree. */
+export function showDetails({ nodes, selection }, { below }, app) {
   const panel = byId("details");
   if (!selection && panel.contains(document.activeElement)) byId("disk").focus();
   panel.hidden = !selection;
   byId("hint").hidden = Boolean(selection);
   if (!selection) return;
-  const { row, path, otherParents, children, neighbours, layoutRanks } = selection;
-  const link = (node, ...more) =>
-    element("button", { onclick: () => change({ node }) }, isolated(nodes.name(node)), ...more);
+  const { row, path, otherParents, children, ties, neighbours, layoutRanks } = selection;
+  const change = (changes) => app.change(changes);
+  const small = (text) => text && isolated(text, "note");
+  const listed = new Set([row, ...path, ...otherParents, ...children, ...neighbours]);
+  const byName = Map.groupBy(listed, (one) => nodes.name(one));
+  const link = (node, ...more) => {
+    const name = nodes.name(node);
+    const hasNamesake = byName.get(name).length > 1;
+    const own = hasNamesake ? small(nodes.furtherId(node)) : "";
+    const properties = { title: nodes.definition(node), onclick: () => app.select(node) };
+    return element("button", properties, isolated(name), own, ...more);
+  };
   const links = (rows) => rows.map((other) => link(other));
-  const rank = (place) => element("span", { className: "note" }, counted(layoutRanks[place]));
+  const isUnlinked = (other) => nodes.network && !children.includes(other);
+  const rank = (other, place) =>
+    small(counted(layoutRanks[place]) + (isUnlinked(other) ? " · no edge" : ""));
   const kept = layoutRanks.filter((place) => place <= neighbours.length).length;
   const clear = {
     className: "clear",
@@ -39,6 +50,7 @@ export function showDetails({ nodes, selection }, { below }, change) {
     onclick: () => change({ node: null }),
   };
   const synonyms = nodes.synonyms(row).join("; ");
+  const related = nodes.related(row).join("; ");
   const nChildren = nodes.whole?.children[row] ?? children.length;
   const family = () => [
     nChildren ? subtreeButton(nodes, row, row === below, change) : "",
@@ -51,9 +63,19 @@ export function showDetails({ nodes, selection }, { below }, change) {
       nChildren,
     ),
   ];
+  const weighed = (some) =>
+    some.map(({ other, weight }) =>
+      link(other, nodes.network.weights ? small(String(Number(weight.toPrecision(4)))) : ""),
+    );
+  const edges = (id, title, some) => {
+    const count = `${counted(some.length)}${nodes.whole ? " in this sample" : ""}`;
+    const words = `${title} (${count})${nodes.network.weights ? ", with weights" : ""}`;
+    return group(id, words, foldedLinks(some, weighed));
+  };
   const linked = () => {
-    const count = `${counted(children.length)}${nodes.whole ? " in this sample" : ""}`;
-    return group("children", `Linked nodes (${count})`, foldedLinks(children, links));
+    if (!nodes.network.isDirected) return [edges("children", "Linked nodes", ties)];
+    const { true: out = [], false: into = [] } = Object.groupBy(ties, (tie) => tie.isOutgoing);
+    return [edges("children", "Edges to", out), edges("sources", "Edges from", into)];
   };
   refill(
     panel,
@@ -62,20 +84,21 @@ export function showDetails({ nodes, selection }, { below }, change) {
     note(isolated(nodes.furtherId(row))),
     element("p", { id: "definition", dir: "auto" }, nodes.definition(row)),
     note(synonyms && "Synonyms: ", isolated(synonyms, "value")),
+    note(related && "Related synonyms: ", isolated(related, "value")),
     facts(nodes.colorings, row),
     note(
       selection.contours && "The contours enclose 50% and 90% of its distribution. ",
       element("span", { id: "magnified" }),
     ),
-    ...(nodes.isNetwork ? [linked()] : family()),
+    ...(nodes.network ? linked() : family()),
     group(
       "neighbours",
-      "True neighbours",
-      neighbours.map((other, place) => link(other, rank(place))),
+      "Nearest in the original space",
+      neighbours.map((other, place) => link(other, rank(other, place))),
     ),
     note(
-      `The nearest${nodes.whole ? " of the sample" : ""} in the original space, with their ranks ` +
-        `in this layout. It keeps ${kept} of ${neighbours.length}.`,
+      `Each has its rank in this layout${nodes.whole ? " of the sample" : ""}, which keeps ` +
+        `${kept} of the ${neighbours.length}.`,
     ),
   );
 }

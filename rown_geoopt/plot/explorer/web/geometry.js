@@ -28,6 +28,12 @@ export class Plane {
     return { x: x / factor, y: y / factor, gap: 2 / factor };
   }
 
+  /** The inverse of `point`. */
+  coordinates({ x, y, gap }) {
+    const factor = this.bend ? 2 / gap : 1;
+    return { x: factor * x, y: factor * y };
+  }
+
   /** The point that the vector (x, y) reaches from the origin. */
   reached(x, y) {
     const length = Math.hypot(x, y);

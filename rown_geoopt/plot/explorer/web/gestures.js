@@ -125,5 +125,6 @@ export function listenToKeys(stage, actions) {
 /** The controls that have their own use for a key. */
 function ownersOf(key) {
   if (key === "enter") return "input, select, button";
-  return key === "home" || key in ARROWS ? "#query, select, [type=radio]" : "#query";
+  if (key === "escape") return "#query";
+  return key === "home" || key in ARROWS ? "#query, select, [type=radio]" : "#query, select";
 }

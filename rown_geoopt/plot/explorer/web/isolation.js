@@ -19,5 +19,15 @@ export function isolationOf(nodes, { only, below }) {
   const mask = new Uint8Array(nodes.size);
   for (const row of order) mask[row] = 1;
   const title = only ? only.name : `${nodes.name(below)} and below`;
-  return { order, mask, title, count: `${counted(order.length)} of ${counted(nodes.size)} points` };
+  const count = `${counted(order.length)} of ${counted(nodes.size)} points`;
+  return { order, mask, title, count, remark: only ? remarkOn(only, order, nodes) : "" };
+}
+
+/** Why a branch has fewer points than the subtree of its top, which is the first of its `rows`. */
+function remarkOn({ coloring, name }, rows, nodes) {
+  const isBranch = coloring.title === "branch" && nodes.hasParents;
+  if (!isBranch || ![nodes.name(rows[0]), nodes.id(rows[0])].includes(name)) return "";
+  const { size } = nodes.subtree(rows[0]);
+  if (size <= rows.length) return "";
+  return `Its subtree has ${counted(size)}, but a node with several parents is in one branch only.`;
 }

@@ -58,12 +58,12 @@ export class Labels {
     for (const row of marked) if (row !== selection.row) this.name(row, "marked");
     for (const ring of rings) this.number(ring);
     const kind = selection ? "faint" : "plain";
-    if (this.nodes.names) this.fill(stage.order, new Set([...marked, ...links]), kind);
+    if (this.nodes.showsNames) this.fill(stage.order, new Set([...marked, ...links]), kind);
   }
 
   suggest(suggestion) {
     const { view, nodes } = this;
-    if (suggestion.row === null) {
+    if (suggestion.isNew) {
       const pixel = suggestion.pixelIn(view);
       this.beside(pixel, { row: null, kind: "selected", side: SIDES[1] }, suggestion.name);
       this.taken.takeAround(pixel.x, pixel.y, 7);
@@ -157,7 +157,8 @@ export class Labels {
       if (isMarked !== areMarked) continue;
       if (isApart) drawLine(context, pixel, nearestIn(box, pixel), { color, width: 0.6 });
       if (kind === "class") drawMark(context, pixel, 4.5, stage.colorOf(row));
-      else if (row !== null && !isMarked) drawMark(context, pixel, 2.4, color, "#fff");
+      else if (row !== null && !isMarked)
+        drawMark(context, pixel, 3, stage.colorOf(row), color, 0.6);
       context.fillStyle = "#ffffffd0";
       context.fillRect(box.x, box.y, box.width, box.height);
       Object.assign(context, { font, fillStyle: color, textBaseline: "middle" });

@@ -69,9 +69,10 @@ export class Lens {
   }
 
   get caption() {
+    if (!this.layout.hasDepth) return "The points have no root, so the middle is no special place.";
     if (!this.layout.hyperbolic)
       return "The Euclidean plane. Rings mark distances from the middle.";
     const kind = this.stretched ? "Radii are stretched to fill the disk" : "The true Poincaré disk";
-    return `${kind}. Rings mark hyperbolic distances from the middle.`;
+    return `${kind}. Rings mark the layout's hyperbolic distances from the middle.`;
   }
 }

@@ -1,9 +1,11 @@
-// Geodesics on the screen, and the edges of the hierarchy.
+// Geodesics on the screen, and the edges of a hierarchy or a network.
 
 import { clamp } from "./numbers.js";
 
 const TOLERANCE = 0.6; // pixels
 const MOST_HALVINGS = 12;
+const MOST_TIES = 1200; // of a network, those of the most important nodes
+const ARROW = 7; // pixels
 const MOST_EDGES = 600; // for their importance, and as many again for their room
 
 /** Adds to the context's path the geodesics that join some points in turn. */
@@ -64,4 +66,40 @@ export function drawEdges(context, { view, nodes, order, coloring }, hasImportan
     context.stroke();
   }
   context.globalAlpha = 1;
+}
+
+/** A network's edges in sight, as faint lines. They come with the most important first. */
+export function drawNetwork(context, { view, nodes, isolation, selection }) {
+  const shows = (row) => view.shows(row) && (!isolation || isolation.mask[row]);
+  const edges = [];
+  for (let edge = 0; edge < nodes.below.length && edges.length < MOST_TIES; edge++) {
+    if (shows(nodes.below[edge]) && shows(nodes.above[edge])) edges.push(edge);
+  }
+  drawTies(context, view, nodes, edges, selection ? "#1c243018" : "#1c243038", 0.6);
+}
+
+/** Edges of a network: the wider the heavier, and with an arrow halfway if it is directed. */
+export function drawTies(context, view, { below, above, network }, edges, color, width) {
+  context.strokeStyle = color;
+  for (const edge of edges) {
+    const ends = [below[edge], above[edge]].map((row) => view.layout.point(row));
+    const share = network.weights ? network.weights[edge] / network.heaviest : 0;
+    context.lineWidth = width * (1 + 4 * share);
+    context.beginPath();
+    trace(context, view, ends);
+    if (network.isDirected) traceArrow(context, view, ends);
+    context.stroke();
+  }
+}
+
+function traceArrow(context, view, [source, target]) {
+  const middle = view.plane.midpoint(source, target);
+  const [tip, tail] = [middle, view.plane.between(middle, source, 1 / 64)].map((p) =>
+    view.locate(p),
+  );
+  const angle = Math.atan2(tail.y - tip.y, tail.x - tip.x);
+  for (const barb of [angle - 0.45, angle + 0.45]) {
+    context.moveTo(tip.x, tip.y);
+    context.lineTo(tip.x + ARROW * Math.cos(barb), tip.y + ARROW * Math.sin(barb));
+  }
 }

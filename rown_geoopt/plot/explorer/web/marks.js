@@ -1,6 +1,6 @@
 // Draws the selection and a suggestion. Their parts differ in shape as well as in colour.
 
-import { trace } from "./lines.js";
+import { drawTies, trace } from "./lines.js";
 
 export const INK = "#1c2430";
 export const SUGGESTED = "#7a1fd0";
@@ -16,7 +16,9 @@ const CONTOUR = { color: INK, width: 1 };
 const CANDIDATE = { color: SUGGESTED, width: 3 };
 const DOUBTED = { color: RED, width: 3, dash: [2, 5] };
 
-export function drawSelection(context, view, selection, colorOf) {
+export function drawSelection(stage) {
+  const { context, view, nodes, selection } = stage;
+  const colorOf = (one) => stage.colorOf(one);
   const { row, path, otherParents, drawnChildren, drawnNeighbours, contours } = selection;
   const join = (lines, style) =>
     stroke(context, style, () => {
@@ -28,7 +30,10 @@ export function drawSelection(context, view, selection, colorOf) {
     join([[...line, line[0]]], { ...CONTOUR, fill: `${colorOf(row)}26` });
   }
   const isCrowded = drawnChildren.length > 60;
-  join(spokes(drawnChildren), isCrowded ? CROWDED : LINES.drawnChildren);
+  const style = isCrowded ? CROWDED : LINES.drawnChildren;
+  const edges = selection.drawnTies.map(({ edge }) => edge);
+  if (nodes.network) drawTies(context, view, nodes, edges, style.color, style.width);
+  else join(spokes(drawnChildren), style);
   join(spokes(drawnNeighbours), LINES.drawnNeighbours);
   join(spokes(otherParents), LINES.otherParents);
   join([points([row, ...path])], LINES.path);
@@ -38,7 +43,7 @@ export function drawSelection(context, view, selection, colorOf) {
     else drawMark(context, view.pixelOf(one), 4, colorOf(one));
   }
   for (const one of [...path, ...otherParents])
-    drawMark(context, view.pixelOf(one), 4, INK, "#fff");
+    drawMark(context, view.pixelOf(one), 4, colorOf(one), INK, 1.5);
   for (const one of drawnNeighbours) diamond(context, view.pixelOf(one));
   drawMark(context, view.pixelOf(row), 7, colorOf(row), INK, 2.5);
 }
@@ -54,16 +59,16 @@ export function drawSuggestion(context, view, suggestion) {
     const color = link === doubted ? RED : SUGGESTED;
     drawMark(context, to, 6, link === chosen ? color : "#fff", color, 2);
   }
-  if (suggestion.row === null) square(context, from, SUGGESTED, 6);
+  if (suggestion.isNew) square(context, from, SUGGESTED, 6);
 }
 
 /** For a key: each kind of mark that is drawn, as its text and a way to draw it at a pixel. */
-export function keyToMarks({ selection, suggestion }) {
+export function keyToMarks({ nodes, selection, suggestion }) {
   const dash = (style) => (context, x, y) => drawLine(context, { x, y }, { x: x + 26, y }, style);
   const entries = Object.entries(LINES)
     .filter(([part]) => selection?.[part].length)
     .map(([part, style]) => ({
-      text: style.text,
+      text: nodes.network && part === "drawnChildren" ? "Its edges" : style.text,
       draw: (context, x, y) => {
         dash(style)(context, x, y);
         if (part === "drawnNeighbours") diamond(context, { x: x + 19, y });
@@ -72,6 +77,7 @@ export function keyToMarks({ selection, suggestion }) {
   const ring = (context, x, y) => drawMark(context, { x: x + 13, y }, 7, "#0001");
   return [
     ...entries,
+    nodes.network?.weights && { text: "A wider edge is heavier." },
     selection?.contours && { text: "50% and 90% of its distribution", draw: ring },
     suggestion && { text: suggestion.question, draw: dash(CANDIDATE) },
     suggestion?.doubted && { text: "Doubted parent", draw: dash(DOUBTED) },

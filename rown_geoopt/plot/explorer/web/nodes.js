@@ -2,10 +2,22 @@
 
 export class Nodes {
   /** `content` comes from nodes.py. Only a model has `words`, and only a sample has `whole`. */
-  constructor({ size, root, names, words, whole, order, edges, neighbours, colorings, isNetwork }) {
-    Object.assign(this, { size, root, names, words, whole, order, neighbours, colorings });
-    /** Its edges have no upper end, and so it has no paths or subtrees. */
-    this.isNetwork = isNetwork;
+  constructor({ size, root, names, words, whole, order, edges, neighbours, colorings, ...more }) {
+    const { network, showsNames } = more;
+    Object.assign(this, {
+      size,
+      root,
+      names,
+      words,
+      whole,
+      order,
+      neighbours,
+      colorings,
+      showsNames,
+    });
+    /** A network's edges lead from `below` to `above`, but it has no paths or subtrees. */
+    this.network = network;
+    this.hasParents = !network && edges.length > 0;
     this.below = edges.subarray(0, edges.length / 2);
     this.above = edges.subarray(edges.length / 2);
     /** The next node on each one's path to the root, or -1. */
@@ -14,7 +26,7 @@ export class Nodes {
     this.lastEdges = new Int32Array(size).fill(-1);
     this.earlierEdges = new Int32Array(this.below.length);
     for (const [edge, parent] of this.above.entries()) {
-      if (!isNetwork) this.parents[this.below[edge]] = parent;
+      if (!network) this.parents[this.below[edge]] = parent;
       this.earlierEdges[edge] = this.lastEdges[parent];
       this.lastEdges[parent] = edge;
     }
@@ -66,6 +78,11 @@ export class Nodes {
     return all.filter((text) => text && text !== this.name(row));
   }
 
+  /** An ontology's related, broad and narrow synonyms, which are no names of the node. */
+  related(row) {
+    return this.words?.related[row].split("\n").filter(Boolean) ?? [];
+  }
+
   /** All by which a point is found, besides its name. */
   aliases(row) {
     if (!this.words) return [this.names?.[row] ? "" : this.id(row), this.kind(row)];
@@ -96,9 +113,21 @@ export class Nodes {
     return found.sort((a, b) => this.ranks[a] - this.ranks[b]);
   }
 
-  /** The set of a node and its descendants. */
-  subtree(row) {
-    const found = new Set([row]);
+  /** A network's edges at a node, the heaviest first. */
+  ties(row) {
+    const { below, above, network } = this;
+    const found = [];
+    for (const [edge, source] of below.entries()) {
+      if (source !== row && above[edge] !== row) continue;
+      const other = source === row ? above[edge] : source;
+      found.push({ edge, other, isOutgoing: source === row, weight: network.weights?.[edge] ?? 1 });
+    }
+    return found.sort((a, b) => b.weight - a.weight || this.ranks[a.other] - this.ranks[b.other]);
+  }
+
+  /** The set of a node, or of several, and of all below. */
+  subtree(rows) {
+    const found = new Set([rows].flat());
     for (const one of found) for (const child of this.children(one)) found.add(child);
     return found;
   }

@@ -16,11 +16,13 @@ export class Pilot {
     this.children = [];
     this.hold = null;
     this.flight = null;
+    /** Whether the view was moved by hand since it last flew. */
+    this.isSteered = false;
   }
 
   /** Until `release`, what `pixel` shows now follows `drag`. */
   grab(pixel) {
-    this.flight = null;
+    Object.assign(this, { flight: null, isSteered: true });
     this.hold = { grip: this.view.grab(pixel), pixel, isReleased: false, slack: 1 };
   }
 
@@ -56,6 +58,14 @@ export class Pilot {
     this.release();
   }
 
+  /** Glides to a place from the page's address. */
+  goTo({ x, y, zoom, turn }) {
+    const { layout, plane, leeway } = this.view;
+    const target = plane.point(x, y);
+    if (!(layout.fromHome(target) <= 1.01 * (layout.farthest + leeway))) return this.goHome();
+    this.fly(target, clamp(zoom, 1, MOST_ZOOM), turn);
+  }
+
   goHome() {
     this.fly(this.view.layout.home, 1);
   }
@@ -75,13 +85,14 @@ export class Pilot {
     this.fly(point, lens.stretched && zoom < 4 ? 1 : zoom);
   }
 
-  fly(target, targetZoom) {
+  fly(target, targetZoom, targetTurn = 0) {
     const { centre, turn, zoom, plane, lens } = this.view;
     const span = lens.drawn(plane.distance(centre, target));
     const duration = LONGEST_FLIGHT * mix(0.45, 1, Math.min(1, span));
     const shortTurn = Math.atan2(Math.sin(turn), Math.cos(turn));
-    this.hold = null;
-    this.flight = { centre, turn: shortTurn, zoom, target, targetZoom, span, duration, time: 0 };
+    const from = { centre, turn: shortTurn, zoom };
+    Object.assign(this, { hold: null, isSteered: false });
+    this.flight = { ...from, target, targetZoom, targetTurn, span, duration, time: 0 };
   }
 
   /** Moves on by some milliseconds, and projects the points. Says whether all is at rest. */
@@ -120,7 +131,7 @@ export class Pilot {
     const isOver = flight.time >= flight.duration;
     const t = isOver ? 1 : smoothStep(flight.time / flight.duration);
     const centre = isOver ? flight.target : view.plane.between(flight.centre, flight.target, t);
-    view.place(centre, flight.turn * (1 - t));
+    view.place(centre, mix(flight.turn, flight.targetTurn, t));
     // On a long way, draw back so far that both ends come into sight.
     const width = mix(1 / flight.zoom, 1 / flight.targetZoom, t) + 2 * t * (1 - t) * flight.span;
     view.zoom = Math.max(1, 1 / width);

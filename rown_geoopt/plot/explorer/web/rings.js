@@ -5,6 +5,7 @@ const LEAST_GAP = 0.11; // of the disk's radius before zooming
 
 /** Round distances from the middle whose rings are in sight and well apart. */
 export function ringsOf(view) {
+  if (!view.layout.hasDepth) return [];
   const { lens, radius } = view;
   const gap = Math.max(26, (LEAST_GAP * radius) / view.zoom);
   const rim = view.plane.bend ? radius - gap / 3 : Infinity;

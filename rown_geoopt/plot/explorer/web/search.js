@@ -2,7 +2,7 @@
 
 import { byId, counted, element, isolated, note } from "./text.js";
 
-const MOST_MATCHES = 30;
+const PAGE = 30; // matches that are listed at a time
 const LEAST_ANCESTORS = 2;
 
 export class Search {
@@ -14,6 +14,10 @@ export class Search {
     this.box.addEventListener("blur", () => this.close());
     this.box.addEventListener("keydown", (event) => this.press(event));
     this.list.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the focus
+    this.list.addEventListener("scroll", () => {
+      const { scrollTop, scrollHeight, clientHeight } = this.list;
+      if (scrollTop && scrollTop + clientHeight > scrollHeight - 20) this.listMore();
+    });
   }
 
   open(text = this.box.value) {
@@ -24,24 +28,37 @@ export class Search {
 
   offer() {
     if (!this.box.value.trim()) return this.close();
-    const found = this.finder.groups(this.box.value).flat();
-    const more = found.length - MOST_MATCHES;
+    const found = this.finder.find(this.box.value);
+    const byName = Map.groupBy(found.keys(), (row) => this.nodes.name(row));
+    Object.assign(this, { rows: [], found, byName });
     const none = `Nothing matches${this.nodes.whole ? " in this sample" : ""}.`;
-    const last = found.length ? more > 0 && `and ${counted(more)} more` : none;
-    this.rows = found.slice(0, MOST_MATCHES);
-    this.list.replaceChildren(...this.rows.map((row, place) => this.option(row, place)));
-    if (last) this.list.append(element("div", { className: "note", role: "status" }, last));
+    const status = { className: "note", role: "status", onclick: () => this.listMore() };
+    this.list.replaceChildren(element("div", status, none));
+    this.listMore();
     this.list.hidden = false;
     this.box.setAttribute("aria-expanded", true);
     this.highlight(0);
+  }
+
+  listMore() {
+    const { rows, found } = this;
+    if (rows.length === found.size) return;
+    const status = this.list.lastChild;
+    for (const row of [...found.keys()].slice(rows.length, rows.length + PAGE)) {
+      status.before(this.option(row, rows.push(row) - 1));
+    }
+    if (rows.length === found.size) return status.remove();
+    const more = counted(found.size - rows.length);
+    const advice = this.nodes.hasParents ? ", or narrow them as in “ancestor > name”" : "";
+    status.textContent = `Show ${more} more${advice}`;
   }
 
   /** A whole name, with what tells it from its namesakes. */
   option(row, place) {
     const { nodes } = this;
     const name = nodes.name(row);
-    const namesakes = this.rows.filter((other) => other !== row && nodes.name(other) === name);
-    const reason = this.finder.reason(row, this.box.value);
+    const namesakes = this.byName.get(name).filter((other) => other !== row);
+    const reason = this.finder.reason(row, this.found.get(row));
     const isShown = [nodes.id(row), nodes.kind(row)].includes(reason);
     const context = this.ancestry(row, namesakes) || (nodes.names && nodes.kind(row));
     const line = (word, text) => note(text && element("span", {}, word), isolated(text));
@@ -51,7 +68,7 @@ export class Search {
       isolated(name, "name"),
       " ",
       isolated(nodes.furtherId(row), "note"),
-      line("also ", !isShown && reason),
+      line(nodes.related(row).includes(reason) ? "related: " : "also ", !isShown && reason),
       line("in ", context),
       note(namesakes.length && nodes.definition(row)),
     );
@@ -79,6 +96,7 @@ export class Search {
 
   press(event) {
     const { rows, place } = this;
+    if (event.key === "ArrowDown" && place === rows.length - 1) this.listMore();
     const step = { ArrowDown: 1, ArrowUp: rows.length - 1 }[event.key];
     if (event.isComposing) return;
     if (event.key === "Escape") byId("disk").focus();
@@ -95,7 +113,7 @@ export class Search {
   }
 
   close() {
-    this.rows = [];
+    Object.assign(this, { rows: [], found: new Map() });
     this.list.hidden = true;
     this.box.setAttribute("aria-expanded", false);
   }

@@ -7,9 +7,10 @@ const MOST_DRAWN = 1000; // children
 /** With `isSparse`, only the node's parents are drawn, to leave room for a suggestion. */
 export function selectionOf(row, nodes, layout, isSparse) {
   const path = nodes.pathAbove(row);
-  const [above, below] = [nodes.otherParents(row), nodes.children(row)];
-  const otherParents = nodes.isNetwork ? [] : above;
-  const children = nodes.isNetwork ? [...new Set([...above, ...below])] : below;
+  const ties = nodes.network ? nodes.ties(row) : [];
+  const otherParents = nodes.network ? [] : nodes.otherParents(row);
+  const linked = new Set(ties.map(({ other }) => other));
+  const children = nodes.network ? [...linked] : nodes.children(row);
   const drawnChildren = isSparse ? [] : children.slice(0, MOST_DRAWN);
   const firstChildren = drawnChildren.slice(0, 30);
   const neighbours = nodes.nearest(row);
@@ -21,7 +22,10 @@ export function selectionOf(row, nodes, layout, isSparse) {
     row,
     path,
     otherParents,
+    /** In a network, the nodes at the other ends of `ties`. */
     children,
+    ties,
+    drawnTies: ties.slice(0, MOST_DRAWN),
     drawnChildren,
     neighbours,
     drawnNeighbours,

@@ -1,7 +1,8 @@
-// The marks as CSV, which io/reviews.py reads.
+// The marks as CSV, which placement/review/reading.py reads.
 
 const ROLES = ["node", "suggested", "doubted"].flatMap((role) => [role, `${role}_label`]);
-const HEADER = ["mark", "finding", ...ROLES, "definition", "synonyms"];
+const OF_TERMS = ["definition", "synonyms", "differs_from"];
+const HEADER = ["mark", "finding", ...ROLES, ...OF_TERMS, "present_parents"];
 
 export function sheetOf(suggestions) {
   const rows = [HEADER, ...suggestions.filter(({ mark }) => mark).map(cellsOf)];
@@ -10,11 +11,20 @@ export function sheetOf(suggestions) {
 }
 
 /** Of duplicates, the node is the one to give up. */
-function cellsOf({ nodes, mark, kind, isNew, node, row, links, chosen, doubted, text, synonyms }) {
+function cellsOf(suggestion) {
+  const { nodes, mark, kind, isNew, term, row, candidates, chosen, doubted } = suggestion;
+  const { text, synonyms, namesakes, presentParents } = suggestion;
   const named = (one) => (one === undefined ? ["", ""] : [nodes.id(one), nodes.name(one)]);
-  const subject = isNew ? [node, node] : named(chosen.row === row ? links[0].row : row);
-  const words = isNew ? [text, synonyms] : ["", ""];
-  return [mark, kind, ...subject, ...named(chosen.row), ...named(doubted?.row), ...words];
+  const others = chosen.isTwin ? [] : namesakes.map((one) => nodes.id(one));
+  return [
+    mark,
+    chosen.isTwin ? "existing term" : kind,
+    ...(isNew ? [term, ""] : named(chosen.row === row ? candidates[0].row : row)),
+    ...named(chosen.row),
+    ...named(doubted?.row),
+    ...(isNew ? [text, synonyms.join(" | "), others.join(" | ")] : ["", "", ""]),
+    presentParents,
+  ];
 }
 
 /** As in io/sheets.py: in quotes, and with an apostrophe before what could be a formula. */

@@ -49,13 +49,13 @@ function keyTo(stage) {
     text,
     draw: (context, x, y) => drawMark(context, { x: x + 13, y }, 5, color, color),
   });
-  const colors = coloring.classes?.map((name, shade) => dot(name, coloring.palette[shade])) ?? [
-    { text: "", height: RAMP_HEIGHT + LINE, draw: (...where) => drawRamp(coloring, ...where) },
-  ];
+  const colors = (coloring.classes ?? []).map((name, shade) => dot(name, coloring.palette[shade]));
+  const ramp = { text: "", height: RAMP_HEIGHT + LINE, draw: (...at) => drawRamp(coloring, ...at) };
   return [
-    { text: explanationOf(coloring) || coloring.title },
-    ...colors,
-    isolation && dot(`Not ${isolation.title}, which has ${isolation.count}`, PALE),
+    (coloring.classes || coloring.ramp) && { text: explanationOf(coloring) || coloring.title },
+    ...(coloring.ramp ? [ramp] : colors),
+    isolation && { text: `Isolated: ${isolation.title}, ${isolation.count}. ${isolation.remark}` },
+    isolation && dot("All other points", PALE),
     selection && { text: "" },
     selection && { text: `Selected: ${nodes.name(selection.row)}` },
     ...keyToMarks(stage),

@@ -2,7 +2,7 @@
 
 import { Dots } from "./dots.js";
 import { Labels } from "./labels.js";
-import { drawEdges } from "./lines.js";
+import { drawEdges, drawNetwork } from "./lines.js";
 import { drawSelection, drawSuggestion } from "./marks.js";
 import { Pilot } from "./pilot.js";
 import { drawRings, ringsOf } from "./rings.js";
@@ -87,10 +87,11 @@ export class Stage {
     this.dots.draw(context, ratio, view, coloring, this.isolation);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     drawRings(context, view, rings);
-    drawEdges(context, this, !selection);
+    if (this.nodes.network) drawNetwork(context, this);
+    else drawEdges(context, this, !selection);
     this.labels.place(this, rings);
     this.labels.draw(this, false);
-    if (selection) drawSelection(context, view, selection, (row) => this.colorOf(row));
+    if (selection) drawSelection(this);
     if (suggestion) drawSuggestion(context, view, suggestion);
     this.labels.draw(this, true);
   }
