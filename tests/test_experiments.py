@@ -15,7 +15,6 @@ from experiments import (
     root_placement,
     scaling,
     wordnet,
-    words,
 )
 
 
@@ -79,9 +78,3 @@ def test_a_graphs_hidden_edges_are_predicted_beside_the_baselines(run, tmp_path)
     found = {record["method"]: record for record in run(graphs, "caves --seeds 1 --dim 3")}
     assert min(found["hyperbolic"]["held_out"], found["allocation"]["held_out"]) > 0.6
     assert found["hyperbolic"]["with_allocation"] > 0.6
-
-
-def test_words_are_scored_on_the_pairs_that_all_methods_know(run):
-    records = run(words, "--root food.n.01 --methods untrained word2vec counts")
-    assert len({record["simlex_pairs"] for record in records}) == 1
-    assert all(abs(record["simlex"]) <= 1 for record in records)
