@@ -28,10 +28,10 @@ def require_rows(text: str) -> None:
         raise ValueError(
             f"It is over the limit of {MAX_NODES:,} rows. Save the part that you need."
         )
-    if n_lines > 1_000_000:
+    if n_lines > 1_000_000 or len(text) > 50_000_000:
         starts = range(0, len(text), len(text) // 10)
         lines = [line for start in starts for line in text[start : start + 50_000].split("\n")]
-        if 100 * len(set(lines)) < len(lines):
+        if 10 * len(set(lines)) < len(lines):
             raise ValueError(
                 f"Its {n_lines:,} rows repeat a few lines over and over. Keep each row once, and "
                 "give a network's repeats as weights."

@@ -107,6 +107,30 @@ def test_numbers_are_labels_when_the_header_or_the_caller_says_so(read):
     assert len(read(beside(BARE * 2, after="101101"), as_is=True)[0][0]) == 3
 
 
+@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("No,u,v", "{n},{x},{y}"),
+        ("Obs,u,v", "{n},{x},{y}"),
+        ("u,v,row", "{x},{y},{n}"),
+        ("Unnamed: 0,u,v", "{n},{x},{y}"),
+        ("sample_id,u,v", "{n}0,{x},{y}"),
+        ("", "{n},{x},{y}"),
+        ("cell,u,v,louvain", "c{n},{x},{y},{k}"),
+        ("cell,u,v,RNA_snn_res.0.5", "c{n},{x},{y},{k}"),
+        ("cluster,u,v,batch", "{k},{x},{y},{k}"),
+        ("u,v,cluster", "{x},{y},{k}.0"),
+        ("u,v,leiden_0.5", "{x},{y},{k}"),
+        ("UMAP_1,UMAP_2,n_genes,pseudotime", "{x},{y},{n}17,{x}"),
+        ("x1,x2,y", "{x},{y},{k}"),
+    ],
+)
+def test_numbers_of_rows_and_clusters_are_no_coordinates(read, header, row):
+    rows = (row.format(n=n, k=n % 2, x=x, y=y) for n, (x, y) in enumerate(XY * 2, 1))
+    assert read("\n".join([header, *rows]))[0] == XY * 2
+
+
 def test_a_column_that_is_left_out_is_named(read):
     with pytest.warns(UserWarning, match=r"Left out column 5 \('note'\)"):
         assert read(beside(CLEAN, after=["note", "", "ok", "ok"])) == (XY, NAMES, LABELS)

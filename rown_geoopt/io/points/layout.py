@@ -13,6 +13,7 @@ from ..tables.rows import FRACTION, NUMBER, usual_width
 
 EMBED = "Embed it first, with `rown embed FILE -o MODEL`, and give the model."
 _NUMBER = re.compile(rf"(?!0\d+$)(?:{NUMBER.pattern})|[-+]?(?i:nan|inf)")
+_MEASURE = re.compile(rf"(?!-?\d+[.,]0*$)(?:{FRACTION.pattern})")
 _NAME = re.compile(r"(.* )?(names?|word|token|cell|sample)")
 _AXIS = re.compile(
     r"(.* )?(pca?|umap|t ?sne|phate|dim(ension)?|comp(onent)?|coord\w*|emb\w*|x) \d+"
@@ -38,7 +39,7 @@ def find_layout(table: Table) -> Layout:
     cells = {i: table.first(i) for i in range(width) if i not in (name, label, *ours)}
     cells = {i: column for i, column in cells.items() if column}
     numeric = {i for i, column in cells.items() if _is_numeric(column)}
-    measures = {i for i in numeric if any(map(FRACTION.fullmatch, cells[i]))}
+    measures = {i for i in numeric if any(map(_MEASURE.fullmatch, cells[i]))}
     if table.header:
         classes, names = _headed(table, cells, measures)
     else:

@@ -140,8 +140,9 @@ def _by_padding(codes: list[str]) -> Parents:
     bare = {key: key.rstrip("0") for key in full}
     top = next(n for n in range(1, width + 1) if share_with_row({k[:n] for k in full}) >= 0.75)
     even = [key for key in bare.values() if len(key) > 2 and len(key) % 2 == 0]
-    n_stepped = sum(key[-2] != "0" and key[:-1].ljust(width, "0") in full for key in even)
-    step = 2 if width >= 6 and width % 2 == 0 and 5 * n_stepped < 4 * len(even) else 1
+    counts_in_pairs = 10 * sum(key[-2] == "0" for key in even) > len(even)  # as 01, 02, ... do
+    has_pairs = counts_in_pairs or share_with_row(key[:-1] for key in even) < 0.5
+    step = 2 if width >= 6 and width % 2 == 0 and has_pairs else 1
     sizes = {key: max(top, len(bare[key]) + -len(bare[key]) % step) for key in full}
     return _by_prefix({key[: sizes[key]]: code for key, code in full.items()})
 

@@ -16,7 +16,7 @@ from .words import add_label, add_words, find_label, find_words, split_list
 _ONE = r"(?=[^\s|;]*\d)[A-Z\d]\w{0,15}(?:[-–.]\w{1,15}| \d{2,4}\b)*\.?|\d+,0|[A-Z]{1,5}\.?"
 _CODES = re.compile(rf"(?:{_ONE})(?: ?[|;] ?(?:{_ONE}))*")
 NUMBERED_LINE = re.compile(
-    r"[\s*•-]*((?=\S*\d)[A-Z\d][\w.–-]*|\d+,0|[A-Z]\.?)[):]?\s+(?:[-–—:]\s+)?(.+)"
+    r"[\s*•-]*+((?=\S*\d)[A-Z\d][\w.–-]{0,99}|\d+,0|[A-Z]\.?)[):]?\s+(?:[-–—:]\s+)?(.+)"
 )
 
 

@@ -11,7 +11,7 @@ _MOST_TITLES, _MOST_COLUMNS = 30, 60
 _PLAIN = {"id", "child", "parent", "name", "label", "source", "target", "definition", "parent id"}
 _OF_LIST = re.compile(
     r"((new|term|category|full|item|product) )?"
-    r"(names?|terms?|labels?|titles?|words?|concepts?|texts?|items?|products?|descriptions?"
+    r"(names?|terms?|labels?|titles?|words?|concepts?|texts?|items?|products?|descriptions?|definitions?"
     r"|categor(y|ies)|paths?|breadcrumbs?|taxon(omy)?|hierarchy|lineage)"
 )
 """The heading of a table's only column. Others are too like the entries below them."""
@@ -93,12 +93,12 @@ def _score(row: Row, below: list[Row], shared: set[str], wanted: Collection[str]
 
 
 def _count_known(cells: list[str]) -> float:
-    """A heading such as "blood type" may well be a name, and counts half."""
+    """A heading such as "blood type" may well be a name, and counts less."""
     count = 2.0 * any(cells[end] not in "AaXx" for end in find_ends(cells)[:1])
     for cell in filter(None, cells):
         if roles := roles_of(cell) - {"index"}:
             is_weak = " " in cell and roles <= {"level", "class", "text", "time", "note", "weight"}
-            count += 2 if "parent" in roles else 0.5 if is_weak else 1
+            count += 2 if "parent" in roles else 0.75 if is_weak else 1
     return count
 
 

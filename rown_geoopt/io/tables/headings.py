@@ -42,7 +42,7 @@ _PATTERNS = {
     r"|industry|division|department|section|segment|chapter|group|category|type|product|item))"
     r"( name| title| label)?",
     "class": r"(.* )?(labels?|class(es)?|clusters?|groups?|category|type|celltype|target|digit"
-    r"|leiden|louvain|k ?means|community|batch|ident|species)( id| name| res.*| \d.*)?",
+    r"|leiden|louvain|k ?means|community|batch|ident|species|res)( id| name| res.*| \d.*)?",
     "weight": r"(.* )?(weights?|counts?|value|score|strength|similarity|freq(uency)?)( .*)?|w|wt|n",
     "status": r"status",
     "active": r"(is )?active",
@@ -80,7 +80,7 @@ def roles_of(heading: str) -> frozenset[str]:
     (['parent'], ['tally'], ['class', 'label'])
     """
     title = title_of(heading)
-    found = [role for role in _ROLES if title.count(" ") < 6 and may_be(role, title)]
+    found = [role for role in _ROLES if title.count(" ") < 7 and may_be(role, title)]
     return frozenset(found[:1] if found and found[0] in _SOLE else found)
 
 
@@ -91,7 +91,7 @@ def may_be(role: str, title: str) -> bool:
 
 def find_ends(header: list[str]) -> list[int]:
     """The two columns whose headings differ only in a pair of words, as gene_a and gene_b do."""
-    titles = list(map(title_of, header[:50]))
+    titles = list(map(title_of, header)) if len(header) < 40 else []
     for words in _ENDS:
         sources, targets = (
             {re.sub(rf"\b({end})\b", "*", title): i for i, title in enumerate(titles)}

@@ -13,7 +13,7 @@ _WHOLE = re.compile(r"'?(-?\d{1,30})(?:[.,]0+)?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:[,. '’]\d{3}){1,9})(?:[.,]00?)?")
 _SCIENTIFIC = re.compile(r"\d(?:[.,](\d{1,20}))?[eE]\+?(\d\d?)")
 _BRACKETS = re.compile(r"(?s)[\[({](.*)[\])}]")
-_NO_ID = re.compile(r"(?i)root|top|false|no parent|0+(-0+)+")
+_NO_ID = re.compile(r"(?i)#|root|top|false|no parent|.*owl[#:]Thing|0+(-0+)+")
 
 
 def numbers_in(cell: str) -> set[int]:

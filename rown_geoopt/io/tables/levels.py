@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..messages import doubt, option
 from ..record import Builder, Record
-from .filters import drop_obsolete
+from .filters import drop_obsolete, relation_column
 from .proof import doubt_first_row
 from .rows import CODE, NOTHING, NUMBER, mostly
 from .table import Table
@@ -27,15 +27,24 @@ class Level(NamedTuple):
     def key(self) -> int:
         return self.name or 0 if self.code is None else self.code
 
+    def values(self, table: Table) -> list[str]:
+        return [row.cell(self.code) + row.cell(self.name) for row in table.rows]
+
 
 def find_levels(table: Table) -> list[Level]:
     """The levels as they stand: those that are headed so, and those that nest with them."""
     given = [table.given(f"{role}_column") for role in ("definition", "synonym")]
-    unfit = [*given, *table.having(*_NO_LEVEL), *table.having("index")[:1] * (table.title(0) == "")]
+    unfit = [
+        *given,
+        relation_column(table),
+        *table.having(*_NO_LEVEL),
+        *table.having("index")[:1] * (table.title(0) == ""),
+    ]
     free = [i for i in table.filled[:60] if i not in unfit]
     code = _SHORT if table.header else CODE
     codes = [i for i in free if mostly(code, table.first(i)) or i in table.having("id")]
-    headed, pairs = table.having("level"), _pairs(table, free, codes)
+    headed = table.having("level")
+    pairs = max(_pairs(table, free, codes), _pairs(table, free[::-1], codes), key=len)
     paired = {column for pair in pairs for column in pair}
     lone = [i for i in free if i not in paired and i not in table.having("id", "description")]
     lone = [i for i in lone if i in headed or not mostly(NUMBER, table.first(i))]
@@ -57,13 +66,17 @@ def _pairs(table: Table, free: list[int], codes: list[int]) -> list[Level]:
         code, name = (left, right) if left in codes else (right, left)
         is_free = not pairs or left not in pairs[-1]
         titles = [
-            re.sub(r" ?(id|code|name|title|label)$", "", table.title(i)) for i in (code, name)
+            re.sub(r" ?(id|code|name|title|label|desc|description)$", "", table.title(i))
+            for i in (code, name)
         ]
-        are_alike = bool(titles[0]) and titles[0] == titles[1]
+        are_alike = bool(titles[0]) and (titles[0] == titles[1] or not table.title(name))
         if not is_free or code not in codes or (name in codes and not are_alike):
             continue
         both = set(zip(table.values(code), table.values(name), strict=True))
-        is_named = all(bool(a) == bool(b) for a, b in both) and len(dict(both)) == len(both)
+        is_local = not table.title(code) or len(codes) > 1  # its numbers may start again at 1
+        is_named = all(bool(a) == bool(b) for a, b in both) and (
+            is_local or len(dict(both)) == len(both)
+        )
         is_own = 4 * len({b for _, b in both}) >= 3 * len(both)
         is_other_level = name in table.having("level") and bool(table.title(code)) and not are_alike
         is_other = is_other_level or (
@@ -80,13 +93,13 @@ def _is_id(table: Table, column: int) -> bool:
 
 def _extends(table: Table, column: int, levels: list[Level]) -> bool:
     """Whether a column divides every level more finely, or gathers them all."""
-    orders = {_nesting(table, level.key, column) for level in levels}
+    orders = {_nesting(table, level, Level(column)) for level in levels}
     return orders in ({1}, {-1}) and len(set(table.values(column))) > 1
 
 
-def _nesting(table: Table, left: int, right: int) -> int:
+def _nesting(table: Table, left: Level, right: Level) -> int:
     """1 if the left column's values each hold some of the right's, -1 for the reverse, or else 0."""
-    columns = table.values(left), table.values(right)
+    columns = left.values(table), right.values(table)
     pairs = {(a, b) for a, b in zip(*columns, strict=True) if a and b}
     n_left, n_right = (len({pair[side] for pair in pairs}) for side in (0, 1))
     if 4 * max(n_left, n_right) < 3 * len(pairs):
@@ -101,15 +114,15 @@ def _from_the_top(table: Table, levels: list[Level]) -> list[Level]:
     numbers = [int(found[0]) for title in titles if (found := re.search(r"\d+", title))]
     if len(set(numbers)) == len(levels):
         levels = [level for _, level in sorted(zip(numbers, levels, strict=True))]
-    steps = [_nesting(table, a.key, b.key) for a, b in itertools.pairwise(levels)]
+    steps = [_nesting(table, a, b) for a, b in itertools.pairwise(levels)]
     starts_low, ends_low = (bool(_LOWEST.fullmatch(title)) for title in (titles[0], titles[-1]))
     if len(set(numbers)) == len(levels) or (len(levels) == 2 and not table.header):
         return levels[::-1] if len(steps) > 1 and max(steps) < 0 else levels
     if 1 not in steps and (starts_low > ends_low or (-1 in steps and starts_low >= ends_low)):
         return levels[::-1]
     if -1 in steps and 1 in steps:
-        by_count = sorted(levels, key=lambda level: len(set(table.values(level.key))))
-        if all(_nesting(table, a.key, b.key) > 0 for a, b in itertools.pairwise(by_count)):
+        by_count = sorted(levels, key=lambda level: len(set(level.values(table))))
+        if all(_nesting(table, a, b) > 0 for a, b in itertools.pairwise(by_count)):
             return by_count
         if steps[0] < 0 or not table.header:
             cause = (
@@ -128,7 +141,7 @@ def are_levels(table: Table, levels: list[Level]) -> bool:
     headed = table.having("level")
     if sum(None not in level or level.key in headed for level in levels) > 1:
         return True
-    steps = [_nesting(table, a.key, b.key) for a, b in itertools.pairwise(levels)]
+    steps = [_nesting(table, a, b) for a, b in itertools.pairwise(levels)]
     if table.header:
         return (len(levels) > 2 and len(set(steps)) == 1 and steps[0] != 0) or (
             any(steps) and any(level.key in headed for level in levels)
@@ -156,7 +169,7 @@ def read_levels(table: Table, levels: list[Level]) -> Record:
         advice = "To use one as a level, head the levels Level 1, Level 2 and so on."
         table.mention_unused([*used, *words.columns, label, *others], advice)
     else:
-        doubt_first_row(table, [level.key for level in levels], "format")
+        doubt_first_row(table, [level.key for level in levels], "child_column")
     levels, tree, above = _from_the_top(table, levels), Tree(table), list[int]()
     blanks = _blanks(table, levels)
     for row in table.rows:

@@ -37,9 +37,9 @@ def network_of_file(source: Source, options: ReadOptions) -> Record:
             "It has no row with two nodes. Give the ends of one edge on each line, or set "
             f"{option('separator')}."
         )
-    if len(table.header) > 2 and table.header[1:] == table.values(0):
+    if _is_matrix(table):
         raise ValueError(
-            "It is a matrix, not a list of edges. Pass pandas.read_csv(path, index_col=0) to "
+            "It is a matrix, not a list of edges. Read it with pandas, and pass it to "
             "Graph.from_matrix."
         )
     ends = _find_ends(table)
@@ -49,6 +49,15 @@ def network_of_file(source: Source, options: ReadOptions) -> Record:
     _prove(table, ends, builder.names)
     return _with_direction(
         table, rows, Record(builder.names, np.reshape(edges, (-1, 2)), weights=weights)
+    )
+
+
+def _is_matrix(table: Table) -> bool:
+    size = len(table.rows)
+    if table.header:
+        return table.header[1:] == table.values(0) and mostly(NUMBER, table.first(1))
+    return size == table.width > 2 and all(
+        row.cell(i) in ("0", "0.0") for i, row in enumerate(table.rows)
     )
 
 
@@ -154,7 +163,10 @@ def _prove(table: Table, ends: list[int], names: list[str]) -> None:
 
 def _with_direction(table: Table, rows: list[Row], record: Record) -> Record:
     """KONECT and SNAP state it in a comment, and Gephi for each edge. Otherwise there is none."""
-    stated = [bool(re.match(r"(?i)asym\b|directed\b", comment)) for comment in table.comments]
+    stated = [
+        bool(re.search(r"(?i)^asym\b|(?<!not )\bdirected\b(?!\W+(false|no))", comment))
+        for comment in table.comments
+    ]
     for column in table.filled[2:]:
         words = _DIRECTED
         if table.title(column) in ("directed", "is directed"):

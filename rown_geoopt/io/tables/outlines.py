@@ -51,11 +51,14 @@ def _staircase(table: Table) -> Outline | None:
         return None
     places = [next(i for i, cell in enumerate(row.cells) if cell) for row in table.rows]
     stairs = sorted(set(places))
+    cells = [row.filled[0] for row in table.rows]
+    are_codes = mostly(CODE, cells[:SAMPLE])
+    depths = [4 * place + row.indent for row, place in zip(table.rows, places, strict=True)]
+    if stairs[1:] and are_codes and all(len(row.filled) == 2 for row in table.rows):
+        return Outline(depths, [row.filled[1] for row in table.rows], table.filled, cells)
     if len(stairs) < 2 or any(sum(bool(row.cell(i)) for i in stairs) > 1 for row in table.rows):
         return None
-    cells = [row.cells[place] for row, place in zip(table.rows, places, strict=True)]
-    label = find_label(table, stairs, may_guess=True) if mostly(CODE, cells[:SAMPLE]) else None
-    depths = [4 * place + row.indent for row, place in zip(table.rows, places, strict=True)]
+    label = find_label(table, stairs, may_guess=True) if are_codes else None
     if label is None:
         return Outline(depths, cells, stairs)
     return Outline(depths, table.values(label), [*stairs, label], cells)

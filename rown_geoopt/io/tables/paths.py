@@ -14,6 +14,7 @@ from .words import find_words
 
 _MARKS = [">", "»", "›", "→", "::", ";", "|", "/", "\\", ",", "."]
 _OF_LINEAGES = ("::", ";", "|", ",")
+_ID = re.compile(r"[\w.:-]*\d[\w.:-]*")
 _NO_RANK = re.compile(r"\.?|[a-z]__")
 _WITH_ID = re.compile(r"(\S+?)(?:\s+[-–—:]|(?<=\d)[,:])\s+(.+)")  # as Google's and Shopify's
 
@@ -91,13 +92,17 @@ def read_paths(table: Table, column: int, mark: str) -> Record:
         cause = f"Column {column + 1} may hold lineages, or lists of parents. For parents, set"
         is_chosen = table.options.as_is or table.options.format == "paths"
         doubt(f"{cause} {option('parent_column')} to {column + 1}.", is_chosen)
+    long = [path for path in distinct if path[1:]]
+    if len({path[0] for path in long}) == len(long) >= 2 * len({path[-1] for path in long}) > 0:
+        cause = "Its paths share their ends, and not their beginnings, so they look upside down."
+        doubt(f"{cause} Write each from the root down.", table.options.as_is)
     lists_nodes = len(distinct) == len(paths) and all(p[:-1] in distinct for p in paths if p[1:])
     are_own = len(distinct) == len(paths) and all(id.isdecimal() for id in ids)
     has_samples = mark in _OF_LINEAGES and not (lists_nodes or are_own)
     tree = Tree(table, mark if mark in "/\\" else " > ")
     for id, path, row in zip(ids, paths, table.rows, strict=True):
         node, label = tree.follow(path), row.cell(name)
-        leaf = label or (id if has_samples else "")
+        leaf = label or (id if has_samples and path else "")
         if leaf and not lists_nodes and (leaf,) != path[-1:] and (id,) != path[-1:]:
             node = tree.below(node, leaf, id)
         tree.describe(node, row, id, label)
@@ -109,10 +114,13 @@ def _id_column(table: Table, paths: int) -> int | None:
     for column in table.having("id"):
         if column != paths:
             return column
-    for column in table.filled[:paths]:
+    for column in (i for i in table.filled if i != paths):
         cells = [cell for cell in table.values(column) if cell]
-        may_count = table.header and mostly(NUMBER, cells[:100])
-        if len(set(cells)) == len(cells) and not may_count and column not in table.having("label"):
+        may_count = (table.header or column > paths) and mostly(NUMBER, cells[:100])
+        is_other = column in table.having("label") or (
+            column > paths and not mostly(_ID, cells[:100])
+        )
+        if len(set(cells)) == len(cells) and not may_count and not is_other:
             return column
     return None
 

@@ -60,26 +60,28 @@ def doubt_lookalikes(suspects: Sequence[str], names: Sequence[str], as_is: bool)
     """Refuse a suspect that is another name but for capitals, spaces, or a number's spelling."""
     if as_is or not suspects or len(names) > _TYPED:
         return
-    by_look = {_look(name): name for name in suspects}
-    pairs = [(name, other) for name in names if (other := by_look.get(_look(name), name)) != name]
+    by_look = {look_of(name): name for name in suspects}
+    pairs = [(name, other) for name in names if (other := by_look.get(look_of(name), name)) != name]
     others = Ids(set(names).difference(suspects))
     pairs += [(same, name) for name in suspects if (same := others.match(name))]
     for first, second in pairs[:1]:
         doubt(f"{quote(first)} and {quote(second)} look like one node; spell them alike.", as_is)
 
 
-def _look(name: str) -> str:
+def look_of(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def doubt_lone_nodes(record: Record, as_is: bool) -> None:
     """A title, a note or a total that was read as a node has neither parent nor child."""
     degrees = np.bincount(record.edges.ravel(), minlength=len(record.names))
+    labels = record.labels or [None] * len(degrees)
     for node in np.flatnonzero(degrees == 0):
-        name, label = record.names[node], record.labels[node] if record.labels else None
+        name, label = record.names[node], labels[node]
         is_bare, is_outer = label in (None, name), node in (0, len(degrees) - 1)
         is_note = is_bare and (name.startswith("# ") or (is_outer and NOTE.fullmatch(name)))
-        if is_note or TOTAL.fullmatch(label or name):
+        lacks_label = label is None and is_outer and 2 * labels.count(None) < len(labels)
+        if is_note or lacks_label or TOTAL.fullmatch(label or name):
             cause = f"{quote(label or name)} has neither parent nor child, and reads like a title"
             doubt(f"{cause}, a note or a total. Delete its line.", as_is)
 

@@ -18,7 +18,8 @@ TOTAL = re.compile(
     r"(?i)(grand |sub-? ?)?(totals?|sum|summe|gesamt\w*|totale|totaal|итого|всего|合計|合计)"
     r"( rows| count| items)?:?( \(?\d+\)?)?"
 )
-_RULE = re.compile(r"[-=+:| ]*[-=]{3}[-=+:| ]*")  # as Markdown and databases draw below a header
+_UNIT = re.compile(r"-|\[.{0,12}\]|\(.{0,12}\)")
+_RULE = re.compile(r"(?=.*[-=]{3})[-=+:| ]*+")  # as Markdown and databases draw them
 
 
 class Table:
@@ -47,6 +48,19 @@ class Table:
         comment = [cell.strip(' "') for cell in last]
         self.header, start = find_header(top, comment, wanted_headings(options, headings))
         self.sample, self._repeated = top[start:], None if is_verbatim else list(self.header)
+        is_row = (
+            not self.header and self.separator != SPACES and len(comment) == usual_width(top) > 1
+        )
+        if is_row and any(cell and cell in row.cells for cell in comment for row in top):
+            cause = f"The comment {quote(self.comments[-1])} looks like a row."
+            doubt(f"{cause} To read it, put its first cell in quotes.", options.as_is)
+        if (
+            self.header[1:]
+            and self.sample
+            and all(map(_UNIT.fullmatch, self.sample[0].filled))
+            and not is_verbatim
+        ):
+            del self.sample[0]
         if self.header and self._has_row_names():
             self.header = ["", *self.header]
         self.width = max(len(row.cells) for row in self.sample or top)

@@ -14,7 +14,7 @@ SPACES, LINES = " ", "\x1f"
 
 _MARKS = ["\t", ";", ",", "|"]
 _NAMED = {"tab": "\t", r"\t": "\t", "comma": ",", "semicolon": ";", "space": SPACES, "none": LINES}
-_COMMENTS = re.compile(r"(?:(?:[#%]+(?: .*)?|##.*|```.*|sep=.|[ \t]*)\n)*")
+_COMMENTS = re.compile(r"(?:(?:##.*|[#%]+(?: .*)?|```.*|sep=.|[ \t]*)\n)*+")
 _NO_SEPARATOR = re.compile(
     r"(?m)^\S+(?: +[-−]?\d[\d.,e-]*){2,}(?: +[^\s,;|]+)? *$"  # a word and its vector
     r"|^[| ]*[|`+]--+ "  # the lines that `tree` draws
@@ -66,7 +66,7 @@ def _top(text: str) -> str:
 
 
 def _comments(text: str) -> str:
-    found = _COMMENTS.match(text[:1_000_000])
+    found = _COMMENTS.match(text)
     return found[0] if found else ""
 
 

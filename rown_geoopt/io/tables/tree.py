@@ -7,7 +7,7 @@ from ..limits import require_nodes, require_pairs, require_size
 from ..messages import doubt, quote, warn
 from ..record import Builder, Record
 from ..shape import doubt_shape
-from .proof import doubt_lone_nodes, doubt_lookalikes
+from .proof import doubt_lone_nodes, doubt_lookalikes, look_of
 from .rows import Row
 from .table import Table
 from .words import Words, add_label, add_words
@@ -117,7 +117,7 @@ class Tree:
             head, _, last = key.rpartition(" ")
             if last.lower() == "total" and node not in parents and (parent, head) in self._numbers:
                 doubt(f"{quote(key)} looks like a row of totals; delete it.", as_is)
-        counts = Counter((parent, key.casefold()) for parent, key in self._numbers)
+        counts = Counter((parent, look_of(key)) for parent, key in self._numbers)
         for parent in {parent for (parent, _), count in counts.items() if count > 1}:
             siblings = [key for above, key in self._numbers if above == parent]
             doubt_lookalikes(siblings, siblings, as_is)
