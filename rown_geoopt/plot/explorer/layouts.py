@@ -14,6 +14,7 @@ from ..colors import Coloring
 from ..radial import ReadableDisk
 from ..scene import Scene
 from . import packing
+from .nodes import network_of
 
 _BITS = 20  # places are kept to a millionth of a unit, or of the layout's extent if that is less
 _SAMPLE_FOR_SPACING = 200
@@ -31,9 +32,10 @@ def describe_layout(scene: Scene, result: Result, colorings: list[Coloring]) -> 
     if not is_curved:  # without depth, a layout lies where the disk is nearly flat
         cloud = as_layout(cloud.to_array(), "euclidean")
         cloud = cloud.centred_on((cloud.points.amin(0) + cloud.points.amax(0)) / 2)
-    radii = (
-        cloud if scene.root is None else cloud.centred_on(cloud.centre(scene.root))
-    ).radii.numpy()
+    home = scene.root
+    if home is None and is_curved and network_of(scene) is not None:
+        home = int(np.asarray(scene.importance).argmax())  # a network's origin is an empty place
+    radii = cloud.radii.numpy() if home is None else cloud.radii_from(cloud.centre(home)).numpy()
     farthest = float(radii.max()) or 1.0
     typical = float(np.median(radii)) or farthest
     # No step in these coordinates is longer in the plane, however far out. In the ball it would be.
@@ -44,6 +46,7 @@ def describe_layout(scene: Scene, result: Result, colorings: list[Coloring]) -> 
         "hyperbolic": is_curved,
         "hasDepth": scene.has_depth,
         "places": packing.floats((cloud.points.numpy().T / step).round() * step),
+        "homeRow": None if home is None else int(home),
         "farthest": farthest,
         "typical": typical,
         "spacing": _spacing(cloud) or typical / len(cloud) ** 0.5,

@@ -21,7 +21,7 @@ _N_STOPS = 32
 def values_of(scene: Scene) -> dict[str, list[Any] | None]:
     """The scene's colourings, and its depth where it has one. Without any, one colour for all."""
     colorings = dict(scene.colorings)
-    if scene.root is not None or (scene.has_depth and _network(scene) is None):
+    if scene.root is not None or (scene.has_depth and network_of(scene) is None):
         colorings.setdefault("depth", scene.depths)
     return {
         title: one_a_point(f"The colouring {title!r}", values, len(scene))
@@ -49,7 +49,7 @@ def describe_nodes(scene: Scene) -> dict[str, Any]:
     }
 
 
-def _network(scene: Scene) -> Graph | None:
+def network_of(scene: Scene) -> Graph | None:
     return getattr(scene.origin[0].model, "graph_", None)
 
 
@@ -88,7 +88,7 @@ def _whole(scene: Scene) -> dict[str, Any] | None:
 def _links(scene: Scene, order: np.ndarray) -> dict[str, Any]:
     """The edges. A network's keep their directions, and those of its busiest nodes come first."""
     edges, (whole, rows) = as_edges(scene.edges, len(scene)), scene.origin
-    if (graph := _network(scene)) is None:
+    if (graph := network_of(scene)) is None:
         if whole.hierarchy is not None:  # a node's last edge is on its path to the root
             child, parent = rows[edges.T]
             edges = edges[np.lexsort([whole.hierarchy.deepest_parent[child] == parent, child])]
@@ -114,12 +114,12 @@ def describe_coloring(
     else:
         rgba, shades = np.unique(coloring.rgba, axis=0, return_inverse=True)
         key = {"palette": list(map(to_hex, rgba))}
-        key |= {} if coloring.scale is None else _ramp_key(coloring.scale)
+        key |= {} if coloring.scale is None else _ramp_key(coloring.scale, values)
     texts = packing.texts(list(map(_text, values or [])))
     return described | key | {"shades": packing.integers(shades), "values": texts}
 
 
-def _ramp_key(scale: ScalarMappable) -> dict[str, Any]:
+def _ramp_key(scale: ScalarMappable, column: Any) -> dict[str, Any]:
     """Even steps of colour, and a few round values with their places along them."""
     norm: Any = scale.norm
     values, shares = [norm.vmin], np.zeros(1)
@@ -129,9 +129,12 @@ def _ramp_key(scale: ScalarMappable) -> dict[str, Any]:
             values.append(round(value, -math.floor(math.log10(high - low or 1))))
         values.append(norm.vmax)
         shares = np.linspace(0, 1, _N_STOPS)
+    texts, numbers = [_text(float(value)) for value in values], np.array(column, dtype=float)
+    texts[0] = "≤ " * bool(np.any(numbers < norm.vmin)) + texts[0]  # outliers share the end colours
+    texts[-1] = "≥ " * bool(np.any(numbers > norm.vmax)) + texts[-1]
     return {
         "ramp": [to_hex(color) for color in scale.get_cmap()(shares)],
-        "ticks": [[float(norm(value)), _text(float(value))] for value in values],
+        "ticks": [[float(norm(value)), text] for value, text in zip(values, texts, strict=True)],
         "isLogarithmic": isinstance(norm, LogNorm),
     }
 

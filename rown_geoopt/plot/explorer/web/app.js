@@ -26,7 +26,7 @@ export class App {
     const suggestions = content.suggestions.map((one, place) => new Suggestion(one, place, nodes));
     const titled = (list, title) => list.find((one) => one.title === title) ?? list[0];
     Object.assign(this, { nodes, title: content.title || "Explorer", state: {} });
-    this.layouts = content.layouts.map((described) => new Layout(described, nodes.root));
+    this.layouts = content.layouts.map((described) => new Layout(described));
     this.classes = classesOf(nodes);
     this.stage = new Stage(byId("disk"), nodes, () => this.afterFrame());
     this.search = new Search(nodes, finder, (node) => this.select(node));

@@ -4,7 +4,7 @@ import { asProbability, counted, element, isolated, note } from "./text.js";
 
 /** `choose` is called with one of the suggestion's choices. */
 export function cardOf(suggestion, count, choose) {
-  const { nodes, kind, title, name, row, score, text, status, doubted, twins } = suggestion;
+  const { nodes, kind, title, name, row, score, text, doubted, twins } = suggestion;
   const rank = `${title} of ${counted(count)} · ${kind}`;
   const options = suggestion.choices.map((one, place) => {
     const radio = { type: "radio", name: "candidate", id: `candidate-${place}` };
@@ -14,24 +14,24 @@ export function cardOf(suggestion, count, choose) {
     return element("label", { className: "candidate" }, input, ...parts);
   });
   const heading = (className, words) => element("h3", { className }, words);
-  const warning = (words) => element("p", { className: "warning" }, words);
+  const warning = warningOf(suggestion);
   return [
     note(score === null ? rank : `${rank} · score ${score.toFixed(2)}`),
     element("p", {}, isolated(name, "name"), " ", isolated(nodes.furtherId(row), "note")),
     element("p", { dir: "auto" }, text === name ? "" : text),
-    status === "fits nowhere" && warning("It fits nowhere: none of these parents is likely."),
-    twins.length && heading("", "It exists already, and nothing is added"),
+    warning && element("p", { className: "warning" }, warning),
+    twins.length && heading("twin", "It exists already; add nothing"),
     ...options.slice(0, twins.length),
     doubted && heading("doubted", "Doubted parent"),
     doubted && element("p", { className: "candidate" }, ...described(nodes, doubted)),
     heading("suggested", twins.length ? "Or it is another thing, below" : suggestion.question),
     ...options.slice(twins.length),
-    consequenceOf(suggestion) && warning(consequenceOf(suggestion)),
   ].filter(Boolean);
 }
 
-/** What accepting would do that the user might not expect. */
-function consequenceOf({ nodes, kind, choices, chosen }) {
+/** What the user should know before accepting. */
+function warningOf({ nodes, kind, status, choices, chosen }) {
+  if (status === "fits nowhere") return "It fits nowhere: none of these parents is likely.";
   if (kind === "shared definition")
     return "Accepting only notes this, and merges nothing. Reword one of them in your file.";
   if (kind !== "duplicate") return "";

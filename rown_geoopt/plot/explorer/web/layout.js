@@ -3,8 +3,8 @@
 import { ORIGIN, Plane } from "./geometry.js";
 
 export class Layout {
-  /** `described` comes from layouts.py. The row `root`, if there is one, is at home. */
-  constructor({ places, ...described }, root) {
+  /** `described` comes from layouts.py. The row `homeRow`, if there is one, is at home. */
+  constructor({ places, homeRow, ...described }) {
     Object.assign(this, described);
     this.plane = new Plane(described.hyperbolic);
     this.size = places.length / 2;
@@ -15,7 +15,7 @@ export class Layout {
       this.table[3 * row + 1] = y;
       this.table[3 * row + 2] = gap;
     }
-    this.home = root === null ? ORIGIN : this.point(root);
+    this.home = homeRow === null ? ORIGIN : this.point(homeRow);
   }
 
   point(row) {

@@ -54,7 +54,8 @@ export class Suggestion {
   /** No layout holds a new term, so it is drawn beside its chosen parent. */
   pixelIn(view) {
     const { x, y } = view.pixelOf(this.subject);
-    return { x, y: this.isNew ? y + Math.min(NEW_TERM_OFFSET, view.height / 4) : y };
+    const isApart = this.isNew && !this.chosen.isTwin;
+    return { x, y: isApart ? y + Math.min(NEW_TERM_OFFSET, view.height / 4) : y };
   }
 
   /** Why a node cannot be the parent, or "" if it can. */
