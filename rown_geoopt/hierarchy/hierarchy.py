@@ -115,8 +115,8 @@ class Hierarchy(Graph):
         ----------------
         format : str
             ``"edges"``, ``"paths"``, ``"codes"``, ``"outline"``, ``"obo"``, ``"rdf"``, ``"json"``,
-            ``"newick"``, ``"nexus"``, ``"graphml"``, ``"gexf"``, ``"gml"`` or ``"ncbi"``. By default
-            the content decides.
+            ``"newick"``, ``"nexus"``, ``"graphml"``, ``"gexf"``, ``"gml"`` or ``"ncbi"``. By
+            default the content decides.
         child_column, parent_column, label_column : str or int
             A header, or a place counted from 1. By default the headers decide; without them, the
             child comes first. GraphML has the columns ``"source"`` and ``"target"``, and takes a
