@@ -189,9 +189,10 @@ def _of_nodes(
         if str(old.names[row]) != str(name):
             yield Change("new name", name, label, old=old.names[row], new=name)
     for row, nodes in gone.items():
-        kind = "split" if len(nodes) > 1 else "merged" if nodes else "removed"
-        for heir in new._named(nodes) or [None]:
-            yield Change(kind, *_titled(old, row), new=heir)
+        if not nodes:
+            yield Change("removed", *_titled(old, row))
+        for heir in new._named(nodes):
+            yield Change("split" if len(nodes) > 1 else "merged", *_titled(old, row), new=heir)
 
 
 def _of_links(old: Hierarchy, new: Hierarchy, same: dict[int, int]) -> Iterator[Change]:

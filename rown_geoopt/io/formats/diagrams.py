@@ -10,6 +10,7 @@ from ..messages import AS_GRAPH, doubt, option, quote, some
 from ..options import Column, ReadOptions
 from ..record import Builder, Record
 from ..tables.headings import roles_of
+from ..tables.proof import doubt_lookalikes
 from ..tables.words import split_list
 from .relations import IS_A, add_links, choose, doubt_unlisted, is_subsumption
 
@@ -45,6 +46,7 @@ def as_network(diagram: Diagram, options: ReadOptions) -> Record:
     ends = [(builder.add_node(edge.source), builder.add_node(edge.target)) for edge in edges]
     names = builder.names
     doubt_unlisted(names[n_listed:] if n_listed else [], options)
+    doubt_lookalikes([] if n_listed else names, names, options.as_is)
     key = _weight(edges, options.weight_column)
     weights = [edge.attributes.get(key, 1) if key else 1 for edge in edges]
     labels = list(map(builder.labels.get, names))

@@ -11,6 +11,7 @@ from ..limits import require_nodes
 from ..messages import option, quote
 from ..options import ReadOptions
 from ..record import Record, Source
+from ..tables.proof import doubt_lookalikes
 from .diagrams import Diagram, Edge
 from .objects import of_matrix, of_networkx
 
@@ -53,6 +54,7 @@ def read_adjacency_list(source: Source, options: ReadOptions) -> Record:
     rows = ("\t".join(filter(None, map(str.strip, line.split(gap)))) for line in lines)
     kind = networkx.DiGraph if options.directed else networkx.Graph
     graph = networkx.parse_adjlist(filter(None, rows), "\0", "\t", kind)
+    doubt_lookalikes(list(graph), list(graph), options.as_is)
     return dataclasses.replace(of_networkx(graph, None), weights=None)
 
 

@@ -27,9 +27,9 @@ class Token(NamedTuple):
 
 
 def read_newick(source: Source, options: ReadOptions) -> Record:
-    if "." not in source.text and (found := re.search(r":\d+,\d+[,);]", source.text)):
+    if "." not in source.text and (comma := re.search(r":\d+,\d+[,);]", source.text)):
         doubt(
-            f"{quote(found[0])} looks like a length with a decimal comma; use a point.",
+            f"{quote(comma[0])} looks like a length with a decimal comma; use a point.",
             options.as_is,
         )
     tokens, trees = tokenize(source.text, "(),:;"), []

@@ -115,6 +115,7 @@ MARKET = "%%MatrixMarket matrix coordinate pattern general\n"
         (GML.format("", "edge [ source 0 target 7 ]"), "not valid GML"),
         ([{"source": "a", "target": "b", "count": 1, "score": 2}], "--weight-column"),
         ({"nodes": [{"id": i} for i in (1, 2, 3)], "links": links(0, 1, 2)}, "'0', which the file"),
+        (links("\xe9", "b", "e\u0301"), "look like one node"),
         ({"a": ["b"]}, "needs a list"),
         (MARKET + "% 3 3 2\n2 1\n3 1\n", "numbers of rows, columns and entries"),
         (MARKET + "3 3 1\n2 1 5\n", "says pattern, but it has the entry '2 1 5'"),
