@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from .._arrays import Array, Indices
 from ..io.formats.relations import IS_A
 from . import words
 from .hierarchy import Hierarchy
@@ -83,6 +83,15 @@ class _Draft:
         links = [(str(old.names[c]), str(old.names[p])) for c, p in old.edges.tolist()]
         retired = [id for ids in old.former_ids for id in ids] + [old._last_id or ""]
         self._namer = Namer(old.names, old.labels, links, retired)
+        self._steps: dict[int, tuple[int, str]] = {}
+        """For each node that is named by a path: the parent on it, and the rest of the path."""
+        for child, parent in sorted(self._edges) if self._namer.separator else ():
+            self._note_step(child, parent)
+
+    def _note_step(self, child: int, parent: int) -> None:
+        name, start = str(self._names[child]), str(self._names[parent])
+        if self._namer.separator and name.startswith(start + self._namer.separator):
+            self._steps[child] = parent, name[len(start) :]
 
     def add(self, node: NewNode) -> None:
         if not node.label.strip():
@@ -90,6 +99,7 @@ class _Draft:
         parent = self._old.index(node.parent)
         self._edges.add((len(self._names), parent))
         self._names.append(self._namer.name(node.label, self._names[parent]))
+        self._note_step(len(self._labels), parent)
         self._labels.append(node.label)
         given = {"definitions": node.definition, "synonyms": node.synonyms}
         for kind, column in self._words.items():
@@ -130,44 +140,38 @@ class _Draft:
     def finish(self) -> Hierarchy:
         kept = [row for row in range(len(self._names)) if row not in self._heirs]
         places = np.searchsorted(kept, list(map(self._heir, range(len(self._names)))))
-        listed = np.array(sorted(self._edges), dtype=np.int64).reshape(-1, 2)
-        listed = listed[
-            (places[listed[:, 0]] != places[listed[:, 1]]) | (np.diff(listed)[:, 0] == 0)
-        ]
+        pairs = [(c, p) for c, p in self._edges if c == p or places[c] != places[p]]
+        listed = np.array(pairs, dtype=np.int64).reshape(-1, 2)
         shape = Hierarchy([self._names[row] for row in kept], places[listed])
         is_inherited = np.isin(listed, list(self._heirs)).any(axis=1)
         edges = _without_shortcuts(shape, places[listed], is_inherited)
-        texts: dict[str, Any] = words.take(self._words, kept)
-        names = self._paths(shape, places) if self._namer.separator else shape.names
-        for row, before in enumerate(shape.names):
-            if names[row] != before and before in self._old:
-                texts["former_ids"][row] += (str(before),)
-            texts["former_ids"][row] = [id for id in texts["former_ids"][row] if id != names[row]]
+        names, texts = self._paths(shape, kept, places), words.take(self._words, kept)
         heirs = {str(name): names[place] for name, place in zip(self._names, places, strict=True)}
-        texts["relations"] = words.retarget(texts["relations"], heirs)
+        relations, former = words.retarget(texts["relations"], heirs), texts["former_ids"]
+        for row, (before, name) in enumerate(zip(shape.names, map(str, names), strict=True)):
+            ids = (*former[row], str(before)) if before in self._old else former[row]
+            former[row] = [id for id in ids if id != name]
+            texts["relations"][row] = [link for link in relations[row] if link[1] != name]
         return self._old._derived(names, edges, labels=[self._labels[i] for i in kept], **texts)
 
-    def _paths(self, shape: Hierarchy, places: Any) -> list[Name]:
-        """Each node's path through its present parent. One that another node has is not taken."""
-        separator, names = self._namer.separator or "", list(shape.names)
-        rows = dict(zip(map(str, self._names), places.tolist(), strict=True))
-        taken, deepest = set(names), shape.deepest_parent
+    def _paths(self, shape: Hierarchy, kept: list[int], places: Indices) -> list[Name]:
+        """The names, with each path led through a present parent, unless another node has it."""
+        names, taken, deepest = list(shape.names), set(shape.names), shape.deepest_parent
         for node in np.argsort(shape.depth, kind="stable").tolist():
-            start, _, step = str(names[node]).rpartition(separator)
-            parent = rows.get(start)
-            if parent is None or parent not in shape._parents.row(node):
-                parent = deepest[node]
-            if parent >= 0 and (path := f"{names[parent]}{separator}{step}") not in taken:
-                names[node] = path
-                taken.add(path)
+            if kept[node] in self._steps and deepest[node] >= 0:
+                before, step = self._steps[kept[node]]
+                has_stayed = places[before] in shape._parents.row(node)
+                path = f"{names[places[before] if has_stayed else deepest[node]]}{step}"
+                if path not in taken:
+                    names[node] = path
+                    taken.add(path)
         return names
 
 
-def _without_shortcuts(shape: Hierarchy, edges: Any, is_inherited: Any) -> Any:
+def _without_shortcuts(shape: Hierarchy, edges: Indices, is_inherited: Array) -> Indices:
     """Drop a link that a merge brought together with a longer way to the same ancestor."""
-    touched = np.flatnonzero(np.isin(edges[:, 0], edges[is_inherited, 0]))
     is_kept = np.ones(len(edges), dtype=bool)
-    for place in touched.tolist():
+    for place in np.flatnonzero(np.isin(edges[:, 0], edges[is_inherited, 0])):
         child, parent = shape._named(edges[place])
         is_kept[place] = not any(parent in shape.ancestors(p) for p in shape.parents(child))
     return edges[is_kept]

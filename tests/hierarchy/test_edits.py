@@ -87,6 +87,12 @@ def test_a_moved_node_and_those_below_it_get_their_new_paths():
     assert edited(new, [Unlink("D", "C"), Link("D", "B")]).names[:5] == h.names
 
 
+def test_an_edit_renames_no_node_that_stays():
+    h = build("a/AC/DC<a,a/b<a,a/c<a,plain<a", "AC/DC,a,b,c,plain")
+    assert edited(h, [NewNode("x/y", "b")]).names == [*h.names, "a/b/x/y"]
+    assert edited(h, [Unlink("AC/DC", "a"), Link("AC/DC", "b")]).names[0] == "a/b/AC/DC"
+
+
 def test_a_merge_hands_on_links_and_words_but_makes_no_shortcut():
     h = rg.Hierarchy(
         ["root", "pet", "cat", "Cat", "kitten", "tail"],

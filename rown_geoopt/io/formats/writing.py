@@ -103,7 +103,12 @@ def _obo(terms: list[_Term]) -> Iterator[str]:
         term.name: [(how, by_text.get(to, to)) for how, to in term.relations] for term in terms
     }
     kinds = {how for own in links.values() for how, _ in own} - {IS_A}
-    followed = kinds - {how for t in terms for how, to in links[t.name] if to not in t.parents}
+    votes = Counter[str]()  # a kind was followed if most of its links are edges, and not is-a ones
+    for term in terms:
+        for how, to in links[term.name]:
+            if (IS_A, to) not in links[term.name]:
+                votes[how] += 1 if to in term.parents else -1
+    followed = set(+votes)
     heirs: dict[str, list[str | int]] = {}
     for term in terms:
         for id in term.former_ids:
@@ -112,7 +117,9 @@ def _obo(terms: list[_Term]) -> Iterator[str]:
     yield EXPORT_REMARK + ",".join([IS_A, *map(as_id, sorted(followed))])
     yield "ontology: hierarchy"
     for term in terms:
-        own = links[term.name]
+        own = [
+            (how, to) for how, to in links[term.name] if how not in followed or to in term.parents
+        ]
         others = {to for how, to in own if how in followed and (IS_A, to) not in own}
         yield from ("", "[Term]", f"id: {as_id(term.name)}", f"name: {_escaped(term.label, '!{')}")
         yield from (f"alt_id: {as_id(id)}" for id in term.former_ids if len(heirs[id]) == 1)
