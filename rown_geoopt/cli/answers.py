@@ -2,7 +2,6 @@
 
 import json
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,25 +11,23 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from ..io.options import ReadOptions
-from . import reading
-from .app import app
-from .console import plain_errors, require_output
+from . import reading, words
+from .app import command
+from .console import Force, require_output
+from .launch import one_of
 from .reading import Model
 
-_LISTS = {
-    "ancestors": "Guessed ancestors, by is-a score (-KL: nearer 0 is likelier)",
-    "descendants": "Guessed descendants, if it has any",
-    "neighbors": "Guessed relatives: the nearest neighbours, by distance",
-}
+_Entry = dict[str, Any]
+_BY_SCORE = "by is-a score (-KL: nearer 0 is likelier)"
 
 
-@app.command()
+@command
 def query(
     model: Model,
     name: Annotated[
-        str | None, Argument(help="A node's name, label, synonym or former id.", show_default=False)
+        str | None, Argument(help="A word, or a node's name, label or synonym.", show_default=False)
     ] = None,
-    top: Annotated[int, Option(min=1, help="The length of each list.")] = 5,
+    top: Annotated[int, Option(min=1, help="The most entries in each list.")] = 5,
     is_a: Annotated[
         list[str] | None,
         Option(metavar="OTHER", help="Only score NAME as a kind of OTHER. May be repeated."),
@@ -43,40 +40,53 @@ def query(
     child_column: reading.ChildColumn = None,
     parent_column: reading.ParentColumn = None,
     encoding: reading.Encoding = None,
+    separator: reading.Separator = None,
+    sheet: reading.Sheet = None,
 ) -> None:
-    """Show a node's definition and parents, and what the embedding guesses about it."""
-    with plain_errors(), reading.plain_warnings():
-        if (name is None) == (pairs is None) or (is_a and name is None):
-            raise ValueError("Give either a NAME, with or without --is-a, or --pairs FILE.")
-        asked = [(str(name), other) for other in is_a or []]
-        if pairs is not None:
-            asked = _read_pairs(
-                pairs, child_column=child_column, parent_column=parent_column, encoding=encoding
-            )
-        loaded = rg.embedding.load(model)
-        if isinstance(loaded, rg.GraphEmbedding):
-            if asked:
-                raise ValueError(
-                    f"{model} is a graph's model, which has no is-a score. Give a NAME alone, or "
-                    "call GraphEmbedding.score in Python."
-                )
-            _print_links(loaded, str(name), top, as_json)
-        elif asked:
-            _print_scores(asked, loaded.is_a(asked).tolist(), as_json)
-        else:
-            answers = _answers(loaded, str(name), top)
-            typer.echo(json.dumps(answers, indent=1) if as_json else _in_words(answers))
+    """Show a node's definition, relatives and neighbours, or a word's similar and broader words."""
+    if (name is None) == (pairs is None) or (is_a and name is None):
+        raise ValueError("Give either a NAME, with or without --is-a, or --pairs FILE.")
+    asked = [(str(name), other) for other in is_a or []]
+    if pairs is not None:
+        from ..io.reading import read_pairs
+
+        columns = {"child_column": child_column, "parent_column": parent_column}
+        options = ReadOptions(**columns, encoding=encoding, separator=separator, sheet=sheet)
+        asked = read_pairs(pairs, options)
+    loaded = rg.embedding.load(model)
+    if not asked:
+        _ANSWERS[type(loaded).__name__](loaded, str(name), top, as_json)
+    elif hasattr(loaded, "is_a"):
+        _print_scores(asked, loaded.is_a(asked).tolist(), as_json)
+    else:
+        raise ValueError(
+            f"{model} is a graph's model, which has no is-a score. Give a NAME alone, or call "
+            "GraphEmbedding.score in Python."
+        )
 
 
-@app.command()
+@command
 def export(
     model: Model,
     output: Annotated[
-        Path, Option("--output", "-o", help="A .csv, a .npz, or a .txt for word2vec text.")
+        Path,
+        Option(
+            "--output",
+            "-o",
+            help="A .csv, a .npz, or a .txt for word2vec text. With --hierarchy, a .csv, .xlsx, "
+            ".obo or .ttl.",
+        ),
     ],
+    hierarchy: Annotated[
+        bool, Option("--hierarchy", help="Write the hierarchy, with your changes, and no vectors.")
+    ] = False,
     coordinates: Annotated[
         str | None,
-        Option(help="ball, hyperboloid or tangent.", show_default="ball, unless Euclidean"),
+        Option(
+            help="ball, hyperboloid or tangent.",
+            show_default="ball, unless Euclidean",
+            callback=one_of("ball", "hyperboloid", "tangent"),
+        ),
     ] = None,
     scales: Annotated[
         bool, Option("--scales", help="Add the standard deviations, to CSV or npz.")
@@ -84,19 +94,25 @@ def export(
     file_format: Annotated[
         str | None, Option("--format", help="word2vec, csv or npz.", show_default="by the ending")
     ] = None,
+    force: Force = False,
 ) -> None:
-    """Write the names and the means for other programs."""
-    with plain_errors(), reading.plain_warnings():
-        require_output(output, model)
+    """Write the names and the means, or the hierarchy, for other programs."""
+    from ..io.export import require_export
+    from ..io.formats.writing import require_hierarchy_path
+
+    require_output(output, model)
+    if not hierarchy:
+        require_export(output, file_format, force)
         loaded = rg.embedding.load(model)
-        loaded.export(output, coordinates, format=file_format, scales=scales)
+        loaded.export(output, coordinates, format=file_format, scales=scales, force=force)
         typer.echo(f"Saved {output}: {len(loaded.names_):,} nodes in {loaded.dim} dimensions")
-
-
-def _read_pairs(path: Path, **columns: Any) -> list[tuple[str, str]]:
-    from ..io.reading import read_pairs
-
-    return read_pairs(path, ReadOptions(**columns))
+        return
+    if coordinates or scales or file_format:
+        raise ValueError("--coordinates, --scales and --format are for vectors; leave them out.")
+    require_hierarchy_path(output, force)
+    found = rg.HierarchyEmbedding.load(model).hierarchy_
+    found.write(output, force=force)
+    typer.echo(f"Saved {output}: {len(found):,} nodes and {len(found.edges):,} links")
 
 
 def _print_scores(pairs: list[tuple[str, str]], scores: list[float], as_json: bool) -> None:
@@ -106,87 +122,85 @@ def _print_scores(pairs: list[tuple[str, str]], scores: list[float], as_json: bo
         typer.echo(json.dumps(records, indent=1))
     else:
         if sys.stdout.isatty():  # a program gets the rows alone
-            typer.echo("The embedding's guesses, by is-a score (nearer 0 is likelier)", err=True)
+            typer.echo("The embedding's estimates, by is-a score (higher is likelier)", err=True)
         typer.echo("\n".join(f"{child}\t{above}\t{score:.1f}" for child, above, score in rows))
 
 
 def _print_links(model: "rg.GraphEmbedding", name: str, top: int, as_json: bool) -> None:
-    graph, node = model.graph_, partial(_node, model.graph_)
+    graph, node = model.graph_, _node(model, name)
     edges = graph.to_matrix()[[graph.index(name)]]
     strongest = sorted(zip(edges.indices, edges.data.tolist(), strict=True), key=lambda e: -e[1])
-    links = [node(graph.names[row]) | {"weight": weight} for row, weight in strongest]
-    guesses = [node(n) | {"score": s} for n, s in model.missing_links(name, top)]
+    links = [_node(model, graph.names[row], weight=weight) for row, weight in strongest]
+    guesses = [_node(model, other, score=x) for other, x in model.missing_links(name, top)]
     if as_json:
         lists = {"links": links, "missing_links": guesses, "guessed": ["missing_links"]}
-        typer.echo(json.dumps(node(name) | lists, indent=1))
+        typer.echo(json.dumps(node | lists, indent=1))
         return
-    lines = [_title(node(name)), "", f"Its edges in the graph ({len(links):,}), by weight"]
-    lines += [f"{entry['weight']:>13g}  {_title(entry)}" for entry in links[:top]]
-    lines += ["", "Guessed missing links, by score (nearer 0 is likelier)"]
-    lines += [f"{entry['score']:>13.1f}  {_title(entry)}" for entry in guesses]
-    typer.echo("\n".join(lines))
+    typer.echo(_title(node))
+    _print_list(f"Its edges in the graph ({len(links):,}), by weight", links[:top], "{weight:g}")
+    _print_list("Guessed missing links, by score (nearer 0 is likelier)", guesses, "{score:.1f}")
 
 
-def _answers(model: "rg.HierarchyEmbedding", name: str, top: int) -> dict[str, Any]:
-    hierarchy, node = model.hierarchy_, partial(_node, model.hierarchy_)
-    row, parent, edges = hierarchy.index(name), model.parent(name), hierarchy.edges
-    facts = node(name) | {
+def _print_relatives(model: "rg.HierarchyEmbedding", name: str, top: int, as_json: bool) -> None:
+    from ..hierarchy.names import one_line
+
+    hierarchy, row = model.hierarchy_, model.hierarchy_.index(name)
+    parents = [_node(model, parent) for parent in hierarchy.parents(name)]
+    answers = _node(model, name) | {
         "definition": hierarchy.definitions[row],
         "synonyms": hierarchy.synonyms[row],
         "former_ids": hierarchy.former_ids[row],
-        "parents": [node(hierarchy.names[above]) for above in edges[edges[:, 0] == row, 1]],
-    }
-    guesses: dict[str, Any] = {
+        "parents": parents,
+        "parent": parents[0] if parents else None,
         "generality": model.generality(name),
         "spread": model.spread(name),
-        "parent": None if parent is None else node(parent),
+        "neighbors": [_node(model, n, distance=x) for n, x in model.neighbors(name, top)],
     }
-    for question in _LISTS:
-        key = "distance" if question == "neighbors" else "score"
-        ranked = getattr(model, question)(name, top)
-        guesses[question] = [node(other) | {key: value} for other, value in ranked]
-    return facts | guesses | {"guessed": list(guesses)}
-
-
-def _in_words(answers: dict[str, Any]) -> str:
-    parent = answers["parent"]
-    lines = [
-        _title(answers),
-        "",
-        "Facts, which the hierarchy holds",
-        *_facts(answers),
-        "",
-        "Guesses from the embedding, which may be wrong",
-        f"Generality     {answers['generality']:.3f}",
-        f"Spread         {answers['spread']:.3g}",
-        f"Likely parent  {'none: it seems a root' if parent is None else _title(parent)} (a guess)",
-    ]
-    for question, heading in _LISTS.items():
-        lines += ["", heading]
-        for entry in answers[question]:
-            value = f"{entry['score']:.1f}" if "score" in entry else f"{entry['distance']:.3f}"
-            lines.append(f"{value:>13}  {_title(entry)}")
-    return "\n".join(lines)
-
-
-def _facts(answers: dict[str, Any]) -> list[str]:
-    from ..hierarchy.names import one_line
-
-    facts = {
+    facts = {way: set(getattr(hierarchy, way)(name)) for way in ("ancestors", "descendants")}
+    for way, true in facts.items():
+        answers[way] = [_node(model, n, score=x) for n, x in getattr(model, way)(name, top)]
+        for entry in [] if model.threshold_ is None else answers[way]:
+            entry["predicted"] = entry["name"] not in true
+    if as_json:
+        guessed = {"guessed": ["generality", "spread", "neighbors"]}
+        typer.echo(json.dumps(answers | guessed, indent=1))
+        return
+    lines = {
         "Definition": answers["definition"],
         "Synonyms": "; ".join(answers["synonyms"]),
         "Former ids": ", ".join(answers["former_ids"]),
-        "Parents": ", ".join(map(_title, answers["parents"])) or "none: it is a root",
+        "Parents": ", ".join(map(_title, parents)) or "none: it is a root",
     }
-    return [f"{heading:15}{one_line(text)}" for heading, text in facts.items() if text]
+    typer.echo(_title(answers))
+    typer.echo("\n".join(f"{head:15}{one_line(text)}" for head, text in lines.items() if text))
+    for way, true in facts.items():
+        heading = f"{way.capitalize()} ({len(true):,} in the hierarchy)"
+        _print_list(heading + f", {_BY_SCORE}" * bool(answers[way]), answers[way], "{score:.1f}")
+    _print_list("Nearest in the embedding, by distance", answers["neighbors"], "{distance:.3f}")
+    typer.echo(f"\nGenerality     {answers['generality']:.3f}")
+    typer.echo(f"Spread         {answers['spread']:.3g}")
 
 
-def _node(nodes: "rg.Hierarchy | rg.Graph", name: str | int) -> dict[str, Any]:
-    row = nodes.index(name)
-    return {"name": nodes.names[row], "label": nodes.labels[row]}
+def _print_list(heading: str, entries: list[_Entry], number: str) -> None:
+    typer.echo(f"\n{heading}")
+    for entry in entries:
+        mark = "  (a prediction)" * entry.get("predicted", False)
+        typer.echo(f"{number.format_map(entry):>13}  {_title(entry)}{mark}")
 
 
-def _title(node: dict[str, Any]) -> str:
-    from ..hierarchy.names import describe
+def _node(model: "rg.embedding.Embedding", name: str | int, **values: float) -> _Entry:
+    row = model.nodes_.index(name)
+    return {"name": model.names_[row], "label": model.nodes_.labels[row], **values}
 
-    return describe(node["name"], node["label"])
+
+def _title(node: _Entry) -> str:
+    from ..hierarchy.names import describe, one_line
+
+    return describe(node["name"], one_line(node["label"]))
+
+
+_ANSWERS = {
+    "HierarchyEmbedding": _print_relatives,
+    "GraphEmbedding": _print_links,
+    "WordEmbedding": words.query,
+}

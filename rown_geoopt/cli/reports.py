@@ -1,4 +1,4 @@
-"""Placements, an audit's findings and a release's changes, as text and as the rows of a sheet."""
+"""Placements and an audit's findings, as text and as the rows of a sheet."""
 
 from collections import Counter
 
@@ -74,38 +74,6 @@ def finding_rows(
     heads = [head for role in roles for head in (role, f"{role}_label")]
     rows = ([rank, *cells] for rank, cells in sorted(ranked, key=lambda pair: pair[0]))
     return [["rank", "finding", "score", *heads, "evidence"], *rows]
-
-
-def change_rows(
-    changes: "rg.embedding.Changes", old: "rg.Hierarchy", new: "rg.Hierarchy"
-) -> list[list[Cell]]:
-    def titles(names: list[str | int], hierarchy: "rg.Hierarchy") -> str:
-        return "; ".join(_title(name, hierarchy) for name in names) or "no parent"
-
-    rows: list[list[Cell]] = [["change", "name", "label", "from", "to"]]
-    rows += [["added", *_cells(name, new), None, None] for name in changes.added]
-    rows += [["removed", *_cells(name, old), None, None] for name in changes.removed]
-    for name, heir in changes.merged.items():
-        rows.append(["merged", *_cells(name, old), None, _title(heir, new)])
-    for name, (before, after) in changes.moved.items():
-        rows.append(["moved", *_cells(name, new), titles(before, old), titles(after, new)])
-    rows += [["renamed", *_cells(name, new), *labels] for name, labels in changes.renamed.items()]
-    for former, name in changes.new_names.items():
-        rows.append(["new name", *_cells(name, new), str(former), str(name)])
-    return rows
-
-
-def changes_in_words(rows: list[list[Cell]]) -> str:
-    """The count of each kind in `change_rows`, with its first example."""
-    from ..hierarchy.names import describe, one_line
-
-    counts, lines = Counter(str(row[0]) for row in rows[1:]), []
-    for kind, count in counts.items():
-        _, name, label, before, after = next(row for row in rows if row[0] == kind)
-        ends = "".join(f" {way} {end}" for way, end in (("from", before), ("to", after)) if end)
-        example = one_line(describe(str(name), str(label)) + ends)
-        lines.append(f"{kind.capitalize():9}{count:>7,}  {'such as ' * (count > 1)}{example}")
-    return "\n".join(lines) or "No node, link or label has changed."
 
 
 def _ancestors(

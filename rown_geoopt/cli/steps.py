@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import typer
 
@@ -12,34 +12,23 @@ import rown_geoopt as rg
 from .console import progress
 from .launch import Worker
 
-Model: TypeAlias = "rg.HierarchyEmbedding | rg.GraphEmbedding"
-
 
 def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
     update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
 
 
 def train(method: Callable[..., Any], data: Any, worker: Worker, **options: Any) -> Any:
-    """Call a model's ``fit``, ``extend`` or ``update``."""
+    """Call a model's ``fit``, ``extend``, ``update`` or ``revise``."""
     with progress("Training") as update:
         return method(
             data, callback=partial(_report, update), process_group=worker.group, **options
         )
 
 
-def describe(model: Model) -> None:
-    typer.echo(
-        f"{len(model.names_):,} nodes, {len(model._nodes.edges):,} edges; "
-        f"family {model.family} in {model.dim} dimensions"
-    )
-
-
-def score(model: Model, nodes: "list[str | int]", sample: int | None, worker: Worker) -> None:
-    if isinstance(model, rg.GraphEmbedding):
-        counts, what = model.graph_.to_matrix().astype(bool).sum(1), "a neighbour"
-    else:
-        counts, what = model.hierarchy_.n_ancestors, "an ancestor"
-    names = [name for name in nodes if counts[model._nodes.index(name)]]
+def score(model: Any, sample: int | None, worker: Worker, first: int = 0) -> None:
+    """Score the nodes from row ``first`` on. One from which no edge leads has nothing to rank."""
+    has_edge = model.nodes_.to_matrix().astype(bool).sum(1)[first:]
+    names = [name for name, counts in zip(model.names_[first:], has_edge, strict=True) if counts]
     if not names:  # only roots were added
         return
     chosen = random.Random(0).sample(names, min(sample or len(names), len(names)))
@@ -47,7 +36,7 @@ def score(model: Model, nodes: "list[str | int]", sample: int | None, worker: Wo
         report = model.evaluate(chosen, callback=update, process_group=worker.group)
     typer.echo(f"Mean rank     {report.mean_rank:.3f}")
     typer.echo(f"mAP           {report.mean_average_precision:.4f}")
-    typer.echo(f"Nodes scored  {report.n_nodes_scored:,} of the {len(names):,} that have {what}")
+    typer.echo(f"Nodes scored  {report.n_nodes_scored:,} of the {len(names):,} that can be")
 
 
 def predict_links(saved: "rg.HierarchyEmbedding", given: float, worker: Worker) -> None:
@@ -58,10 +47,8 @@ def predict_links(saved: "rg.HierarchyEmbedding", given: float, worker: Worker) 
         f"Fitting anew to {len(split.train.edges):,} pairs: the edges that no others imply, and "
         f"{100 * given:g}% of the rest"
     )
-    model = rg.HierarchyEmbedding(
-        saved.dim, saved.family, objective="links", random_state=seed, device=worker.device
-    )
-    train(model.fit, split.train, worker)
+    model = rg.HierarchyEmbedding(saved.dim, saved.family, objective="links", random_state=seed)
+    train(model.set_params(**worker.settings).fit, split.train, worker)
     report = split.evaluate(model)
     typer.echo(f"F1            {report.f1:.4f}")
     typer.echo(f"Precision     {report.precision:.4f}")

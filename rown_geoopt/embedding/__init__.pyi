@@ -2,7 +2,6 @@ from .base import Embedding as Embedding
 from .base import load as load
 from .model import HierarchyEmbedding as HierarchyEmbedding
 from .network import GraphEmbedding as GraphEmbedding
-from .releases import Changes as Changes
 from .scoring.links import LinkPrediction as LinkPrediction
 from .scoring.links import LinkSplit as LinkSplit
 from .scoring.reconstruction import Evaluation as Evaluation

@@ -172,10 +172,6 @@ class Embedding:
             raise ValueError("The model holds NaN or infinite values; fit it anew.")
 
     @property
-    def _nodes(self) -> Any:
-        return self.nodes_
-
-    @property
     def names_(self) -> list[Name]:
         """The name of each row."""
         return self.nodes_.names
@@ -197,8 +193,8 @@ class Embedding:
 
     @property
     def permissions_(self) -> int:
-        """The most that a file made from this model may allow, as the model's own file is kept."""
-        return self._origin.permissions
+        """The most that a file made from this model may allow, given those that it came from."""
+        return self._origin.permissions & self.nodes_._permissions
 
     def distribution(self, name: Name | Iterable[Name]) -> Distribution:
         """The distribution of a node, or a batch of them for several names."""
@@ -314,7 +310,8 @@ class Embedding:
         arrays["loss_curve"] = np.array(self.loss_curve_)
         arrays["settings"] = archive.encode(self._fitted_with)
         arrays |= storage.pack(self.nodes_) | self._extras()
-        self._origin = storage.write(path, self._file, arrays, self._origin, force)
+        with limited_to(self.permissions_):
+            self._origin = storage.write(path, self._file, arrays, self._origin, force)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, device: Device = "cpu") -> Self:
@@ -329,6 +326,7 @@ class Embedding:
         model._stored = Rows(model.family, parameters[0].shape[1] > model.dim, *parameters)
         model.nodes_, model.loss_curve_ = storage.unpack(arrays), arrays.pop("loss_curve").tolist()
         model._fitted_with, model._origin = settings, origin
+        model.nodes_._permissions = origin.permissions
         model._restore(arrays)
         if device != "cpu" or not model._stored.is_stock:
             model._backend(device)  # which refuses a device or a family that is not here

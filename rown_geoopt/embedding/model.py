@@ -9,23 +9,25 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
-from sklearn.exceptions import NotFittedError  # noqa: F401 (until the placer imports it itself)
 
 from .._arguments import require_choice, require_integer
-from .._arrays import Array
+from .._arrays import Array, Indices
 from ..hierarchy import Hierarchy, Name
+from ..hierarchy.changes import Change, Changes, compare
 from . import archive, extension, releases, storage
 from .base import Embedding
 from .lookups import Ranked, rows_of, rows_of_pairs
-from .releases import Changes
 from .scoring.divergences import N_SAMPLES, Divergences, draw_noise
 
 if TYPE_CHECKING:
     from .._devices import Device
     from .._team import Group
+    from ..nn import DistributionEmbedding
     from .scoring.reconstruction import Evaluation
     from .training.fitting import Callback
     from .training.loop import Training
+
+Edges = Hierarchy | Iterable[Sequence[Name]] | str | os.PathLike[str]
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -56,6 +58,11 @@ class HierarchyEmbedding(Embedding):
         A seed. With one, a fit repeats exactly; a compiled one on any number of threads.
     device
         Where `fit`, `extend`, `update` and `evaluate` compute. The fitted model is kept on the CPU.
+
+    Attributes
+    ----------
+    own_changes_ : list
+        What `extend` and `revise` changed in the hierarchy, one fact at a time.
 
     Examples
     --------
@@ -133,41 +140,49 @@ class HierarchyEmbedding(Embedding):
         training = fitting.start(*self._begin(len(hierarchy)), hierarchy, setup)
         table = fitting.run(training, settings, hierarchy, callback, checkpoint, checkpoint_every)
         self._in_wedges = setup.recipe is recipes.WEDGES
+        if hierarchy is not vars(self).get("nodes_"):
+            self.own_changes_: list[Change] = []
         vars(self).pop("threshold_", None)
         return self._adopt(hierarchy, table, training.losses)
 
     def extend(
         self,
-        edges: Hierarchy | Iterable[Sequence[Name]],
+        edges: Edges,
         *,
+        force: bool = False,
         callback: Callback = None,
         process_group: Group = None,
     ) -> Self:
         """Add the nodes that are new in ``edges``, and leave the old ones exactly as they are.
 
-        ``edges`` are ``(child, parent)`` pairs of names, or a `Hierarchy`; they may repeat old
-        ones. The new nodes get the last rows, and are trained with the settings of the fit. The
-        other arguments are those of `fit`. To remove, move or rename nodes too, use `update`.
+        ``edges`` are ``(child, parent)`` pairs of names, a `Hierarchy`, or a file, which is read as
+        the model's own was. They may repeat old edges, but not move an old node. A new parent whose
+        name resembles an old node's is refused, unless ``force`` is set. The new nodes get the last
+        rows, and are trained with the settings of the fit. The other arguments are those of `fit`.
         """
         from .training import warm
 
-        more = edges if isinstance(edges, Hierarchy) else Hierarchy._from_edges(edges)
-        hierarchy = extension.merge(self.hierarchy_, more)
-        self._train_on(hierarchy, warm.extend, callback, process_group)
+        old = self.hierarchy_
+        merged = extension.merge(old, self._as_hierarchy(edges, partial=True), force)
+        own = compare(old, merged)[0].recorded(self.own_changes_)
+        self._take(merged, self._trained(merged, warm.extend, callback, process_group), own)
         return self
 
     def update(
         self,
-        release: Hierarchy | Iterable[Sequence[Name]],
+        release: Edges,
         *,
+        force: bool = False,
         callback: Callback = None,
         process_group: Group = None,
     ) -> Changes:
         """Follow a whole new release of the hierarchy, in place, and return what changed.
 
         The model gets the release's nodes in their order, with their edges and words. Nodes whose
-        ancestors stay the same move little. If the update fails or is interrupted, the model stays
-        as it was. The arguments are those of `extend`.
+        ancestors stay the same move little. Unless ``force`` is set, a release is refused that
+        drops more than a tenth of the nodes, links or words, or undoes one of `own_changes_`. If
+        the update fails or is interrupted, the model stays as it was. The other arguments are
+        those of `extend`.
 
         Examples
         --------
@@ -177,29 +192,57 @@ class HierarchyEmbedding(Embedding):
         >>> changes.added, changes.removed, changes.moved
         (['mammal'], ['dodo'], {'whale': (['fish'], ['mammal'])})
         """
+        old, new = self.hierarchy_, self._as_hierarchy(release)
+        changes, rows = compare(old, new)
+        releases.require_overlap(old, new, rows)
+        if not force:
+            releases.require_no_loss(old, new, rows, changes.undoes(self.own_changes_))
+        table = self._following(new, rows, callback, process_group)
+        self._take(new, table, changes.surviving(self.own_changes_))
+        return changes
+
+    def revise(
+        self, edited: Hierarchy, *, callback: Callback = None, process_group: Group = None
+    ) -> Changes:
+        """As `update`, for the model's hierarchy with edits of your own. It remembers those."""
+        changes, rows = compare(self.hierarchy_, edited)
+        releases.require_overlap(self.hierarchy_, edited, rows)
+        table = self._following(edited, rows, callback, process_group)
+        self._take(edited, table, changes.recorded(self.own_changes_))
+        return changes
+
+    def _as_hierarchy(self, edges: Edges, **options: bool) -> Hierarchy:
+        if isinstance(edges, str | os.PathLike):
+            return self.hierarchy_.read_release(edges, **options)
+        return edges if isinstance(edges, Hierarchy) else Hierarchy._from_edges(edges)
+
+    def _take(self, hierarchy: Hierarchy, table: DistributionEmbedding, own: list[Change]) -> None:
+        """The last step of a change, so that one which fails leaves the model whole."""
+        self._origin = self._origin._replace(permissions=self.permissions_)
+        self.nodes_, self.table_, self.own_changes_ = hierarchy, table, own
+        vars(self).pop("threshold_", None)
+
+    def _following(
+        self, new: Hierarchy, rows: Indices, callback: Callback, group: Group
+    ) -> DistributionEmbedding:
+        """The table for ``new``, whose nodes have these old ``rows``, or -1."""
         from .training import warm
 
-        new = release if isinstance(release, Hierarchy) else Hierarchy._from_edges(release)
-        changes, rows = releases.compare(self.hierarchy_, new)
-        releases.require_overlap(self.hierarchy_, new, rows)
         is_calm = releases.same_ancestors(self.hierarchy_, new, rows)
         if is_calm.all():
             table = self._as_fitted()._new_table(len(new), seed=0)
             warm.copy_rows(table, self.table_, rows)
-            self.nodes_, self.table_ = new, table
-        else:
-            prepare = partial(warm.update, rows=rows, is_calm=is_calm)
-            self._train_on(new, prepare, callback, process_group)
-        return changes
+            return table
+        return self._trained(new, partial(warm.update, rows=rows, is_calm=is_calm), callback, group)
 
-    def _train_on(
+    def _trained(
         self,
         hierarchy: Hierarchy,
         prepare: Callable[..., Training],
         callback: Callback,
         group: Group,
-    ) -> None:
-        """Take another hierarchy, with a table that ``prepare`` starts from the present one."""
+    ) -> DistributionEmbedding:
+        """A table for another hierarchy, which ``prepare`` starts from the present one."""
         from .training import fitting, recipes
 
         old, settings = self.table_, self._fitted_with
@@ -209,8 +252,7 @@ class HierarchyEmbedding(Embedding):
         setup = setup._replace(backend=self._backend(self.device))
         table, random = self._as_fitted()._begin(len(hierarchy))
         training = prepare(table, old, hierarchy, setup, random)
-        self.table_, self.nodes_ = fitting.run(training, settings, hierarchy, callback), hierarchy
-        vars(self).pop("threshold_", None)
+        return fitting.run(training, settings, hierarchy, callback)
 
     def evaluate(
         self,
@@ -305,19 +347,29 @@ class HierarchyEmbedding(Embedding):
             return None
         from .scoring.links import own_threshold
 
-        return own_threshold(self.hierarchy_, self._is_a.of)
+        return own_threshold(self.hierarchy_, self._is_a)
 
     @property
     def _is_a(self) -> Divergences:
         return self._divergences(draw_noise(self._rows.means.shape[1]))
 
     def _extras(self) -> dict[str, Array]:
-        facts = {"wedges": self._in_wedges, "threshold": self.threshold_}
+        facts: dict[str, object] = {"wedges": self._in_wedges, "threshold": self.threshold_}
+        facts["own_changes"] = [change._asdict() for change in self.own_changes_]
         return {name: archive.encode(value) for name, value in facts.items()}
 
     def _restore(self, extras: dict[str, Array]) -> None:
         facts = {name: archive.decode(array) for name, array in extras.items()}
         is_planar = (self.dim, self.family, self.objective) == (2, "rown", "ranking")
         self._in_wedges = is_planar and storage.lies_in_wedges(facts)
+        self.own_changes_ = [Change(**cells) for cells in facts.get("own_changes", [])]
         if "threshold" in facts:
             self.threshold_ = facts["threshold"]
+
+
+def __getattr__(name: str) -> type:  # until the placer imports it itself
+    if name != "NotFittedError":
+        raise AttributeError(name)
+    from sklearn.exceptions import NotFittedError
+
+    return NotFittedError

@@ -12,7 +12,7 @@ import numpy as np
 from .._arrays import Array
 from ..hierarchy import Graph, stored
 from ..hierarchy.nodes import Nodes
-from ..io.atomic import PUBLIC, limited_to, permissions_of
+from ..io.atomic import PUBLIC, permissions_of
 from . import archive
 
 MODEL = archive.Kind(
@@ -74,7 +74,7 @@ def write(
     force: bool,
 ) -> Origin:
     """Return the model's origin as it is afterwards."""
-    with _locked(path), limited_to(origin.permissions):
+    with _locked(path):
         origin.require_savable(path, force)
         archive.write(path, kind, arrays)
     return origin._replace(checksum=archive.digest(arrays)) if origin.is_at(path) else origin

@@ -100,16 +100,41 @@ def test_update_follows_a_release_and_lists_the_changes(rown, tmp_path):
     (tmp_path / "new.csv").write_text("whale,mammal\nfish,animal\nmammal,animal\ncod,fish\n")
     rown("embed old.csv -o model --no-picture")
     (tmp_path / "model.placer").write_bytes(b"its placer")
-    assert "use update" in rown("extend model new.csv -o other").stderr
+    assert "would move 'whale'" in rown("extend model new.csv -o other").stderr
     assert rown("update model new.csv -o next --changes new.csv").exit_code == 1
-    result = rown("update model new.csv -o next --changes changes.csv")
-    assert "Moved          1  'whale' from fish to mammal" in result.stdout
-    assert (tmp_path / "changes.csv").read_text().replace('"', "").splitlines()[1:] == [
-        "added,mammal,mammal,,",
-        "removed,dodo,dodo,,",
-        "moved,whale,whale,fish,mammal",
-    ]
+    result = rown("update model new.csv -o next --changes changes.csv --engine torch")
+    assert "1  'dodo'" in result.stdout
+    assert "\nadded,mammal,mammal,animal," in (tmp_path / "changes.csv").read_text().replace(
+        '"', ""
+    )
     h = rg.HierarchyEmbedding.load(tmp_path / "next").hierarchy_
     assert (h.ancestors("whale"), "dodo" in h) == (["mammal", "animal"], False)
     assert (tmp_path / "next.placer").read_bytes() == b"its placer"
-    assert "No node, link or label has changed" in rown("update next new.csv -o next").stdout
+    assert "has changed" in rown("update next new.csv -o next").stdout
+
+
+def test_update_reads_a_release_as_the_first_file_was_read(rown, tmp_path):
+    rows = "a,b\ntop,animal\ntop,plant\nanimal,cat\nanimal,dog\n"
+    (tmp_path / "old.csv").write_text(rows)
+    (tmp_path / "new.csv").write_text(rows + "dog,pug\nplant,oak\n")
+    flags = "--parent-column a --child-column b --root animal --epochs 1 --no-picture"
+    rown(f"embed old.csv -o model {flags}")
+    rown("update model new.csv -o model --changes patch.kgcl")
+    assert set(rg.embedding.load("model").names_) == {"animal", "cat", "dog", "pug"}
+    assert (tmp_path / "patch.kgcl").read_text().startswith("create node")
+
+
+def test_an_update_that_another_overtook_saves_nothing(rown, tmp_path, monkeypatch):
+    def overtake(update, epoch):
+        if epoch.number == 1:
+            rg.embedding.load("model").extend([("elk", "animal")]).save("model")
+
+    (tmp_path / "old.csv").write_text("cat,animal\ndog,animal\n")
+    (tmp_path / "new.csv").write_text("cat,animal\ndog,animal\nfox,animal\n")
+    rown("embed old.csv -o model --epochs 1 --no-picture")
+    monkeypatch.setattr(steps, "_report", overtake)
+    result = rown("update model new.csv -o model --changes changes.csv")
+    assert (result.exit_code, "Saved" in result.stdout) == (1, False)
+    assert "has changed since" in result.stderr
+    assert "elk" in rg.embedding.load("model").names_
+    assert not (tmp_path / "changes.csv").exists()

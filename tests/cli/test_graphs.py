@@ -37,8 +37,12 @@ def test_what_belongs_to_the_other_kind_is_named(rown, embedded):
         "embed club.txt -o x --graph --root 0": "--root is for hierarchies",
         "embed club.txt -o x --graph --objective links": "--objective is for hierarchies",
         "embed -o x --graph": "give one",
+        "embed -o x --text": "needs a FILE",
+        "embed club.txt -o x --window 3": "--window needs --text",
+        "embed club.txt -o x --text --graph": "--graph does not apply to --text",
+        "embed club.txt -o x --text --root a": "--root does not apply to --text",
         "query club 0 --is-a 1": "no is-a score",
-        "evaluate club --task links": "held_out",
+        "evaluate club --task links": "the model of a graph",
         "extend club club.txt -o x": "the model of a graph",
     }.items():
         result = rown(line)

@@ -87,6 +87,21 @@ def test_a_bad_request_is_named_and_writes_nothing(tmp_path, family, file, optio
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.txt", "out.npz"])
+def test_an_export_replaces_only_an_export(tmp_path, name):
+    model, path = fit(["root", "a", "b"]), tmp_path / name
+    np.savez(tmp_path / "out.npz", points=np.ones(3))
+    (tmp_path / "out.txt").write_text("1 3\nking 0.1 0.2 0.3\n")
+    (tmp_path / "out.csv").write_text('"name","label","x1","x2","x3","my notes"\n')
+    before = path.read_bytes()
+    with pytest.raises(FileExistsError, match="force"):
+        model.export(path)
+    assert path.read_bytes() == before
+    model.export(path, scales=name != "out.txt", force=True)
+    model.export(path, "tangent")
+    model.export(path, "hyperboloid")
+
+
 def test_a_missing_pandas_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match="pip install pandas"):

@@ -75,21 +75,37 @@ def test_old_nodes_are_found_by_label_or_path_but_a_new_id_is_a_new_node(tmp_pat
 @pytest.mark.parametrize(
     ("edges", "message"),
     [
-        ([("pug", "dgo")], "no old node below it: 'dgo'"),
-        ([("pet", "bird"), ("cat", "pet")], "put 'cat' below further old nodes"),
+        (ANIMALS, "nothing to add"),
+        ([("animal", "new"), ("new", "cat")], "cycle"),
+        ([("pug", "dgo")], "'dgo' is no node of the model. Did you mean 'dog'"),
+        ([("fox", "Mammals")], "Did you mean 'mammal'"),
+        ([("cat", "bird"), ("new", "cat")], "move 'cat' from 'mammal' to 'bird'"),
+        ([("cat", "animal"), ("new", "cat")], "move 'cat' from 'mammal' to 'animal'"),
+        ([("pet", "animal"), ("cat", "pet")], "move 'cat' from 'mammal' to 'pet'"),
+        ([*ANIMALS, ("pet", "bird"), ("cat", "pet")], "move 'cat'"),
+        (rg.Hierarchy.from_edges([("cat", "mammal")], labels={"cat": "Elk"}), "an id of its own"),
     ],
-)
-def test_what_the_embedding_will_not_show_gets_a_warning(model, edges, message):
-    with pytest.warns(UserWarning, match=message) as warnings:
-        model.extend(edges)
-    assert [warning.filename for warning in warnings] == [__file__]
-
-
-@pytest.mark.parametrize(
-    ("edges", "message"),
-    [(ANIMALS, "nothing to add"), ([("animal", "new"), ("new", "cat")], "cycle")],
 )
 def test_a_refused_addition_changes_nothing(model, edges, message):
     with pytest.raises(ValueError, match=message):
         model.extend(edges)
     assert len(model.names_) == len(model.loc_) == 5
+
+
+def test_a_misspelt_step_of_a_path_is_refused_but_another_number_is_none(tmp_path):
+    def read(*lines):
+        (tmp_path / "paths.txt").write_text("\n".join(lines))
+        return rg.Hierarchy.read(tmp_path / "paths.txt")
+
+    model = rg.HierarchyEmbedding(epochs=1)
+    model.fit(read("Shop > Paddling > Canoes", "Shop > Aisle 1 > Ropes"))
+    with pytest.raises(ValueError, match="Did you mean 'Shop > Paddling'"):
+        model.extend(read("Shop > Padling > Rafts"))
+    model.extend(read("Shop > Aisle 2 > Oars")).extend(read("Shop > Peddling > Kits"), force=True)
+    assert len(model.names_) == 9
+
+
+def test_a_new_tree_is_added_with_a_notice(model):
+    with pytest.warns(UserWarning, match="'plant' is added as a new root"):
+        model.extend([("fern", "plant")])
+    assert model.hierarchy_.roots == ["animal", "plant"]

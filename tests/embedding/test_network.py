@@ -26,9 +26,13 @@ def model(parts):
 def test_it_learns_the_edges_and_predicts_the_hidden_ones(model, parts):
     train, held = parts
     start = clone(model).set_params(epochs=1, learning_rate=1e-12).fit(train)
+    # The start is smoothed along the edges, which alone finds most of these cliques (.81).
     assert start.evaluate().mean_average_precision < 0.85
-    assert model.evaluate().mean_average_precision > 0.9
-    assert model.evaluate(held_out=held.edges).mean_average_precision > 0.6
+    assert model.evaluate().mean_average_precision > 0.99
+    shared = networks.two_steps(train.to_matrix(), len(train)).toarray()
+    shared += 1e-9 * np.random.default_rng(0).random(shared.shape)  # ties are broken by lot
+    allocation = graphs.held_out_map(shared.__getitem__, train, held)
+    assert model.evaluate(held_out=held.edges).mean_average_precision >= allocation
 
 
 @pytest.mark.parametrize("engine", ["compiled", "torch"])
@@ -86,6 +90,19 @@ def test_tiny_complete_and_scattered_graphs_work(edges, nodes, directed):
     )
 
 
+def test_a_directed_cycle_keeps_its_neighbours():
+    """It cannot keep its direction, which is why the triangle above is no cycle.
+
+    What tells an edge from its reverse is mostly that the target is the wider end, and around a
+    cycle not every node can be wider than the one before it.
+    """
+    ring = rg.Graph.from_edges([(i, (i + 1) % 8) for i in range(8)], directed=True)
+    model = rg.GraphEmbedding(epochs=60, random_state=0).fit(ring)
+    for node in ring:
+        scores = model.score([(node, (node + step) % 8) for step in range(1, 8)])
+        assert scores[0] > scores[1:-1].max()
+
+
 def test_an_interrupted_fit_goes_on_to_the_same_end(parts, tmp_path):
     def stop(epoch):
         if epoch.number == 2:
@@ -100,7 +117,7 @@ def test_an_interrupted_fit_goes_on_to_the_same_end(parts, tmp_path):
         model.fit(parts[1], checkpoint=tmp_path / "fit")
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_every_format_opens_whole(version):
     path = Path(__file__).parent / "saved" / f"graph-format-{version}.rown"
     model = rg.GraphEmbedding.load(path)

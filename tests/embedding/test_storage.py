@@ -1,4 +1,8 @@
+import contextlib
+import os
 import pickle
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +11,7 @@ import safetensors.numpy
 from torch.testing import assert_close
 
 import rown_geoopt as rg
-from rown_geoopt.embedding import storage
+from rown_geoopt.embedding import archive, storage
 
 NAMES = ["007", 7, "NA", "a\tb\n", "犬", "\udcff", "", 2**70]
 SAVED = Path(__file__).parent / "saved"
@@ -65,6 +69,76 @@ def test_format_3_still_opens_and_saves_its_words_again(tmp_path):
         assert h.former_ids == [(), (), ("X:1",), (), ()]
         score = model.distribution("mammal").log_prob(model.loc_[0]).item()
         assert score == pytest.approx(-1094.535315)
+
+
+def test_format_5_still_opens():
+    model = rg.HierarchyEmbedding.load(SAVED / "format-5-links.rown")
+    h = model.hierarchy_
+    assert h.names == ["X:2", "X:3", "X:4", "X:5", "X:9"]
+    assert h.reading == {"relations": ("is_a", "part_of"), "root": "X:2"}
+    assert h.related_synonyms == [(), ("near",), (), (), ()]
+    assert h.relations[2] == (("part_of", "X:3"),)
+    assert h.former_ids == [(), ("X:7",), (), ("X:7",), ()]
+    assert [(one.kind, one.node) for one in model.own_changes_] == [
+        ("added", "X:9"),
+        ("link added", "X:9"),
+    ]
+    assert model.threshold_ == pytest.approx(-359.2758)
+    assert model.is_a([("X:4", "X:2")]) == pytest.approx(-57.72636142)
+
+
+def test_a_model_of_the_margin_objective_opens_and_goes_on(tmp_path):
+    model = rg.HierarchyEmbedding.load(SAVED / "format-4-margin.rown")
+    assert model.objective == "margin"
+    assert model.is_a([("cat", "animal")]) == pytest.approx(-0.14146375)
+    model.extend([("kitten", "cat")]).save(tmp_path / "again")
+    assert rg.embedding.load(tmp_path / "again").parent("kitten") == "cat"
+
+
+def test_a_save_replaces_only_a_model(path, tmp_path):
+    model, table = rg.HierarchyEmbedding.load(path), tmp_path / "zoo.csv"
+    table.write_text('"rown_geoopt.HierarchyEmbedding",animal\n')
+    with pytest.raises(FileExistsError, match=r"not a model.*force"):
+        model.save(table)
+    assert table.read_text().endswith("animal\n")
+    model.save(table, force=True)
+    table.write_bytes(table.read_bytes()[:1000])  # a damaged model may be saved anew
+    model.save(table)
+    assert table.read_bytes() == path.read_bytes()
+
+
+def test_of_two_that_save_at_once_the_second_is_refused(path, monkeypatch):
+    """Threads will do, since each save opens the file, and so takes the lock, for itself."""
+    models, saved, write = [rg.HierarchyEmbedding.load(path) for _ in "ab"], [], archive.write
+    monkeypatch.setattr(archive, "write", lambda *given: (time.sleep(0.2), write(*given)))
+
+    def save(model):
+        with contextlib.suppress(FileExistsError):
+            model.save(path, force=True)
+            saved.append(model)
+
+    threads = [
+        threading.Thread(target=save, args=[model.extend([(name, "n5")])])
+        for model, name in zip(models, "ab", strict=True)
+    ]
+    for step in threading.Thread.start, threading.Thread.join:
+        list(map(step, threads))
+    [first] = saved
+    assert rg.HierarchyEmbedding.load(path).names_ == first.names_
+    first.extend([("c", "n5")]).save(path)  # its own save is no change by another
+    with pytest.raises(FileExistsError, match="has changed since"):
+        models[first is models[0]].save(path)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="permissions")
+def test_what_comes_of_a_private_model_is_private(path, tmp_path, dag):
+    path.chmod(0o600)
+    model = rg.HierarchyEmbedding.load(path)
+    model.hierarchy_.write(tmp_path / "hierarchy.csv")
+    model.update(dag)
+    model.save(tmp_path / "copy")
+    model.export(tmp_path / "vectors.csv")
+    assert {file.stat().st_mode & 0o777 for file in tmp_path.iterdir()} == {0o600}
 
 
 @pytest.mark.parametrize("length", [0, 5, 100, -1])

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import rown_geoopt as rg
+from rown_geoopt.hierarchy import edits
 
 CLASSES = [("mammal", "animal"), ("fish", "animal")]
 OLD = rg.Hierarchy.from_edges(
@@ -129,9 +130,82 @@ def test_an_interrupted_or_refused_update_leaves_the_model_whole(model):
     assert all(map(torch.equal, model.table_.parameters(), before.parameters()))
 
 
-def test_each_of_update_and_extend_points_to_the_other(model):
-    with pytest.warns(UserWarning, match="only 1 of the model's 7 nodes.*use extend"):
-        copy.deepcopy(model).update([("kitten", "cat")])
-    lacks = "2 of the old nodes, 3 of the old links, 1 of the old labels.*use update"
-    with pytest.warns(UserWarning, match="below further"), pytest.warns(UserWarning, match=lacks):
-        model.extend(NEW)
+def wide(size=100, edges=None, **texts):
+    """Leaves 10 and up, below the nodes 1 to 9."""
+    edges = edges or [(i, i % 9 + 1 if i > 9 else 0) for i in range(1, size)]
+    every = {name: f"text {name}" for edge in edges for name in edge}
+    kinds = dict.fromkeys(["labels", "definitions", "synonyms"], every) | texts
+    return rg.Hierarchy.from_edges(edges, **kinds)
+
+
+def moving(count):
+    return [(i, 0 if i < 10 + count else i % 9 + 1) for i in range(1, 100)]
+
+
+@pytest.mark.parametrize(
+    ("release", "message"),
+    [
+        (wide(89), "drop 11 of the 100 nodes, such as 89"),
+        (wide(edges=moving(10)), "drop 10 of the 99 links"),
+        (wide(definitions={}), "drop 100 of the 100 definitions"),
+        (wide(synonyms=dict.fromkeys(range(89), "a")), "drop 11 of the 100 lists of synonyms"),
+        (wide(labels={}), "drop 100 of the 100 labels"),
+    ],
+)
+def test_a_release_that_drops_over_a_tenth_needs_force(release, message):
+    model = rg.HierarchyEmbedding(3, epochs=1).fit(old := wide())
+    with pytest.raises(ValueError, match=f"(?s){message}.*force"):
+        model.update(release)
+    assert model.hierarchy_ is old
+    assert model.update(release, force=True)
+    assert model.hierarchy_ is release
+
+
+def test_a_tenth_a_handful_and_new_nodes_between_old_ones_are_no_loss():
+    between = [(i, -(i % 9 + 1) if i > 9 else 0) for i in range(1, 100)]
+    between += [(-i, i) for i in range(1, 10)]
+    for old, new in (100, wide(91)), (100, wide(edges=between)), (20, wide(15)):
+        assert rg.HierarchyEmbedding(3, epochs=1).fit(wide(old)).update(new)
+
+
+def test_a_small_model_does_not_lose_most_of_its_nodes(model):
+    with pytest.raises(ValueError, match=r"(?s)6 of the 7 nodes.*use extend"):
+        model.update([("kitten", "cat")])
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (edits.NewNode("lynx", "mammal"), "added 'lynx'"),
+        (edits.Link("whale", "mammal"), "link added 'whale' below 'mammal'"),
+        (edits.Merge("puss", "cat"), "merged 'puss'"),
+    ],
+)
+def test_a_release_may_not_undo_the_users_changes(model, tmp_path, edit, message):
+    model.revise(mine := edits.edited(OLD, [edit]))
+    model.save(tmp_path / "model")
+    model = rg.HierarchyEmbedding.load(tmp_path / "model")
+    assert not model.update(mine)  # a release that has them too does not make it forget
+    with pytest.raises(ValueError, match=f"undo . of your own changes: {message}"):
+        model.update(OLD)
+    model.update(OLD, force=True)
+    assert model.own_changes_ == []
+
+
+def test_extend_is_remembered_until_another_hierarchy_is_fitted(model):
+    model.extend([("lynx", "cat")]).fit(model.hierarchy_)
+    with pytest.raises(ValueError, match="added 'lynx'"):
+        model.update(OLD)
+    assert model.fit(OLD).own_changes_ == []
+
+
+def test_a_file_is_read_as_the_models_own_was(tmp_path):
+    terms = ["X:1", "X:2\nis_a: X:1", "X:3\nis_a: X:2", "X:4\nrelationship: part_of X:3"]
+    terms += ["X:5\nis_a: X:1", "X:6\nrelationship: part_of X:2"]
+    for name, count in ("old.obo", 5), ("new.obo", 6):
+        (tmp_path / name).write_text("".join(f"[Term]\nid: {term}\n\n" for term in terms[:count]))
+    old = rg.Hierarchy.read(tmp_path / "old.obo", relations=["is_a", "part_of"]).subtree("X:2")
+    rg.HierarchyEmbedding(3, epochs=1).fit(old).save(tmp_path / "model")
+    model = rg.HierarchyEmbedding.load(tmp_path / "model")
+    changes = model.update(tmp_path / "new.obo")
+    assert (changes.added, changes.removed, changes.moved) == (["X:6"], [], {})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,13 +13,14 @@ from ..._arguments import require_integer
 from ..._arrays import Array, Indices, Ragged
 from ...hierarchy import Hierarchy
 from ...hierarchy.arrays import reduction
+from .divergences import Divergences
 
 if TYPE_CHECKING:
     from ..model import HierarchyEmbedding
 
 _HELD_OUT = 20  # one pair in this many, for validation and again for the test
 _NEGATIVES_PER_END = 5
-_FOR_A_THRESHOLD = 5000  # true pairs
+_FOR_A_THRESHOLD, _RIVALS = 50, 30  # nodes, and the best false ancestors of each
 
 
 @dataclass(frozen=True)
@@ -127,13 +127,18 @@ class LinkSplit:
         )
 
 
-def own_threshold(hierarchy: Hierarchy, is_a: Callable[[Indices], Array]) -> float:
-    """The score that best tells the pairs of a hierarchy's closure from false ones, by F1."""
-    closure, random = hierarchy.closure, np.random.default_rng(0)
-    pairs = np.column_stack([closure.owners, closure.values])
-    sample = random.permutation(pairs)[:_FOR_A_THRESHOLD]
-    positives, negatives = is_a(sample), is_a(_corrupt(sample, pairs, len(hierarchy), random))
-    return max(_best_threshold(positives, negatives)[0], float(positives.min()))
+def own_threshold(hierarchy: Hierarchy, is_a: Divergences) -> float:
+    """The score that tells some nodes' ancestors from all other nodes with the best F1."""
+    inner = np.random.default_rng(0).permutation(np.flatnonzero(hierarchy.depth))
+    true, false = [], []
+    for node in inner[:_FOR_A_THRESHOLD]:
+        pairs = np.column_stack(np.broadcast_arrays(node, np.arange(len(hierarchy))))
+        above = hierarchy.closure.row(node)
+        others = np.delete(pairs, [node, *above], axis=0)
+        true.append(is_a.of(pairs[above]))
+        false.append(is_a.of(others[is_a.best(others, _RIVALS)]))
+    positives = np.concatenate(true)
+    return max(_best_threshold(positives, np.concatenate(false))[0], float(positives.min()))
 
 
 def _too_shallow(n_pairs: int) -> ValueError:

@@ -10,6 +10,7 @@ from ..._arguments import require_choice, require_integer, require_positive
 from ..._devices import Device, as_device
 from ..._team import Group, Team
 from ...distributions.families import get_family
+from ...io.atomic import limited_to
 from ...nn import DistributionEmbedding
 from .. import backends
 from .checkpoints import Checkpoint, Snapshot
@@ -65,7 +66,8 @@ def run(
     state.broadcast()
     for epoch in training:
         if file is not None:
-            file.save_if_due()
+            with limited_to(graph._permissions):
+                file.save_if_due()
         if callback is not None:
             callback(epoch)
     return training.table.cpu()

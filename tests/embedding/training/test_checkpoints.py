@@ -80,10 +80,11 @@ def test_format_1_still_resumes(tmp_path):
     assert_close(again.table_.state_dict(), ended.table_.state_dict())
 
 
-def test_format_2_still_resumes(tmp_path):
+@pytest.mark.parametrize("version", [2, 3])
+def test_later_formats_still_resume(tmp_path, version):
     h = rg.Hierarchy.from_edges([("cat", "mammal"), ("mammal", "animal"), ("bird", "animal")])
     model = rg.HierarchyEmbedding(2, epochs=4, random_state=0)
-    assert resume(model, h, shutil.copy(SAVED / "format-2.checkpoint", tmp_path)) == [3, 4]
+    assert resume(model, h, shutil.copy(SAVED / f"format-{version}.checkpoint", tmp_path)) == [3, 4]
     ended = rg.HierarchyEmbedding.load(SAVED / "format-4-rown.rown")
     assert_close(model.table_.state_dict(), ended.table_.state_dict())
     for one in model, ended:  # the file remembers that it lies in wedges

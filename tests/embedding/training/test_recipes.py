@@ -49,7 +49,8 @@ def test_no_stranger_lies_in_a_nodes_wedge(seed, reach):
 def test_training_improves_on_the_wedges_and_both_engines_agree(mammals, dag):
     start = rg.HierarchyEmbedding(2, **UNTRAINED).fit(mammals)
     model = rg.HierarchyEmbedding(2, random_state=0).fit(mammals)
-    assert 0.9 < start.evaluate().mean_average_precision < model.evaluate().mean_average_precision
+    assert 0.98 < start.evaluate().mean_average_precision < 0.99
+    assert model.evaluate().mean_average_precision > 0.995
     assert not np.allclose(model.vectors(), start.vectors())
     tables = [
         rg.HierarchyEmbedding(2, epochs=2, engine=engine, random_state=0).fit(dag).table_
