@@ -66,7 +66,7 @@ def main() -> None:
     print_ratio("fused / geoopt's Adam step", *(step_seconds(kind, len(h)) for kind in optimizers))
     print_row(len(h), *against_opentsne(model))
     distribution_benchmark.main()
-    start_up.main()
+    start_up.main([])
 
 
 if __name__ == "__main__":

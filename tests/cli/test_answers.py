@@ -43,7 +43,7 @@ def test_query_tells_facts_from_guesses(rown, tmp_path):
         "Definition     A \ufffd[2Jpet",
         "Synonyms       cat; puss",
         "Former ids     z",
-        "Parents        'a', 'b'",
+        "Parents        'b', 'a'",
     ]
     assert sorted(line.split()[1] for line in ancestors.splitlines()[1:]) == ["'a'", "'b'"]
     assert "Parents        none: it is a root" in rown("query pets a").stdout
@@ -57,7 +57,7 @@ def test_query_tells_facts_from_guesses(rown, tmp_path):
         "synonyms": ["cat", "puss"],
         "former_ids": ["z"],
         "descendants": [],
-        "parents": [{"name": "a", "label": "a"}, {"name": "b", "label": "b"}],
+        "parents": [{"name": "b", "label": "b"}, {"name": "a", "label": "a"}],
     }
 
 
