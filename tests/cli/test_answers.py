@@ -110,6 +110,7 @@ def test_export_writes_the_hierarchy_with_the_users_changes(rown, model, tmp_pat
     model.extend([("6", "3")]).save("zoo")
     assert rown("export zoo --hierarchy -o mine.csv").stdout.endswith("6 nodes and 5 links\n")
     assert "undo 2 of your own changes" in rown("update zoo zoo.csv -o zoo").stderr
+    assert "holds changes of yours" in rown("embed zoo.csv -o zoo").stderr
     assert "has changed" in rown("update zoo mine.csv -o zoo").stdout
     assert "Removed" in rown("update zoo zoo.csv -o zoo --force").stdout
 
