@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -50,7 +51,7 @@ def query(
     if pairs is not None:
         from ..io.reading import read_pairs
 
-        columns = {"child_column": child_column, "parent_column": parent_column}
+        columns: dict[str, Any] = {"child_column": child_column, "parent_column": parent_column}
         options = ReadOptions(**columns, encoding=encoding, separator=separator, sheet=sheet)
         asked = read_pairs(pairs, options)
     loaded = rg.embedding.load(model)
@@ -146,7 +147,7 @@ def _print_relatives(model: "rg.HierarchyEmbedding", name: str, top: int, as_jso
 
     hierarchy, row = model.hierarchy_, model.hierarchy_.index(name)
     parents = [_node(model, parent) for parent in hierarchy.parents(name)]
-    answers = _node(model, name) | {
+    answers: _Entry = _node(model, name) | {
         "definition": hierarchy.definitions[row],
         "synonyms": hierarchy.synonyms[row],
         "former_ids": hierarchy.former_ids[row],
@@ -199,7 +200,7 @@ def _title(node: _Entry) -> str:
     return describe(node["name"], one_line(node["label"]))
 
 
-_ANSWERS = {
+_ANSWERS: dict[str, Callable[..., None]] = {
     "HierarchyEmbedding": _print_relatives,
     "GraphEmbedding": _print_links,
     "WordEmbedding": words.query,

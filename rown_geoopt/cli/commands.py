@@ -98,7 +98,11 @@ def embed(
     require_positive("--checkpoint-every", checkpoint_every)
     if learning_rate is not None:
         require_positive("--learning-rate", learning_rate)
-    of_graphs = {"objective": objective, "learning_rate": learning_rate, "batch_size": batch_size}
+    of_graphs: dict[str, Any] = {
+        "objective": objective,
+        "learning_rate": learning_rate,
+        "batch_size": batch_size,
+    }
     flags.require_suited(text, root=root, sample=sample, **of_graphs)
     if text and (file is None or under_torchrun()):
         raise ValueError("--text needs a FILE or a folder, and runs as one process.")

@@ -60,6 +60,8 @@ class Embedding:
     nodes_: Any
     _file: ClassVar[archive.Kind]
     _origin = storage.Origin()
+    _stored: Rows
+    """What the file held, which serves until `table_` is first used."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The settings, by name."""
@@ -159,7 +161,8 @@ class Embedding:
 
     def _divergences(self, noise: Array) -> Divergences:
         def on_engine(pairs: Indices, noise: Array) -> Array:
-            return self._backend().estimate(*(self._members[ends] for ends in pairs.T), noise)
+            sources, targets = (self._members[ends] for ends in pairs.T)
+            return self._backend().estimate(sources, targets, noise)
 
         return Divergences(self._rows, noise, on_engine)
 

@@ -88,7 +88,9 @@ def pack(nodes: Nodes) -> dict[str, Array]:
 def unpack(arrays: dict[str, Array]) -> Nodes:
     """The inverse of `pack`. It takes its own entries out of ``arrays``."""
     own = {key: arrays.pop(key) for key in stored.KEYS if key in arrays}
-    data = {k: archive.decode(v) if v.dtype == np.uint8 else v for k, v in own.items()}
+    data: dict[str, Any] = own | {
+        key: archive.decode(array) for key, array in own.items() if array.dtype == np.uint8
+    }
     return stored.from_data(data) if "edges" in data else Nodes(data["names"])
 
 
