@@ -11,6 +11,8 @@ from .surroundings import Surroundings
 _LARGEST_GROUP = 8
 """More nodes than this share a name such as "Other", or a stock definition, on purpose."""
 _LEAST_SCORE = 0.4
+_OF_A_NAME = 0.6
+"""The weight of a shared name. Without one, a shared definition is no reason to merge."""
 _OF_EQUAL_LABELS = 0.8
 """The least score of two unrelated nodes with one label, whatever their texts or places."""
 Change = frozenset[frozenset[str]]
@@ -46,7 +48,7 @@ def find(around: Surroundings, nearest: Iterable[tuple[int, int]]) -> Iterator[F
             name = next((name for name in words[a].names if name.casefold() in spellings[b]), None)
             shared = f"the name '{name}'" if name else "one name, but for plurals or punctuation"
             is_usual = first == second or name in (words[a].names[0], words[b].names[0])
-            reasons[f"Both have {shared}."] = 0.6 if is_usual else 0.3
+            reasons[f"Both have {shared}."] = _OF_A_NAME if is_usual else 0.3
         elif not any(change):
             if _is_reworded(first, second):
                 reasons["Their names have the same words, in another order."] = 0.3
@@ -56,7 +58,7 @@ def find(around: Surroundings, nearest: Iterable[tuple[int, int]]) -> Iterator[F
         if not (reasons or is_defined_alike) and set(first) & set(second):
             continue
         is_related = evidence.closure[[a, b], [b, a]].any() or around.related[a, b]
-        is_duplicate = bool(reasons) or not is_defined_alike
+        is_duplicate = not is_defined_alike or _OF_A_NAME in reasons.values()
         if is_defined_alike:
             reasons["They have the same definition."] = 0.35
         if any(change) and distinct[change] > 1 + synonymous[change]:

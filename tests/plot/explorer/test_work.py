@@ -7,7 +7,9 @@ import pytest
 from matplotlib import colormaps
 
 import rown_geoopt as rg
+from rown_geoopt.words import WordEmbedding
 from tests.plot.explorer.conftest import PHONE
+from tests.words.test_model import SAVED as WORDS
 
 LONG = "Abnormality of the musculoskeletal system, of kind"
 
@@ -304,11 +306,6 @@ def test_a_network_shows_its_edges_with_their_directions_and_weights(visit):
     graph = rg.Graph.from_edges([*edges, ("c", "b", 3)], directed=True)
     seen = visit(rg.plot.explore(rg.GraphEmbedding(2, epochs=5, random_state=0).fit(graph)))
     assert "depth" not in seen.texts("#coloring option")
-    palette = seen.page.locator(".swatch").evaluate_all(
-        "(all) => all.map((s) => s.style.background)"
-    )
-    assert len(seen.labels("plain")) >= 3
-    assert set(seen.colors()) <= set(palette)  # named points keep their colours
     seen.search("b")
     assert seen.texts("#details h3") == [
         *("Edges to (1), with weights", "Edges from (2), with weights"),
@@ -318,6 +315,15 @@ def test_a_network_shows_its_edges_with_their_directions_and_weights(visit):
     assert {text[0] for text in seen.texts("#neighbours button") if "no edge" in text} == {"a", "d"}
 
 
+def test_named_points_keep_their_colours(visit):
+    points = [[0.5, 0.1], [-0.5, 0.2], [0.1, -0.6]]
+    scene = rg.plot.Scene(points, names=list("abc"), colorings={"kind": list("xyz")})
+    seen = visit(rg.plot.explore(scene))
+    seen.go("color=depth")  # where no class is named
+    assert sorted(seen.labels("plain")) == list("abc")
+    assert seen.colors()[[0, 2]].tolist() == ["rgb(68, 1, 84)", "rgb(253, 231, 37)"]
+
+
 def test_points_without_a_root_show_no_depth(visit):
     scene = rg.plot.Scene(np.random.default_rng(0).normal(size=(40, 4)), "euclidean")
     seen = visit(rg.plot.explore(scene, ["cosne", "pca"]))
@@ -325,3 +331,11 @@ def test_points_without_a_root_show_no_depth(visit):
     assert seen.labels("faint") == []  # the rings' numbers
     assert "no root" in seen.page.inner_text("#caption")
     assert np.ptp(seen.pixels(), axis=0).max() > 400
+
+
+def test_a_word_has_neighbours_and_no_links(visit):
+    model = WordEmbedding.load(WORDS)
+    seen = visit(rg.plot.explore(model, "pca"))
+    seen.search(word := model.names_[5])
+    assert seen.texts("#details :is(h2, h3)") == [word, "Nearest in the original space"]
+    assert seen.page.url.endswith(f"#node={word}")
