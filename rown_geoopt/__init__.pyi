@@ -10,6 +10,7 @@ from . import optim as optim
 from . import placement as placement
 from . import plot as plot
 from . import reduction as reduction
+from . import words as words
 from ._devices import cuda_kernels as cuda_kernels
 from .distributions import DiagonalWrappedNormal as DiagonalWrappedNormal
 from .distributions import FullWrappedNormal as FullWrappedNormal
@@ -25,9 +26,11 @@ from .geometry import frechet_mean as frechet_mean
 from .hierarchy import Graph as Graph
 from .hierarchy import Hierarchy as Hierarchy
 from .mixture import HyperbolicMixture as HyperbolicMixture
+from .placement import Marks as Marks
 from .placement import TermPlacer as TermPlacer
 from .reduction import COSNE as COSNE
 from .reduction import HTSNE as HTSNE
 from .reduction import HoroPCA as HoroPCA
+from .words import WordEmbedding as WordEmbedding
 
 __version__: str

@@ -9,8 +9,8 @@ import rown_geoopt as rg
 
 ROOT = Path(__file__).parent.parent
 ROOMS = [
-    *("cli", "plot", "placement", "datasets", "embedding", "mixture", "reduction", "nn"),
-    *("hierarchy", "distributions", "optim", "geometry", "io", "_kernels"),
+    *("cli", "plot", "placement", "datasets", "words", "embedding", "mixture", "reduction"),
+    *("nn", "hierarchy", "distributions", "optim", "geometry", "io", "_kernels"),
 ]
 STUB = (ROOT / "rown_geoopt/__init__.pyi").read_text(encoding="utf-8")
 ROOM_OF = {name: room for room, name in re.findall(r"from \.(\w+) import (\w+)", STUB)}
