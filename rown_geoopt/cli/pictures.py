@@ -16,7 +16,7 @@ from ..io.pictures import require_picture_path as require_picture
 from .app import command_with
 from .console import Force, progress, require_output
 from .launch import Engine
-from .reading import plain_warnings
+from .reading import AsIs, Encoding, Separator, Sheet, plain_warnings
 
 METHODS = "cosne, htsne, horopca, umap, tsne, pca, tsne-naive, umap-naive"
 _USUAL_METHODS = "cosne", "htsne", "horopca", "pca", "tsne", "umap"
@@ -60,7 +60,8 @@ class LayoutFlags:
         ),
     ] = None
     perplexity: Annotated[
-        float | None, Option(help="About how many neighbours attract a point.", show_default="30")
+        float | None,
+        Option(help="About how many neighbours attract a point.", show_default="15 or 30"),
     ] = None
     affinity: Annotated[
         str,
@@ -91,7 +92,10 @@ class LayoutFlags:
         None
     )
     label_column: Annotated[str | None, _points("The same for the classes to colour by.")] = None
-    encoding: Annotated[str | None, _points("That of the text, as shift_jis.", "guessed")] = None
+    encoding: Encoding = None
+    separator: Separator = None
+    sheet: Sheet = None
+    as_is: AsIs = False
 
     @property
     def style(self) -> dict[str, Any]:
@@ -106,9 +110,8 @@ class LayoutFlags:
             "k": self.k,
             "metric": self.metric,
         }
-        columns = {
-            name: getattr(self, name) for name in ("name_column", "label_column", "encoding")
-        }
+        names = "name_column", "label_column", "encoding", "separator", "sheet", "as_is"
+        columns = {name: value for name in names if (value := getattr(self, name))}
         from ..io.points.h5ad import is_hdf5  # loads NumPy
 
         if holds_model(source, use_rep=self.use_rep, **space, **columns):
@@ -130,14 +133,13 @@ class LayoutFlags:
         return scene if self.root is None else scene.rooted_at(self.root)
 
     def _read_cells(self, source: Path, space: dict[str, Any]) -> "rg.plot.Scene":
-        from ..io.points.h5ad import read_cells, read_values
+        from ..io.points.h5ad import read_cells, read_colorings
 
         options = self.name_column, self.label_column, self.use_rep
         points = read_cells(source, *options, distances=self.input_space == "precomputed")
         scene = rg.plot.Scene.from_points(points, **space)
         is_depth = self.color == "depth" and self.root is not None
-        if self.color is not None and self.color not in scene.colorings and not is_depth:
-            scene.colorings[self.color] = read_values(source, self.color)
+        scene.colorings.update(read_colorings(source, None if is_depth else self.color))
         return dataclasses.replace(scene, shows_names=self.name_column is not None)
 
     def lay_out(

@@ -7,6 +7,8 @@ from ..hierarchy import Graph, Hierarchy
 from ..hierarchy.arrays import levels
 from .colors import PALETTE
 
+_LEAST_FOLLOWING = 3  # nodes, of a hub
+
 
 def top_branches(hierarchy: Hierarchy) -> Indices:
     """The top node of each node's branch, or -1, following each node's deepest parent.
@@ -38,7 +40,16 @@ def top_branches(hierarchy: Hierarchy) -> Indices:
 
 
 def top_hubs(graph: Graph) -> Indices:
-    """As `top_branches`, in the graph's spanning forest."""
-    parent = graph.forest
+    """As `top_branches`, in the graph's spanning forest.
+
+    The root of a tree that was split into branches is the greatest hub, and keeps the rest of it.
+    """
+    parent, size = graph.forest, len(graph)
     children = np.flatnonzero(parent >= 0)
-    return top_branches(Hierarchy(range(len(graph)), np.column_stack([children, parent[children]])))
+    hubs = top_branches(Hierarchy(range(size), np.column_stack([children, parent[children]])))
+    hubs[np.bincount(hubs + 1, minlength=size + 1)[hubs + 1] < _LEAST_FOLLOWING] = -1
+    root = np.where(parent < 0, np.arange(size), parent)
+    while (root[root] != root).any():
+        root = root[root]
+    is_large = np.bincount(root, minlength=size)[root] >= max(_LEAST_FOLLOWING, size / 5)
+    return np.where((hubs < 0) & is_large, root, hubs)

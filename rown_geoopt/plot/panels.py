@@ -77,7 +77,8 @@ def disk(
     project = View(cloud, scale, root, center, has_depth)
     if center is not None:
         marks.focus(project.radii)
-    ax, places = _blank(ax, (0.0, 0.0), 1.0), project(cloud)
+    places = project(cloud)
+    ax = _blank(ax, *(((0.0, 0.0), 1.0) if project.disk.has_rim else _frame(places)))
     _draw_guides(ax, project.disk, places)
     marks.draw_edges(ax, project(curves.geodesics(*cloud.points[marks.edges.T])))
     if curves.is_mixture(distributions):
@@ -120,8 +121,7 @@ def plane(
     """Draw a flat layout, such as t-SNE's, in the style and with the options of `disk`."""
     cloud = as_layout(points, "euclidean")
     marks, places = _Marks(cloud, colors, names, importance, edges, max_labels), cloud.to_array()
-    middle = (places.min(0) + places.max(0)) / 2 if root is None else cloud.centre(root).numpy()
-    ax = _blank(ax, middle, float(np.abs(places - middle).max()) or 1.0)
+    ax = _blank(ax, *_frame(places, None if root is None else cloud.centre(root).numpy()))
     ax.set_frame_on(True)
     ax.spines[:].set(color=_GUIDES)
     _caption(ax, "The Euclidean plane.")
@@ -188,6 +188,12 @@ class _Marks:
         captions = [] if classes is None else classes.captions(self._cloud, names)
         order = np.lexsort([radii, -self._importance, radii > 0])
         return captions + ([] if names is None else [(row, str(names[row])) for row in order])
+
+
+def _frame(places: np.ndarray, middle: Any = None) -> tuple[Any, float]:
+    """The middle of a square round the places, and half its side, with room for their names."""
+    middle = (places.min(0) + places.max(0)) / 2 if middle is None else middle
+    return middle, 1.04 * float(np.abs(places - middle).max()) or 1.0
 
 
 def _blank(ax: Axes | None, middle: Sequence[float] | np.ndarray, reach: float) -> Axes:

@@ -29,7 +29,7 @@ _BARCODE = re.compile("[ACGT]{12}")
 _MEANINGS = {
     "branch": "a node with several parents counts under the deepest",
     "spread": "the root mean square distance of a node's samples from its mean",
-    "hub": "a node that is reached by following each node's strongest tie to a busier one",
+    "hub": "the first one that is reached by following strongest ties to busier nodes",
     "degree": "the number of edges",
 }
 
@@ -242,8 +242,8 @@ class Scene:
 
 @singledispatch
 def _structure(nodes: object, shown: list[str]) -> dict[str, Any]:
-    """The fields of a scene that a model's nodes give. Words give none."""
-    return {"colorings": {}}
+    """The fields of a scene that a model's nodes give. Words come with the most frequent first."""
+    return {"colorings": {}, "importance": np.arange(len(shown))[::-1]}
 
 
 @_structure.register

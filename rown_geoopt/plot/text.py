@@ -28,6 +28,8 @@ _PLACES = (
     (0, -1, "center", "top"),
     (1, 0, "left", "center"),
     (-1, 0, "right", "center"),
+    (0, 4, "center", "bottom"),
+    (0, -4, "center", "top"),
 )
 _GAP, _MARGIN = 3.5, 3.0  # points
 

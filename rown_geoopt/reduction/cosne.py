@@ -4,7 +4,7 @@ import dataclasses
 import math
 import sys
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
@@ -47,13 +47,15 @@ class COSNE(Reducer):
         2 or 3.
     perplexity
         About how many neighbours a point attracts; from 1 to the number of other points.
+        ``"auto"`` is 30, or 15 where the hierarchy term competes with the neighbours and no
+        trajectory is kept; and at most a third of the points.
     affinity
         ``"gaussian"`` takes the input's own distances. ``"diffusion"`` keeps a trajectory whole: it
         takes path lengths on a connected graph of ``perplexity / 2`` neighbours, for P and for
         depth, and also holds each point at its path lengths from 64 landmarks. ``"auto"`` takes it
         for flat points with a root.
     radius_scale
-        Multiplies the input's radii; the paper's is 1. ``"auto"`` enlarges them up to four times,
+        Multiplies the input's radii; the paper's is 1. ``"auto"`` enlarges them up to six times,
         which gives neighbours room. ``"picture"`` lays out for a still picture, in which
         `rown_geoopt.plot.disk` stretches the radii. Both keep points without depth near the
         origin, where the disk is flat. With a given ``gamma`` or the norm term, both mean 1.
@@ -86,7 +88,7 @@ class COSNE(Reducer):
         ``"radius"`` for the mean of (r(x) - r(y))², in hyperbolic distances from the origin, or
         ``"norm"`` for the paper's mean of (|x|² - |y|²)², in the unit ball.
     early_exaggeration
-        Multiplies the attraction in the first iterations.
+        Multiplies the attraction at first, and fades. ``"auto"`` is 2, or 12 without depth.
     learning_rate
         About the length of a step, up to 2. ``"auto"`` is 0.15, or less for a small layout.
     max_iter
@@ -113,7 +115,7 @@ class COSNE(Reducer):
         The layout, strictly inside the unit ball.
     kl_divergence_, hierarchy_loss_ : float
         The two terms at the end, without their weights.
-    gamma_, hierarchy_weight_, affinity_, engine_, n_iter_, root_
+    perplexity_, gamma_, hierarchy_weight_, affinity_, engine_, n_iter_, root_
         What was used.
     search_recall_ : float or None
         The share of 200 points' true neighbours that an approximate search found; None if the
@@ -128,7 +130,7 @@ class COSNE(Reducer):
     """
 
     _: dataclasses.KW_ONLY
-    perplexity: float = 30.0
+    perplexity: float | str = "auto"
     affinity: str = "auto"
     radius_scale: float | str = "auto"
     root: int | str | None = None
@@ -137,7 +139,7 @@ class COSNE(Reducer):
     kl_weight: float = 1.0
     hierarchy_weight: float | str = "auto"
     hierarchy_term: str = "radius"
-    early_exaggeration: float = 2.0
+    early_exaggeration: float | str = "auto"
     learning_rate: float | str = "auto"
     max_iter: int = 750
     tol: float = 0.01
@@ -169,8 +171,9 @@ class COSNE(Reducer):
         self._cloud, self._graph = given, None
         self.search_recall_: float | None = None
         self.affinity_ = "diffusion" if self._diffuses(not given.has_depth) else "gaussian"
-        cloud = self._connect(given) if self.affinity_ == "diffusion" else given
         has_depth = given.has_depth or self.root_ is not None
+        self.perplexity_ = self._perplexity(len(given), has_depth)
+        cloud = self._connect(given) if self.affinity_ == "diffusion" else given
         with one_thread():
             self._view = self._viewpoint(cloud, has_depth)
             radii, directions, first_radii = self._start(cloud, has_depth)
@@ -215,7 +218,7 @@ class COSNE(Reducer):
             links = nearest(cloud, self._cloud, self._n_links(len(old)))
             cloud = Paths(links.as_matrix(len(old)), self._graph)
         found = nearest(cloud, old, self._n_neighbours(len(fitted), "compiled"))
-        p = affinities.conditional(found, len(fitted), self.perplexity)
+        p = affinities.conditional(found, len(fitted), self.perplexity_)
         radii = self._view(cloud).radii
         weight = 2 * self.hierarchy_weight_  # a lone point strays from its depth more easily
         loss = self._loss(self.engine_, p, self.gamma_, radii, weight)
@@ -280,7 +283,7 @@ class COSNE(Reducer):
             directions, gamma = seen.directions, FLAT_RADIUS / len(cloud) ** (1 / self.n_components)
         else:
             directions = first_directions(seen, self.n_components, random)
-            gamma = fitting_gamma(polar(seen.radii, directions), self.perplexity)
+            gamma = fitting_gamma(polar(seen.radii, directions), self.perplexity_)
         self.gamma_ = gamma if self.gamma == "auto" else float(self.gamma)
         if self.init is not None:
             start = given_start(self.init, (len(cloud), self.n_components), self.root_)
@@ -295,11 +298,11 @@ class COSNE(Reducer):
     def _affinities(self, cloud: PointSet, engine: str) -> csr_array:
         count, joint = self._n_neighbours(len(cloud) - 1, engine), backends.load(engine).joint
         if joint is not None and isinstance(cloud, Cloud):
-            return joint(type(cloud)(cloud.points.to(self.device)), count, self.perplexity)
+            return joint(type(cloud)(cloud.points.to(self.device)), count, self.perplexity_)
         search = Search(cloud, count)
         if search.recall is not None:
             self.search_recall_ = search.recall
-        return affinities.joint_from(search, self.perplexity, engine == "compiled")
+        return affinities.joint_from(search, self.perplexity_, engine == "compiled")
 
     def _landmarks(self, cloud: PointSet) -> Landmarks | None:
         if self._graph is None or not isinstance(cloud, Paths):
@@ -319,14 +322,17 @@ class COSNE(Reducer):
         fitting = 0.15 * min(1.0, max(mean_radius, gamma) / 2)
         rate = fitting if self.learning_rate == "auto" else float(self.learning_rate)
         reweigh = self.hierarchy_weight == "auto" and weight > 0
-        return DescentPlan(rate, self.early_exaggeration, self.max_iter, reweigh, mean_radius)
+        is_free = not weight and self._view.scale < FLAT_RADIUS and self._graph is None
+        usual, given = 12.0 if is_free else 2.0, self.early_exaggeration
+        exaggeration = usual if given == "auto" else float(given)
+        return DescentPlan(rate, exaggeration, self.max_iter, reweigh, mean_radius)
 
     def _validate(self, n_points: int) -> None:
         if self.n_components not in (2, 3):
             raise ValueError(f"n_components must be 2 or 3, got {self.n_components}.")
         require_choice("affinity", self.affinity, AFFINITIES)
-        affinities.require_perplexity(self.perplexity, n_points)
-        require_positive("early_exaggeration", self.early_exaggeration)
+        if self.perplexity != "auto":
+            affinities.require_perplexity(cast(float, self.perplexity), n_points)
         require_integer("max_iter", self.max_iter)
         require_not_negative("tol", self.tol)
         require_not_negative("kl_weight", self.kl_weight)
@@ -334,6 +340,7 @@ class COSNE(Reducer):
         for name, require in (
             ("gamma", require_positive),
             ("learning_rate", require_positive),
+            ("early_exaggeration", require_positive),
             ("hierarchy_weight", require_not_negative),
         ):
             if getattr(self, name) != "auto":
@@ -346,13 +353,19 @@ class COSNE(Reducer):
                 f"; got {self.learning_rate}. Try 'auto'."
             )
 
+    def _perplexity(self, n_points: int, has_depth: bool) -> float:
+        if self.perplexity != "auto":
+            return float(self.perplexity)
+        is_held = has_depth and self.affinity_ == "gaussian" and self.hierarchy_weight != 0
+        return min(affinities.fitting_perplexity(n_points), 15.0 if is_held else 30.0)
+
     def _n_neighbours(self, n_others: int, engine: str) -> int:
         if engine == "exact" and n_others < _DENSE_UP_TO:
             return n_others
-        return min(n_others, math.ceil(3 * self.perplexity))
+        return min(n_others, math.ceil(3 * self.perplexity_))
 
     def _n_links(self, n_points: int) -> int:
-        return min(n_points - 1, max(5, math.ceil(self.perplexity / 2)))
+        return min(n_points - 1, max(5, math.ceil(self.perplexity_ / 2)))
 
     def _fitting_weight(self, term: str, radii: Tensor, gamma: float) -> float:
         return depth.first_weight(depth.RESIDUALS[term], radii, gamma) * (self.kl_weight or 1.0)

@@ -17,6 +17,7 @@ from .loss import ADVICE, Landmarks, LayoutLoss
 LONGEST_STEP = 2
 _WARM_UP, _COOLING = 120, 150  # iterations, where max_iter has room for them
 _ROUGH_UNTIL = 2 / 3  # of the cooling; before, the steps overshoot by more than the forces err
+_EXAGGERATED = 0.7  # of the warm-up
 _PLACING = 60
 _REPORT_EVERY = 25
 _REWEIGH_EVERY = 5
@@ -138,7 +139,7 @@ class Descent:
             gamma=self._loss.gamma * _FIRST_GAMMA ** (1 - progress),
             scale=self._first_scale + (1 - self._first_scale) * progress,
             hierarchy_weight=self._loss.hierarchy_weight * max(progress, 0.1),
-            exaggeration=float(self._plan.exaggeration) if progress < 0.4 else 1.0,
+            exaggeration=float(self._plan.exaggeration) ** max(0.0, 1 - progress / _EXAGGERATED),
         )
 
 

@@ -89,7 +89,8 @@ def fit(X: Any, method: str, **settings: Any) -> Result:
     size = X.shape[0] if hasattr(X, "shape") else len(X)
     device, engine = as_device(settings.get("device", "cpu")), settings.get("engine", "auto")
     fitting = {"perplexity": fitting_perplexity(size), "n_neighbors": max(2, min(15, size - 1))}
-    reducer = make_reducer(method, **fitting | settings)
+    is_fitting = isinstance(make_reducer(method), COSNE)  # it chooses its own perplexity
+    reducer = make_reducer(method, **({} if is_fitting else fitting) | settings)
     is_flat = reducer.input_space in ("euclidean", "precomputed")
     is_diffusion = isinstance(reducer, COSNE) and reducer._diffuses(is_flat)
     _warm_up(method, size > EXACT_UP_TO, device, engine, is_diffusion)

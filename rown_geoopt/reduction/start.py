@@ -74,7 +74,7 @@ def fitting_gamma(spread: Cloud, perplexity: float) -> float:
     rows = torch.arange(0, len(spread), max(1, len(spread) // 1000))
     reach = nearest_others(spread, min(10, len(spread) - 1), rows).distances[:, -1]
     reach = reach[reach > 0]
-    gamma = min(0.45 * float(reach.median()), 0.6) if len(reach) else 0.1
+    gamma = min(0.45 * float(reach.median()), 0.4) if len(reach) else 0.1
     if (excess := 1.5 * perplexity / (len(spread) - 1) - 0.5) <= 0:
         return gamma
     return max(gamma, 1.5 * excess**1.5 * float(np.median(spread[rows].all_distances())))

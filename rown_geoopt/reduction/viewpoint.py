@@ -15,7 +15,7 @@ FLAT_RADIUS = 0.25
 """So near the origin, hyperbolic distances are within 1% of flat ones."""
 
 _MEDIAN_RADIUS = 2.5
-_ROOMY_RADIUS, _MOST_ENLARGED = 8.0, 4.0
+_ROOMY_RADIUS, _MOST_ENLARGED = 8.5, 6.0
 _RESOLVED_RADIUS = 20.0  # float64 places a point this far out to 1e-7
 _KNEE = 10.0
 
@@ -53,7 +53,8 @@ class Viewpoint:
         """With greater radii, since a plane has far less room at one radius than the input has."""
         radii = self._radii(cloud.radii_from(self.centre)).clamp(min=1e-300)
         most = min(_MOST_ENLARGED, _RESOLVED_RADIUS / float(radii.max()))
-        return replace(self, scale=max(1.0, min(most, _ROOMY_RADIUS / float(radii.median()))))
+        roomy = max(_ROOMY_RADIUS, 0.8 * math.log(len(cloud)))  # a ring's length grows as e^r
+        return replace(self, scale=max(1.0, min(most, roomy / float(radii.median()))))
 
     def flattened(self) -> Self:
         """For flat points, with radii so small that the layout is flat too."""

@@ -1,11 +1,14 @@
+import re
 from collections import Counter
 
+import networkx
 import numpy as np
 import pytest
 
 import rown_geoopt as rg
 from rown_geoopt.plot import Scene
-from rown_geoopt.plot.branches import top_branches
+from rown_geoopt.plot.branches import top_branches, top_hubs
+from rown_geoopt.plot.colors import Coloring
 from tests.points import branching_points
 
 
@@ -34,6 +37,38 @@ def test_branches_of_small_graphs(edges, expected):
 def test_a_top_level_of_twenty_has_twenty_branches():
     edges = [(f"{top}.{leaf}", str(top)) for top in range(20) for leaf in range(3)]
     assert len(set(top_branches(rg.Hierarchy.from_edges(edges)))) == 20
+
+
+def test_a_hub_is_the_first_on_the_way_along_strongest_ties():
+    graph = rg.Graph.from_networkx(networkx.les_miserables_graph())
+    hubs, parent = top_hubs(graph), graph.forest
+    assert graph.names[hubs[graph.index("Valjean")]] == "Valjean"
+    for node, hub in enumerate(hubs):
+        while node >= 0 and node not in hubs:
+            node = parent[node]
+        assert hub == node
+
+
+def test_a_few_outliers_do_not_take_the_whole_scale():
+    values = np.append(np.linspace(1, 2, 98), [-50.0, 1e3])
+    assert len(np.unique(Coloring(values, 100).rgba, axis=0)) > 80
+
+
+def test_a_private_model_gives_a_private_picture(dag, tmp_path):
+    rg.HierarchyEmbedding(2, epochs=1).fit(dag).save(tmp_path / "model")
+    (tmp_path / "model").chmod(0o600)
+    scene = Scene.from_model(rg.embedding.load(tmp_path / "model")).sample(5)
+    rg.plot.save(rg.plot.picture(scene, rg.plot.lay_out(scene)), tmp_path / "a.svg")
+    assert (tmp_path / "a.svg").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_layout_for_the_picture_shows_more_neighbours_than_a_stretched_one():
+    scene = Scene(branching_points(600, radius=8.0))
+    made, other = (rg.plot.lay_out(scene, scale=s, random_state=0) for s in ("readable", None))
+    title = rg.plot.picture(scene, other).axes[0].get_title("left")
+    stretched = float(re.search(r"neighbours ([\d.]+)", title)[1])
+    assert stretched + 0.05 < min(made.quality.recall, other.quality.recall)
+    assert made.quality.radius_correlation > 0.98
 
 
 def test_depth_counts_from_a_chosen_root_and_each_picture_has_it_in_the_middle():

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 import warnings
@@ -16,7 +17,7 @@ from ..messages import option, quote, some
 from ..options import Column
 from .points import Points
 
-_LABELS = ["cell_type", "celltype", "cell type", "label", "labels", "leiden", "louvain", "clusters"]
+_LABELS = "cell.?type", "label|annotation", "leiden|louvain|cluster", ""  # the best titles first
 _MARK = "rown_geoopt"  # an attribute of the HDF5 file, which anndata drops when a user saves it
 
 
@@ -69,10 +70,8 @@ def read_cells(
 ) -> Points:
     """The columns are those of ``obs``. X stays on the disk unless it is needed."""
     with _opened(path) as cells:
-        obs, titles = cells.obs, {str(title).casefold(): title for title in cells.obs}
-        classes = [titles[title] for title in _LABELS if title in titles]
-        classes += [title for title in obs if obs[title].dtype == "category"]
-        label = next(iter(classes), None) if label_column is None else label_column
+        obs = cells.obs
+        label = next(iter(_class_titles(obs)), None) if label_column is None else label_column
         names = obs.index if name_column is None else _column(obs, name_column, "name_column")
         column = None if label is None else _column(obs, label, "label_column")
         return Points(
@@ -84,22 +83,13 @@ def read_cells(
         )
 
 
-def read_values(path: str | os.PathLike[str], key: str) -> Any:
-    """A column of ``obs``, or a gene's expression. As in scanpy, that is from ``raw`` if it can."""
+def read_colorings(path: str | os.PathLike[str], color: str | None) -> dict[str, Any]:
+    """The columns of ``obs`` that hold classes, and ``color``, which is any column or a gene."""
     with _opened(path) as cells:
-        if key in cells.obs:
-            column = cells.obs[key]
-            if column.dtype.kind not in "fiu":
-                return _texts(column)
-            return column.to_numpy(float, na_value=np.nan) if column.hasnans else column.tolist()
-        for source in cells.raw, cells:
-            if source is not None and (genes := np.flatnonzero(source.var_names == key)).size:
-                values = source.X[:, genes[:1]]
-                return np.ravel(values.toarray() if hasattr(values, "toarray") else values) * 1.0
-        raise ValueError(
-            f"{option('color')} is {quote(key)}, which is neither a gene, such as "
-            f"{some(cells.var_names[:3])}, nor a column of obs: {', '.join(map(quote, cells.obs))}."
-        )
+        colorings = {str(title): _texts(cells.obs[title]) for title in _class_titles(cells.obs)}
+        if color is None or color in colorings:
+            return colorings
+        return colorings | {color: _values(cells, color)}
 
 
 def write_cells(
@@ -161,6 +151,37 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Any]:
         yield cells
     finally:
         cells.file.close()
+
+
+def _class_titles(obs: Any) -> list[Any]:
+    """Of the categorical columns, and of others that are headed so; cell types come first."""
+    titles = [
+        title
+        for pattern in _LABELS
+        for title in obs
+        if (obs[title].dtype == "category"
+        and re.search(pattern, str(title), re.IGNORECASE))
+        or (pattern
+        and re.fullmatch(f"({pattern})s?", str(title), re.IGNORECASE))
+    ]
+    return list(dict.fromkeys(titles))
+
+
+def _values(cells: Any, key: str) -> Any:
+    """A column of ``obs``, or a gene's expression. As in scanpy, that is from ``raw`` if it can."""
+    if key in cells.obs:
+        column = cells.obs[key]
+        if column.dtype.kind not in "fiu":
+            return _texts(column)
+        return column.to_numpy(float, na_value=np.nan) if column.hasnans else column.tolist()
+    for source in cells.raw, cells:
+        if source is not None and (genes := np.flatnonzero(source.var_names == key)).size:
+            values = source.X[:, genes[:1]]
+            return np.ravel(values.toarray() if hasattr(values, "toarray") else values) * 1.0
+    raise ValueError(
+        f"{option('color')} is {quote(key)}, which is neither a gene, such as "
+        f"{some(cells.var_names[:3])}, nor a column of obs: {', '.join(map(quote, cells.obs))}."
+    )
 
 
 def _texts(column: Any) -> list[str]:
