@@ -54,11 +54,14 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     """The text, with one kind of line end. Unless it is given, chardet tells the encoding."""
     import chardet
 
-    used = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
-        or "utf-8"
+    guesses = (
+        []
+        if encoding
+        else chardet.detect_all(
+            content, ignore_threshold=True, max_bytes=len(content), include_encodings=_ENCODINGS
+        )
     )
+    used = encoding or guesses[0]["encoding"] or "utf-8"
     try:
         text = content.decode(used, "replace").removeprefix("\ufeff")
     except (LookupError, TypeError) as error:
@@ -74,6 +77,15 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not (encoding or used.lower().startswith("utf") or text.isascii()):
         _refuse_damaged(content.decode("utf-8", "replace"))
+        rivals = (
+            g["encoding"] for g in guesses if g["confidence"] >= 0.9 * guesses[0]["confidence"]
+        )
+        for rival in filter(None, rivals):
+            if content.decode(rival, "replace") != content.decode(used, "replace"):
+                raise ValueError(
+                    f"It is not Unicode, and may be {used} or {rival}. As {used}, "
+                    f"{_show(text, _NOT_ASCII)}. Set {option('encoding')} to the right one."
+                )
         warn(
             f"The file is not Unicode, so it was read as {used}: {_show(text, _NOT_ASCII)}. For "
             f"another encoding, set {option('encoding')}."

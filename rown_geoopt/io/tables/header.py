@@ -76,7 +76,7 @@ def _score(row: Row, below: list[Row], shared: set[str], wanted: Collection[str]
         return len(columns) * _are_column_numbers(numbered, row)
     n_contrasts = sum(
         mostly(CODE, column)
-        and (not CODE.fullmatch(cell) or cell[0].isalpha() and mostly(NUMBER, column))
+        and (not CODE.fullmatch(cell) or (cell[0].isalpha() and mostly(NUMBER, column)))
         for cell, column in columns
         if len(cell) > 1 or not cell.isupper() or all(len(other) < 3 for other in cells)
     )
