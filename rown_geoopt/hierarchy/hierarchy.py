@@ -245,7 +245,8 @@ class Hierarchy(Graph):
         return hierarchy
 
     def _doubt(self, turn: str, unlisted: Sequence[Name] = ()) -> None:
-        if cause := Shape(len(self), self.edges).doubt(turn):
+        shape = Shape(len(self), self.edges)
+        if cause := shape.doubt(turn) or shape.flatness:
             warn(cause)
         if unlisted:
             warn(f"Parents that are not among the nodes became roots: {some(unlisted)}.")

@@ -11,6 +11,8 @@ from .record import Record
 
 
 class Shape:
+    """The counts of roots, leaves and forks, by which edges are judged."""
+
     def __init__(self, size: int, edges: Indices) -> None:
         keys = np.sort(edges @ [size, 1])
         self._child, self._parent = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
@@ -21,14 +23,15 @@ class Shape:
         self._n_leaves = int(np.sum(is_child & ~is_parent))
         self._n_inner = int(np.sum(is_child & is_parent))
 
-    def doubt(self, turn: str, is_stated: bool = True, may_be_flat: bool = False) -> str:
+    def doubt(self, turn: str, is_stated: bool = True) -> str:
         """The cause and the fix, or "" if all is well.
 
         ``turn`` says how to turn the edges over, and is empty if their direction is certain.
         ``is_stated`` if something says that the edges lead to parents at all.
         """
         roots, leaves = self._n_roots, self._n_leaves
-        counts = f"it has {roots:,} root{'s' * (roots != 1)} and {leaves:,} {'leaves' if leaves != 1 else 'leaf'}"
+        tips = "1 leaf" if leaves == 1 else f"{leaves:,} leaves"
+        counts = f"it has {roots:,} root{'s' * (roots != 1)} and {tips}"
         if self._is_tangled or (not is_stated and (self._is_crowded or self._has_triangles)):
             return (
                 f"It looks like an undirected network, not a hierarchy: {counts}, and "
@@ -36,9 +39,14 @@ class Shape:
             )
         if turn and roots > leaves and (2 * roots >= 3 * leaves or self._n_children.max() == 1):
             return f"The hierarchy looks upside down: {counts}. {turn}"
-        if not may_be_flat and roots >= 3 and 2 * roots > leaves + 9 * self._n_inner:
-            return f"The hierarchy looks flat: {counts}, and hardly a level between."
         return ""
+
+    @property
+    def flatness(self) -> str:
+        """A few categories of many items are a hierarchy; parents of one child each are not."""
+        if self._n_roots < 3 or 2 * self._n_roots <= self._n_leaves + 9 * self._n_inner:
+            return ""
+        return f"The hierarchy looks flat: it has {self._n_roots:,} roots, with little below each."
 
     @cached_property
     def _is_closure(self) -> bool:
@@ -83,10 +91,8 @@ def doubt_shape(record: Record, options: ReadOptions, is_stated: bool = True) ->
     if options.as_is:
         return
     shape = Shape(len(record.names), record.edges)
-    if cause := shape.doubt(record.turn, is_stated, may_be_flat=is_stated or options.partial):
-        if "looks flat" in cause:
-            cause += (
-                f" Set {option('child_column')} and {option('parent_column')}, or "
-                f"{option('format')} to paths, codes or outline."
-            )
+    if cause := shape.doubt(record.turn, is_stated):
         doubt(cause, as_is=False)
+    if not (is_stated or options.partial) and (cause := shape.flatness):
+        fix = f"Set {option('parent_column')}, or {option('format')} to paths, codes or outline."
+        doubt(f"{cause} {fix}", as_is=False)

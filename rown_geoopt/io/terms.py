@@ -45,7 +45,8 @@ def read_list(content: bytes, options: ReadOptions, headings: tuple[str, ...] = 
     table = table_of_text(text, options, headings, separator or ",")
     is_headed = len(list(filter(None, table.header))) > 1
     is_typed = 2 * sum(bool(_MARK.search(row.cells[0])) for row in table.sample) > len(table.sample)
-    if options.separator or is_headed or (separator and not is_typed):
+    has_long_cells = any("\n" in cell for row in table.sample for cell in row.cells)
+    if options.separator or is_headed or has_long_cells or (separator and not is_typed):
         return table
     return table_of_text(text, options, headings, LINES)
 
@@ -91,7 +92,7 @@ def _from_lines(rows: list[Row], as_is: bool) -> list[Term]:
         itertools.pairwise(rows[start:]), terms[start + 1 :], strict=True
     ):
         is_unmarked = not _BULLET.match(row.filled[0]) if has_bullets else not term[1]
-        is_next = row.line == above.line + 1 and (kept[-1][1] or above.filled[0].endswith(":"))
+        is_next = not row.is_apart_from(above) and (kept[-1][1] or above.filled[0].endswith(":"))
         if is_next and is_unmarked and _goes_on(above, row, rows[start], has_bullets, as_is):
             kept[-1] = kept[-1][0], f"{kept[-1][1]} {row.filled[0]}".strip(), ()
         else:
@@ -117,7 +118,7 @@ def _count_titles(rows: list[Row], terms: list[Term], as_is: bool) -> int:
         return 1
     if len(rows) < 2 or terms[0][1] or _BULLET.match(text) or rows[1].indent > first.indent + 1:
         return 0
-    gaps = [below.line > above.line + 1 for above, below in itertools.pairwise(rows)]
+    gaps = [below.is_apart_from(above) for above, below in itertools.pairwise(rows)]
     is_alone = all(term[1] for term in terms[1:4]) or bool(_BULLET.match(rows[1].filled[0]))
     is_worded = bool(NOTE.fullmatch(text) or re.search(r"(?i)\b(new|terms|glossary)\b", text))
     signs = [gaps[0] and not any(gaps[1:4]), is_alone, is_worded]
@@ -192,7 +193,7 @@ def _name_by_place(table: Table) -> int:
     if len(pairs) > 2 and " " not in pairs[0][1] and all(" " in pair[1] for pair in pairs[1:4]):
         doubt(
             f"Line {table.rows[0].line}, {quote(pairs[0][0])}, may be a title or a header. Delete "
-            f"it, or set {option('name_column')} and {option('definition_column')} to its headings.",
+            f"it, or set {option('name_column')} to its heading.",
             table.options.as_is,
         )
     table.options = replace(table.options, definition_column=texts[1] + 1)

@@ -102,7 +102,7 @@ def test_numbers_are_labels_when_the_header_or_the_caller_says_so(read):
         assert read(beside("x,y\n" + BARE, after=[header, *"101"])) == expected
     assert read(beside("x,y\n" + BARE, after="z101"), label_column="Z") == expected
     assert read(beside(BARE, after="101"), label_column=3) == expected
-    with pytest.raises(ValueError, match="whole numbers in column 3 .*--label-column"):
+    with pytest.raises(ValueError, match=r"whole numbers in column 3 .*--label-column"):
         read(beside(BARE * 2, after="101101"))
     assert len(read(beside(BARE * 2, after="101101"), as_is=True)[0][0]) == 3
 

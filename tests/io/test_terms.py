@@ -66,13 +66,13 @@ def test_synonyms_and_the_columns_that_are_left_out(read):
 
 @pytest.mark.parametrize("title", ["Dogs and trees\n\n", "To place:\n", "New terms for May\n"])
 def test_a_title_is_no_term(read, title):
-    with pytest.warns(UserWarning, match="Line 1, .* was left out as a title"):
+    with pytest.warns(UserWarning, match=r"Line 1, .* was left out as a title"):
         assert read("a.txt", f"{title}pug: {PUG}\nred oak: {OAK}\n") == TERMS
 
 
 def test_a_first_line_that_may_be_a_title_is_a_term_if_the_user_says_so(read):
     content = f"elm\npug: {PUG}\nred oak: {OAK}\n"
-    with pytest.raises(ValueError, match="Line 1, 'elm', may be a title.*--as-is"):
+    with pytest.raises(ValueError, match=r"Line 1, 'elm', may be a title.*--as-is"):
         read("a.txt", content)
     assert read("a.txt", content, as_is=True) == [("elm", "", ()), *TERMS]
 
@@ -85,10 +85,14 @@ def test_a_name_without_a_definition_is_no_wrapped_line(read):
     assert read("a.csv", "Dogs\nname,definition\ncre\u0300me,\n") == [("cr\xe8me", "", ())]
 
 
+def test_a_quoted_cell_may_run_over_lines(read):
+    assert read("a.csv", 'text\n"a\n# b"\nc') == [("a\n# b", "", ()), ("c", "", ())]
+
+
 def test_a_header_in_another_language(read):
     content = f"Begriff;Bedeutung\npug;{PUG}\nred oak;{OAK}\n"
     assert read("a.csv", content, name_column="Begriff", definition_column="2") == TERMS
-    with pytest.raises(ValueError, match="may be a title or a header.*--name-column"):
+    with pytest.raises(ValueError, match=r"may be a title or a header.*--name-column"):
         read("a.csv", content)
 
 

@@ -105,7 +105,7 @@ def _coordinates(table: Table, row: Row, columns: list[int], mark: str) -> list[
     )
     if re.fullmatch(r"[-+−]?\d[\d ]*[.,][\d.,]+", cells[column]):
         fix = f"Use {mark!r} as the decimal mark throughout, and none for thousands."
+    found = quote(cells[column]) if cells[column] else "empty"
     raise ValueError(
-        f"Line {row.line}, {table.cite(column)}, is "
-        f"{quote(cells[column]) if cells[column] else 'empty'}, where a finite number belongs. {fix}"
+        f"Line {row.line}, {table.cite(column)}, is {found}, where a finite number belongs. {fix}"
     )

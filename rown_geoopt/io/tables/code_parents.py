@@ -1,4 +1,4 @@
-"""The parent of each code: 1.2 for 1.2.3, 311 for 3111, 1100 for 1110, and the range 31-33 for 311."""
+"""The parent of each code: 1.2 for 1.2.3, 311 for 3111, 1100 for 1110, and 31-33 for 311."""
 
 import re
 from collections.abc import Iterable

@@ -107,7 +107,7 @@ def _name(row: Row, column: int) -> str:
 
 
 def _with_levels(table: Table, column: int, parents: dict[str, str]) -> dict[str, str]:
-    """Where a column of levels mostly agrees with the codes, it places those that break the rule."""
+    """A column of levels that mostly agrees with the codes places those that break the rule."""
     codes = table.values(column)
     for levels in filter(None, (level_numbers(table, i) for i in table.having("depth", "level"))):
         last, placed = dict[int, str](), {}

@@ -9,7 +9,7 @@ from .rows import NOTHING
 from .table import Table
 from .words import split_list, whole
 
-RELATION = re.compile(r"(?i)(\w+:)?(is[ _-]?a|part[ _-]?of|sub_?class_?of|hypernym)|[-=]+>")
+_RELATION = re.compile(r"(?i)(\w+:)?(is[ _-]?a|part[ _-]?of|sub_?class_?of|hypernym)|[-=]+>")
 _TRUE = re.compile(
     r"(?i)true|t|yes|y|x|1([.,]0+)?|wahr|vrai|ja|oui|obsolete|deprecated|retired|[du]"
 )
@@ -43,13 +43,15 @@ def relation_column(table: Table, taken: tuple[int | None, ...] = ()) -> int | N
     headed = table.having("relation")
     if find_ends(table.header):
         headed += [i for i in range(table.width) if table.title(i) in ("type", "type id")]
-    worded = [
-        column
-        for column in range(min(table.width, 20))
-        if column not in taken
-        and 4 * sum(map(bool, map(RELATION.fullmatch, table.first(column)))) > len(table.sample)
-    ]
+    worded = [i for i in range(min(table.width, 20)) if i not in taken and _has_relations(table, i)]
     return next(iter(headed + worded), None)
+
+
+def _has_relations(table: Table, column: int) -> bool:
+    cells = table.first(column)
+    n_known = sum(bool(_RELATION.fullmatch(cell)) for cell in cells)
+    is_likely = 4 * n_known > len(cells) or (n_known > 0 and 2 * len(set(cells)) < len(cells))
+    return is_likely and len(table.filled) > 2
 
 
 def keep_relations(table: Table, column: int | None) -> None:

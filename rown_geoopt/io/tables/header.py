@@ -44,7 +44,7 @@ def find_header(
 def _has_only_titles_above(rows: list[Row], place: int, shared: set[str]) -> bool:
     """Titles are narrower than the header, have the form Key: value, or stand apart."""
     header, above = rows[place], rows[:place]
-    is_apart = place > 0 and header.line > above[-1].line + 1
+    is_apart = place > 0 and header.is_apart_from(above[-1])
     if len(header.filled) == 1:
         return place < 3 and (is_apart or all(NOTE.fullmatch(row.filled[0]) for row in above))
     return all(
@@ -127,7 +127,7 @@ def _count_titles(rows: list[Row], shared: set[str]) -> int:
         is_odd = len(row.filled) == 1 or row.filled[0].endswith(":") or len(row.cells) != width
         if not is_odd or shared.intersection(row.filled[:1]) or not row.cells[0]:
             above = rows[:place]
-            is_apart = bool(above) and row.line > above[-1].line + 1 and bool(row.cells[0])
+            is_apart = bool(above) and row.is_apart_from(above[-1]) and bool(row.cells[0])
             is_plain = all(NOTE.fullmatch(" ".join(one.filled)) for one in above)
             return place if len(row.filled) > 1 and (is_apart or is_plain) else 0
     return 0

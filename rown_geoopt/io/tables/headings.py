@@ -13,7 +13,8 @@ _PATTERNS = {
     "tally": rf"(.* )?(num|n|nb|no|nr|number|count|total|has|is|first|last|max|leaf)( \w+){{0,2}} ?"
     rf"{_KIN}( \w+)?(?<! of)(?<!^has parent)"
     rf"|(.* )?{_KIN} ?(count|cnt|total|flag|order|position|index|type|level|depth)",
-    "parent": r"(.* )?(parents?(id|key|code|name)?|hypernyms?|broader|super ?(class(es)?|type|cat\w*)"
+    "parent": r"(.* )?(parents?(id|key|code|name)?|hypernyms?|broader"
+    r"|super ?(class(es)?|type|cat\w*)"
     r"|ancestors?|sub ?class ?of|(child|part|kind|type) of|is ?a$|reports to|belongs to|manager|mgr"
     r"|supervisor|superior|boss|pid|eltern\w*|oberbegriff|ubergeordnet\w*|padre)( .*)?",
     "children": r"(children|descendants|hyponyms|subclasses)( \w+)?|child (ids|names|codes)",
@@ -23,7 +24,7 @@ _PATTERNS = {
     "definition": rf"{_OWN}(definitions?|def|gloss|meaning){_END}",
     "replaced_by": r"replaced by( .*)?",
     "obsolete": r"(is |owl )?(obsolete|deprecated|retired)( flag)?|invalid reason",
-    "relation": r"(relation(ship)?|rel|predicate)( type| id)?|(edge|link) type",
+    "relation": r"(relation(ship)?|rel|predicate)( type| id| name)?|(edge|link) type|interaction",
     "distance": r"(.* )?((p|q|e) ?val(ue)?s?|p ?adj|fdr|distance|dist|length|cost|duration|km|miles"
     r"|dissimilarity|divergence|delay|latency|travel time)( .*)?|p|q",
     "time": r"(.* )?(time|timestamp|ts|date|datetime|year|created|updated|modified|version)( .*)?",
@@ -32,7 +33,8 @@ _PATTERNS = {
     "id": r"(.* )?(ids?|uid|identifier|code|key|iri|uri|curie|node|notation|taxid|accession|otu|asv"
     r"|sku|barcode|tree numbers?)|no|nr|number|wbs",
     "index": r"|index|idx|row|row (id|number|no)|unnamed \d+|no|nr|#",
-    "label": rf"(.* )?((pref(erred)?)? ?(label|term)|name|title|bezeichnung|libelle|nombre|nom){_END}",
+    "label": r"(.* )?((pref(erred)?)? ?(label|term)|name|title"
+    rf"|bezeichnung|libelle|nombre|nom){_END}",
     "text": r"(.* )?(text|word|concept|category|product|item|token|phrase)s?",
     "description": rf"{_OWN}(descriptions?|desc){_END}|.* (description|desc)",
     "path": r"(.* )?(paths?|breadcrumbs?|taxon(omy)?|hierarchy|lineage|classification)",
@@ -42,7 +44,8 @@ _PATTERNS = {
     r"|industry|division|department|section|segment|chapter|group|category|type|product|item))"
     r"( name| title| label)?",
     "class": r"(.* )?(labels?|class(es)?|clusters?|groups?|category|type|celltype|target|digit"
-    r"|leiden|louvain|k ?means|community|batch|ident|species|res)( id| name| res.*| \d.*)?",
+    r"|leiden|louvain|k ?means|h?dbscan|partition|clust"
+    r"|community|batch|ident|species|res)( id| name| res.*| \d.*)?",
     "weight": r"(.* )?(weights?|counts?|value|score|strength|similarity|freq(uency)?)( .*)?|w|wt|n",
     "status": r"status",
     "active": r"(is )?active",

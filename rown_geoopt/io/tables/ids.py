@@ -13,7 +13,7 @@ _WHOLE = re.compile(r"'?(-?\d{1,30})(?:[.,]0+)?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:[,. '’]\d{3}){1,9})(?:[.,]00?)?")
 _SCIENTIFIC = re.compile(r"\d(?:[.,](\d{1,20}))?[eE]\+?(\d\d?)")
 _BRACKETS = re.compile(r"(?s)[\[({](.*)[\])}]")
-_NO_ID = re.compile(r"(?i)#|root|top|false|no parent|.*owl[#:]Thing|0+(-0+)+")
+_NO_ID = re.compile(r"(?i)#|false|no parent|.*owl[#:]Thing|0+(-0+)+")
 
 
 def numbers_in(cell: str) -> set[int]:
@@ -52,8 +52,9 @@ class Ids:
 
     def match(self, cell: str) -> str | None:
         """The id itself, or else the only one that is the same number."""
-        if cell in self.ids:
-            return cell
+        for spelling in cell, " ".join(cell.split()):
+            if spelling in self.ids:
+                return spelling
         numbers = numbers_in(cell)
         if not numbers or self._are_dotted:
             return None
@@ -62,7 +63,7 @@ class Ids:
         return found.pop() if len(found) == 1 else None
 
     def parents(self, cells: Set[str], is_plural: bool, as_is: bool) -> dict[str, list[str]]:
-        """The parents in each cell that is no id. ``is_plural`` if the heading speaks of several."""
+        """The parents in each cell that is no id. ``is_plural`` if the heading is a plural."""
         odd = sorted(cells - self.ids - {""})
         marks = [mark for mark in "|;\n," if any(mark in cell for cell in odd)]
         marks = [mark for mark in marks if not any(mark in id for id in self.ids)]
@@ -91,7 +92,10 @@ class Ids:
 
     def _means_none(self, cell: str) -> bool:
         numbers = numbers_in(cell)
-        is_placeholder = self._are_listed and (numbers == {0} or bool(_NO_ID.fullmatch(cell)))
+        if numbers == {0} or cell.casefold() in ("root", "top"):  # a name, if it is like the others
+            are_numbers = any(map(numbers_in, self.ids))
+            return (self._are_listed and are_numbers) or (bool(numbers) and not are_numbers)
+        is_placeholder = self._are_listed and bool(_NO_ID.fullmatch(cell))
         return is_placeholder or numbers == {-1} or bool(NOTHING.fullmatch(cell))
 
     def _split(self, cell: str, known: Set[str], marks: list[str], is_plural: bool) -> list[str]:

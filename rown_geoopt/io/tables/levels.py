@@ -98,7 +98,7 @@ def _extends(table: Table, column: int, levels: list[Level]) -> bool:
 
 
 def _nesting(table: Table, left: Level, right: Level) -> int:
-    """1 if the left column's values each hold some of the right's, -1 for the reverse, or else 0."""
+    """1 if the left level lies above the right, -1 if below, and 0 if the values do not tell."""
     columns = left.values(table), right.values(table)
     pairs = {(a, b) for a, b in zip(*columns, strict=True) if a and b}
     n_left, n_right = (len({pair[side] for pair in pairs}) for side in (0, 1))

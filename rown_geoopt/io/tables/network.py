@@ -167,7 +167,7 @@ def _with_direction(table: Table, rows: list[Row], record: Record) -> Record:
         bool(re.search(r"(?i)^asym\b|(?<!not )\bdirected\b(?!\W+(false|no))", comment))
         for comment in table.comments
     ]
-    for column in table.filled[2:]:
+    for column in table.filled:
         words = _DIRECTED
         if table.title(column) in ("directed", "is directed"):
             words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

@@ -1,4 +1,4 @@
-"""Paths in one column: ``A > B > C``, ``A/B/C``, or a lineage such as ``d__Bacteria;p__Bacillota``."""
+"""Paths in one column: ``A > B > C``, ``A/B/C``, or a lineage such as ``d__Bacteria;p__X``."""
 
 import re
 from collections import Counter
@@ -126,7 +126,7 @@ def _id_column(table: Table, paths: int) -> int | None:
 
 
 def _ids_in_front(lines: list[str], mark: str) -> tuple[list[str], list[str]]:
-    """Each line's id and path, if all below a title have the form ``id - path`` with distinct ids."""
+    """Each line's id and path, if nearly all have the form ``id - path`` with distinct ids."""
     found = [_WITH_ID.fullmatch(line) for line in lines]
     pairs = {(match[1], match[2]) for match in found if match and mark not in match[1]}
     if 5 * sum(map(bool, found)) < 4 * len(found) or len(dict(pairs)) < len(pairs) or not pairs:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..messages import doubt, option, quote, some
 from ..record import Record
+from .headings import roles_of
 from .ids import Ids, mentioned
 from .rows import NOTE, Row
 from .table import TOTAL, Table
@@ -35,8 +36,11 @@ def doubt_names(record: Record, as_is: bool) -> None:
     degrees = np.bincount(record.edges.ravel(), minlength=len(names))
     for ends in record.edges[(degrees[record.edges] == 1).all(1)] if len(children) > 1 else []:
         pair = [names[end] for end in ends]
-        if all(map(_HEADING.fullmatch, pair)) or pair[0].startswith("# "):
-            doubt(f"The row with {some(pair)} looks like a header or a comment; delete it.", as_is)
+        is_header = all(map(_HEADING.fullmatch, pair)) or "parent" in roles_of(pair[1])
+        is_total = pair[1].isdecimal() and not re.search(r"\d", "".join(names[:2] + pair[:1]))
+        if is_header or is_total or pair[0].startswith("# "):
+            cause = f"The row with {some(pair)} looks like a header or a comment, or like a total."
+            doubt(f"{cause} Delete it.", as_is)
     roots = np.setdiff1d(parents, children)
     inner = [names[node] for node in np.intersect1d(parents, children)]
     labels = record.labels or [None] * len(names)

@@ -21,7 +21,8 @@ NOTE = re.compile(
 """A text that reads like a title or a footnote, and not like a name."""
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff\xad"), "")
-_INVISIBLE |= dict.fromkeys(map(ord, "\xa0\u2007\u2009\u202f"), " ")
+_INVISIBLE |= dict.fromkeys(map(ord, "\xa0\u2002\u2003\u2007\u2008\u2009\u200a\u202f"), " ")
+_JOINER = re.compile(r"(?<![^\0-\u05ff])[\u200c\u200d]|[\u200c\u200d]$")  # some scripts need it
 _ESCAPE = re.compile(r"'(?=['\t\n]|\s*[=+@-])")
 
 
@@ -37,6 +38,10 @@ class Row(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    def is_apart_from(self, above: "Row") -> bool:
+        """Whether a blank line lies between."""
+        return self.line > above.line + 1 + "".join(above.cells).count("\n")
 
 
 class Cells(NamedTuple):
@@ -58,7 +63,7 @@ def tidy(row: Row) -> Row:
 
 
 def _plain(cell: str) -> str:
-    visible = cell.translate(_INVISIBLE).strip().strip("\u200c\u200d")
+    visible = _JOINER.sub("", cell.translate(_INVISIBLE)).strip()
     return unicodedata.normalize("NFC", visible)
 
 

@@ -188,7 +188,7 @@ def _without_footnotes(rows: list[Row]) -> list[Row]:
     end = len(rows)
     while end > 1 and len(rows[end - 1].filled) == 1:
         end -= 1
-    is_apart = end < len(rows) and rows[end].line > rows[end - 1].line + 1
+    is_apart = end < len(rows) and rows[end].is_apart_from(rows[end - 1])
     if not (end > 1 and is_apart and any(NOTE.fullmatch(r.filled[0]) for r in rows[end : end + 2])):
         return rows
     warn(f"The notes from line {rows[end].line} on were left out: {quote(rows[end].filled[0])}.")

@@ -1,5 +1,6 @@
 """The nodes of paths, levels and outlines, where a name is unique only below its parent."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable
 
@@ -96,15 +97,13 @@ class Tree:
         return [own.get(node, path) for node, path in enumerate(paths)]
 
     def _title(self) -> int | None:
-        """A first line that has nothing below it, and that a blank line or the lack of an id sets apart."""
+        """A first node without children, which a blank line or the lack of an id sets apart."""
         if len(self._ends) < 3 or self._table.header or self._table.options.as_is:
             return None
         (node, first, id), (_, second, _), *_ = self._ends
-        gaps = sum(
-            b[1].line > a[1].line + 1 for a, b in zip(self._ends, self._ends[1:], strict=False)
-        )
+        gaps = sum(b.is_apart_from(a) for (_, a, _), (_, b, _) in itertools.pairwise(self._ends))
         is_lone = node == 0 and not id and all(parent != 0 for parent, _ in self._numbers)
-        is_apart = (gaps == 1 and second.line > first.line + 1) or all(e[2] for e in self._ends[1:])
+        is_apart = (gaps == 1 and second.is_apart_from(first)) or all(e[2] for e in self._ends[1:])
         if not (is_lone and is_apart and len(first.filled) == 1):
             return None
         warn(f"Line {first.line}, {quote(first.filled[0])}, was left out as a title.")

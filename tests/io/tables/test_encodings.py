@@ -24,7 +24,7 @@ def test_another_encoding_is_assumed_aloud_or_given(read, encoding, words):
 
 def test_one_bad_byte_is_never_silent_and_need_spoil_only_its_name(read):
     content = "кошка,зверь\nсобака,зверь\n".encode() + b"a\xffb," + "зверь".encode()
-    with pytest.raises(ValueError, match="UTF-8 but for a few bytes: line 3.*--encoding"):
+    with pytest.raises(ValueError, match=r"UTF-8 but for a few bytes: line 3.*--encoding"):
         read(content)
     with pytest.warns(
         UserWarning, match="In 1 place the file is not valid utf-8: line 3 has 'a\ufffdb'"

@@ -121,7 +121,7 @@ def test_a_column_of_relations_is_heeded(links):
     content = "child,relation,parent\na,is_a,t\nb,part_of,t\nc,near,t"
     assert links(content, relations=("is_a", "part_of")) == "a>t b>t"
     for relations in None, "has_part":
-        with pytest.raises(ValueError, match="column 2 .* are 'is_a', 'near', .*--relations"):
+        with pytest.raises(ValueError, match=r"column 2 .* are 'is_a', 'near', .*--relations"):
             links(content, relations=relations)
 
 

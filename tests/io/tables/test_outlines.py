@@ -105,7 +105,7 @@ def test_codes_that_lost_their_zeros(links):
 @pytest.mark.parametrize("id", ["{}", "OTU{}"])
 @pytest.mark.parametrize("order", [list, sorted])
 def test_ids_that_merely_count_are_no_codes(read, id, order):
-    with pytest.raises(ValueError, match="looks flat.*--format"):
+    with pytest.raises(ValueError, match=r"looks flat.*--format"):
         read("\n".join(order(f"{id.format(i)},name {i}" for i in range(1, 150))))
 
 

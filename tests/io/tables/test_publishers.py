@@ -115,18 +115,42 @@ def test_levels_in_any_order(links, header, order):
     ("content", "expected"),
     [
         ("Level 1,Level 2,Level 3\nA,b,NULL\nA,c,d\nA,NULL,NULL", "b>A c>A d>c"),
-        ("sku,name,category\nX1,Saw,Tools\nX2,Axe,Tools\nX3,Pan,Pots", "Axe>Tools Pan>Pots Saw>Tools"),
-        ("Section,Division,Group,Description\nA,,,Farms\nA,01,,Crops\nA,01,011,Rice", "Crops>Farms Rice>Crops"),
-        ("Major,Minor,Unit,Title\n1,,,Farms\n,11,,Crops\n,,111,Rice\n,12,,Cows", "Cows>Farms Crops>Farms Rice>Crops"),
+        (
+            "sku,name,category\nX1,Saw,Tools\nX2,Axe,Tools\nX3,Pan,Pots",
+            "Axe>Tools Pan>Pots Saw>Tools",
+        ),
+        (
+            "Section,Division,Group,Description\nA,,,Farms\nA,01,,Crops\nA,01,011,Rice",
+            "Crops>Farms Rice>Crops",
+        ),
+        (
+            "Major,Minor,Unit,Title\n1,,,Farms\n,11,,Crops\n,,111,Rice\n,12,,Cows",
+            "Cows>Farms Crops>Farms Rice>Crops",
+        ),
         ("1,Farms,,\n,11,Crops,\n,,111,Rice\n,12,Cows,", "Cows>Farms Crops>Farms Rice>Crops"),
-        ("Account,Name\n4711,Assets\n0815,  Cash\n1234,    Coins\n99,  Stock", "Cash>Assets Coins>Cash Stock>Assets"),
+        (
+            "Account,Name\n4711,Assets\n0815,  Cash\n1234,    Coins\n99,  Stock",
+            "Cash>Assets Coins>Cash Stock>Assets",
+        ),
         ("name,id,tree numbers\nBody,D1,A01\nArm,D2,A01.3;A02.5\nBone,D3,A02", "Arm>Body Arm>Bone"),
         ("Body Regions;A01\nLimbs;A01.378\nArm;A01.378.800", "Arm>Limbs Limbs>Body Regions"),
-        ("id,name,parent\n1,Shop,\n2,Toys,Shop\n3,Other,Shop\n4,Other,Toys", "Other>Shop Other>Toys Toys>Shop"),
+        (
+            "id,name,parent\n1,Shop,\n2,Toys,Shop\n3,Other,Shop\n4,Other,Toys",
+            "Other>Shop Other>Toys Toys>Shop",
+        ),
         ("taxonID\tparentNameUsageID\tscientificName\n1\t\tLife\n2\t1\tFungi", "Fungi>Life"),
-        ("EMPNO,ENAME,JOB,MGR\n7839,KING,CHIEF,\n7566,JONES,CLERK,7839\n7788,FORD,CLERK,7566", "FORD>JONES JONES>KING"),
-        ("conceptUri,conceptType,broaderUri,broaderType\nx/b,Skill,x/a,Group\nx/c,Skill,x/a,Group", "x/b>x/a x/c>x/a"),
-        ("Class ID,Preferred Label,Parents\nX:1,a,http://www.w3.org/2002/07/owl#Thing\nX:2,b,X:1", "b>a"),
+        (
+            "EMPNO,ENAME,JOB,MGR\n7839,KING,CHIEF,\n7566,JONES,CLERK,7839\n7788,FORD,CLERK,7566",
+            "FORD>JONES JONES>KING",
+        ),
+        (
+            "conceptUri,conceptType,broaderUri,broaderType\nx/b,Skill,x/a,Group\nx/c,Skill,x/a,Group",
+            "x/b>x/a x/c>x/a",
+        ),
+        (
+            "Class ID,Preferred Label,Parents\nX:1,a,http://www.w3.org/2002/07/owl#Thing\nX:2,b,X:1",
+            "b>a",
+        ),
         ("| id | parent | name |\n|---|---|---|\n| 1 | | A |\n| 2 | 1 | B |", "B>A"),
         (" id | parent | name\n----+--------+------\n  1 |        | A\n  2 |      1 | B", "B>A"),
         (" id | parent | name\n  1 |        | A\n  2 |      1 | B\n(2 rows)", None),
@@ -135,17 +159,29 @@ def test_levels_in_any_order(links, header, order):
         ("cat\tis_a\tmammal\ndog\tis_a\tmammal", "cat>mammal dog>mammal"),
         ('id,parent,name,def\n1,,A,"x\n# y\n\nz;z|z"\n2,1,B,"1,2\n3,4"', "B>A"),
         ('id;parent;name;def\n1;;A;"x, y\n#z"\n2;1;B;"say ""a;b""\nnow"', "B>A"),
-        ("id,parent,name\n1,,Colours\n2,1,#FF0000\n3,1,# of shades", "# of shades>Colours #FF0000>Colours"),
+        (
+            "id,parent,name\n1,,Colours\n2,1,#FF0000\n3,1,# of shades",
+            "# of shades>Colours #FF0000>Colours",
+        ),
         ("# of items,Metrics\nSales,Metrics\nMetrics,All", None),
         ("#,child,parent\n1,a,r\n2,b,r", "a>r b>r"),
         ("#id\tparent\n1\t\n2\t1", "2>1"),
-        ("child,parent\nsea\xa0bird,bird\ngull,sea bird\ntern,\ufeffsea bird\u200e", "gull>sea bird sea bird>bird tern>sea bird"),
-        ("child,parent\ndog,mam\xadmal\nmammal\u2060,animal\ncat,mammal\u3000", "cat>mammal dog>mammal mammal>animal"),
+        (
+            "child,parent\nsea\xa0bird,bird\ngull,sea bird\ntern,\ufeffsea bird\u200e",
+            "gull>sea bird sea bird>bird tern>sea bird",
+        ),
+        (
+            "child,parent\ndog,mam\xadmal\nmammal\u2060,animal\ncat,mammal\u3000",
+            "cat>mammal dog>mammal mammal>animal",
+        ),
         ("1 0\n2 0\n3 1", "1>0 2>0 3>1"),
         ("id,parent,name\n0,-1,A\n1,0,B", "B>A"),
         ("code,parent,name\nNA,,Namibia\nWDH,NA,Windhoek", "Windhoek>Namibia"),
         ("child,parent\nanimal,None\ncat,animal", "cat>animal"),
-        ("Reich,Stamm,Klasse\nTiere,Chordata,Aves\nTiere,Chordata,Pisces\nTiere,Mollusca,Bivalvia", None),
+        (
+            "Reich,Stamm,Klasse\nTiere,Chordata,Aves\nTiere,Chordata,Pisces\nTiere,Mollusca,Bivalvia",
+            None,
+        ),
         ("id,name,related\n1,A,2\n2,B,3\n3,C,1", None),
         ("id,name,price\n1,Saw,3\n2,Axe,5\n3,Pan,2", None),
         ("id,name\n100,a\n101,b\n102,c\n103,d\n104,e\n105,f", None),
@@ -161,9 +197,18 @@ def test_levels_in_any_order(links, header, order):
         ("id,parent,name\n1,,A\n2,1,B\n3,#REF!,C", None),
         ("id,parent\n1,\n1.1,1\n1.1,1\n1.2,1", None),
         ("Cat > Mammal > Animal\nDog > Mammal > Animal\nOwl > Bird > Animal", None),
+        ("child,parent\nKind,Elternteil\ncat,mammal\ndog,mammal", None),
+        ("child,parent\ncat,mammal\ndog,mammal\nRows counted,2", None),
+        ("a,eats,b\nb,eats,c\nd,eats,c\ne,eats,c\na,is_a,e", None),
+        ("name,parent\nTools,0\nSaws,Tools", "Saws>Tools"),
+        ("id,parent\na,root\nb,root", "a>root b>root"),
+        (
+            "child,parent\nsea bird,bird\ngull,sea  bird\nowl,bi\u200drd",
+            "gull>sea bird owl>bird sea bird>bird",
+        ),
         ("level,name\n3,Poodle\n2,Dog\n1,Animal", None),
     ],
-)  # fmt: skip
+)
 def test_a_table_is_read_rightly_or_refused(read, links, content, expected):
     if expected is None:
         with pytest.raises(ValueError, match=r"--\w+|rown explore"):

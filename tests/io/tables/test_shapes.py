@@ -45,7 +45,7 @@ def test_social_networks_are_refused(read, seed, order):
         nx.watts_strogatz_graph(30, 4, 0.1, seed=seed),
         nx.powerlaw_cluster_graph(12, 2, 0.8, seed=seed),
     ):
-        with pytest.raises(ValueError, match="--graph|upside down"):
+        with pytest.raises(ValueError, match=r"--graph|upside down"):
             read(WRITERS["bare"](edge[::order] for edge in graph.edges))
 
 
