@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from .messages import doubt, option, quote, warn
@@ -106,7 +107,7 @@ def _defines(lines: list[str], mark: re.Pattern[str]) -> bool:
     return 2 * len(pairs) > len(lines) and (mark is _MARK or _are_definitions(pairs))
 
 
-def _are_definitions(pairs: list[Term]) -> bool:
+def _are_definitions(pairs: Sequence[Term]) -> bool:
     first, second = (sum(len(pair[i]) for pair in pairs) / len(pairs) for i in range(2))
     return second > max(1.3 * first, 15)
 

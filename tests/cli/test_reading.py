@@ -1,6 +1,6 @@
 import pytest
 
-from rown_geoopt.cli.reading import read_hierarchy
+from rown_geoopt.cli.reading import GraphFlags, read_hierarchy
 
 
 def test_it_says_what_was_read(tmp_path, capsys):
@@ -21,14 +21,12 @@ def test_a_notice_is_one_plain_line(tmp_path, capsys):
 
 
 def test_a_refusal_names_the_flags_that_settle_it(rown, tmp_path):
-    (tmp_path / "down.csv").write_text("r~a\nr~b")
-    for flags, expected in [
-        ("", "--separator"),
-        ("--separator ~", "upside down"),
-        ("--separator ~ --as-is", "2 roots"),
-        ("--separator ~ --parent-column 1", "1 root"),
-    ]:
-        assert expected in rown(f"embed down.csv -o m --family no {flags}").output
+    path = tmp_path / "down.csv"
+    path.write_text("r~a\nr~b")
+    assert "--separator" in rown("embed down.csv -o m").stderr
+    assert "upside down" in rown("embed down.csv -o m --separator ~").stderr
+    assert GraphFlags(separator="~", as_is=True).read(path, None).roots == ["a", "b"]
+    assert GraphFlags(separator="~", parent_column="1").read(path, None).roots == ["r"]
 
 
 def test_flags_for_a_file_need_one():
@@ -36,15 +34,16 @@ def test_flags_for_a_file_need_one():
         read_hierarchy(None, parent_column="1")
 
 
-def test_embed_takes_an_encoding_and_relations(rown, tmp_path):
+def test_the_flags_take_an_encoding_and_relations(tmp_path, capsys):
     obo = (
         "[Term]\nid: a\nname: żółw\n[Term]\nid: b\nrelationship: part_of a\n[Term]\nid: c\nis_a: a"
     )
     (tmp_path / "a.obo").write_bytes(obo.encode("cp1250"))
-    result = rown("embed a.obo -o m --encoding cp1250 --relations is_a,part_of --family no")
-    assert "3 nodes, 2 edges, 1 root" in result.stdout
-    assert "child of 'żółw'" in result.stdout
-    assert "Warning" not in result.stderr
+    GraphFlags(encoding="cp1250", relations="is_a,part_of").read(tmp_path / "a.obo", None)
+    printed = capsys.readouterr()
+    assert "3 nodes, 2 edges, 1 root" in printed.out
+    assert "child of 'żółw'" in printed.out
+    assert not printed.err
 
 
 def test_new_edges_need_not_look_like_a_whole_hierarchy(tmp_path, capsys):
