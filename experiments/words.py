@@ -95,7 +95,7 @@ def ours(task: Task, method: str, dim: int, seed: int) -> Record:
     """The time is that of the whole fit, from the packed file, with its imports."""
     family = "euclidean" if method == "euclidean" else "rown"
     known = thinned_wordnet() if method == "wordnet" else None
-    model = rg.words.WordEmbedding(dim, family, random_state=seed)
+    model = rg.WordEmbedding(dim, family, random_state=seed)
     checkpoint, started = task.folder / f"{dim}-{seed}.checkpoint", time.process_time()
     is_whole = not checkpoint.exists()
     _, seconds = timed(model.fit, task.corpus, known_pairs=known, checkpoint=checkpoint)
@@ -109,7 +109,7 @@ def ours(task: Task, method: str, dim: int, seed: int) -> Record:
     return record
 
 
-def ablations(model: rg.words.WordEmbedding) -> list[tuple[str, Score]]:
+def ablations(model: rg.WordEmbedding) -> list[tuple[str, Score]]:
     """The score without one of its three terms, and with the cosine in place of the density."""
     kinds, names = model._kinds, model.names_
     odds = dict(zip(kinds.pairs.tolist(), kinds.odds.tolist(), strict=True))
@@ -121,7 +121,7 @@ def ablations(model: rg.words.WordEmbedding) -> list[tuple[str, Score]]:
         rest = density * (model.is_a(pairs) - general - said) + general + mentions * said
         return rest + cosine * model.similarity([(names[x], names[y]) for x, y in rows])
 
-    weights = {"no mentions": (1, 0, 0), "no density": (0, 0, 1), "cosine for density": (0, 3.5, 1)}
+    weights = {"no mentions": (1, 0, 0), "no density": (0, 0, 1), "cosine for density": (0, 4, 1)}
     return [(name, functools.partial(score, *own)) for name, own in weights.items()]
 
 
@@ -174,7 +174,7 @@ def of_patterns(task: Task, method: str, dim: int, seed: int) -> Record:
         def one(x: int, y: int) -> float:
             return float(u[x] * s @ vt[:, y])
     else:
-        model = rg.words.WordEmbedding(dim, random_state=seed, patterns=[])
+        model = rg.WordEmbedding(dim, random_state=seed, patterns=[])
         vectors = model.fit(
             task.corpus, checkpoint=task.folder / f"{dim}-{seed}.checkpoint"
         ).vectors()

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 import rown_geoopt as rg
 
-from ..tools.layouts import new_parser, run_methods
+from ..tools.layouts import new_parser, read_scene, run_methods
 
 
 def gensim_mammals(seed: int) -> rg.plot.Scene:
@@ -21,7 +21,7 @@ def main() -> None:
     parser = new_parser(__doc__, "word-vectors")
     parser.add_argument("input", nargs="?", help="word2vec or GloVe text; by default, train some")
     args = parser.parse_args()
-    scene = rg.plot.Scene.read(args.input) if args.input else gensim_mammals(args.seed)
+    scene = read_scene(args.input) if args.input else gensim_mammals(args.seed)
     figure = Figure(figsize=(17, 9), layout="compressed")
     results = run_methods(scene, ["horopca", "cosne"], args.seed)
     for ax, (title, result) in zip(figure.subplots(1, 2), results.items(), strict=True):

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor
 
 from .._arrays import Array, Indices
-from ..geometry import spatial
 from ..nn import DistributionEmbedding
 from ..optim import FusedRiemannianAdam
 from ..reduction.base import one_thread
@@ -53,7 +52,9 @@ def log_densities(points: Tensor, means: Tensor, log_scales: Tensor, curvature: 
     precisions = torch.exp(-2 * log_scales)
     cost = (radial * precisions[:, 0] + across * precisions[:, 1]) / 2
     if curvature:
-        shrink = spatial.asinh_ratio(curvature * (radial + across).clamp(min=0))
+        sinh_square = (curvature * (radial + across)).clamp(min=1e-4)
+        sinh = sinh_square.sqrt()
+        shrink = torch.log(sinh + (1 + sinh_square).sqrt()) / sinh  # asinh is far slower
         cost = cost * shrink.square() - (dim - 1) * shrink.log()
     return -cost - log_scales[:, 0] - (dim - 1) * log_scales[:, 1]
 
