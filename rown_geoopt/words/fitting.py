@@ -1,8 +1,10 @@
 """The stages of a fit, in their order."""
 
+import contextlib
 import os
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from .._arrays import Array
 from .._kernels import kernels_allowed
 from ..embedding import archive
 from ..embedding.training.checkpoints import Checkpoint
-from ..io.atomic import limited_to, permissions_of, require_writable
+from ..io.atomic import PUBLIC, limited_to, permissions_of, require_writable
 from ..io.messages import option
 from ..nn import DistributionEmbedding
 from . import evidence, kinds, sources
@@ -49,12 +51,15 @@ def fit(
 
     given = ENGLISH_PATTERNS if model.patterns is None else model.patterns
     patterns, known = list(map(Pattern.parse, given)), evidence.as_known(known_pairs)
-    permissions = permissions_of(*sources.files_of(source)) & getattr(known, "_permissions", -1)
+    opened: list[Path] = []
     if checkpoint is not None:
         require_writable(checkpoint)
         require_positive("checkpoint_every", interval)
-    with tempfile.TemporaryFile() as file, limited_to(permissions):
-        corpus = Corpus(sources.passages(source, encoding, stage("Reading")), file, model.min_count)
+    with tempfile.TemporaryFile() as file, contextlib.ExitStack() as stack:
+        passages = sources.passages(source, encoding, stage("Reading"), opened)
+        corpus = Corpus(passages, file, model.min_count)
+        permissions = permissions_of(*opened) & getattr(known, "_permissions", PUBLIC)
+        stack.enter_context(limited_to(permissions))
         words, random = Vocabulary(corpus.words), np.random.default_rng(model.random_state)
         epochs = model.epochs or int(np.clip(4e6 / corpus.n_words + 1, 2, 50))
         is_compiled = model.engine != "torch" and kernels_allowed()

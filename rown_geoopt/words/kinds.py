@@ -76,13 +76,15 @@ def train(
     """Return each word's normaliser, and the loss of each step.
 
     The loss is a softmax of the tempered density at a narrower word's mean, among the broader
-    words of the batch. A penalty holds each word near its start, so that similarity survives.
+    words of the batch. A penalty holds each word near its start, so that similarity survives,
+    and the radius still tells the generality.
     """
     space, weights = table.members.space, evidence.support.sum(0, dtype=np.float64)
     rows = np.flatnonzero(weights >= min(0.5, np.median(weights[weights > 0])))
     pairs, weights = evidence.support[:, rows].tocoo(), weights[rows]
     points, scales = space.spatial(table.loc.data).float(), table.log_scale.data[rows, :2].float()
-    starts, holds = points[rows], torch.from_numpy((weights + 2) / weights.sum()).float()
+    lengths = points[rows].norm(dim=1, keepdim=True)
+    starts, holds = points[rows] / lengths, torch.from_numpy((weights + 2) / weights.sum()).float()
     loc = geoopt.ManifoldParameter(table.loc.data[rows], manifold=table.manifold)
     shifts = torch.nn.Parameter(torch.zeros_like(scales))
     groups = {"params": [loc], "lr": 0.03 / space.adam_stride(table.dim)}, {"params": [shifts]}
@@ -99,9 +101,10 @@ def train(
 
     for batch in np.random.default_rng(seed).choice(pairs.nnz, (n_steps, size), p=shares):
         loss = -logits(points[pairs.row[batch]], pairs.col[batch]).log_softmax(1).diagonal().mean()
-        moves = (space.spatial(loc).float() - starts).square().sum(1) / starts.square().sum(1)
+        means = space.spatial(loc).float() / lengths
+        turns, climbs = (means - starts).square().sum(1), (means.norm(dim=1) - 1).square()
         optimizer.zero_grad()
-        (loss + (holds * (moves / 2 + 20 * shifts.square().sum(1))).sum()).backward()
+        (loss + (holds * (turns / 2 + 20 * (climbs + shifts.square().sum(1)))).sum()).backward()
         optimizer.step()
         schedule.step()
         losses.append(loss.item())

@@ -209,7 +209,7 @@ class WordEmbedding(Embedding):
         keys = x * len(kinds.singulars) + y
         places = np.searchsorted(kinds.pairs, keys)
         odds = np.where(kinds.pairs[places] == keys, kinds.odds[places], 0)
-        return 0.75 * (density - kinds.normalisers[x]) + kinds.generalities[y] + odds
+        return density - kinds.normalisers[x] + kinds.generalities[y] + odds
 
     def _best(self, rows: Indices, scores: Array, top: int) -> Ranked:
         require_integer("top", top)

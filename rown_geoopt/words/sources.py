@@ -21,42 +21,45 @@ _PASSAGE = 2**20
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
-def files_of(source: Source) -> list[Path]:
-    """The files that a corpus names, with those below its folders. None, if it holds texts."""
-    paths = [source] if isinstance(source, str | os.PathLike) else source
-    if not isinstance(paths, list | tuple):
-        return []
-    if paths is source and not all(isinstance(p, os.PathLike) or _is_file(p) for p in paths):
-        return []
-    return [file for path in paths for file in _files_below(Path(path).expanduser())]
+def passages(
+    source: Source, encoding: str, report: Report, opened: list[Path] | None = None
+) -> Iterator[str]:
+    """Texts that end between two words. The source is read once, and its files join ``opened``."""
 
+    def read(paths: Iterable[Any], report: Report) -> Iterator[str]:
+        files = [file for path in paths for file in _files_below(Path(path).expanduser())]
+        if opened is not None:
+            opened.extend(files)
+        return _read(files, encoding, report)
 
-def passages(source: Source, encoding: str, report: Report) -> Iterator[str]:
-    """Texts that end between two words. The source is read only once."""
-    if files := files_of(source):
-        yield from _read(files, encoding, report)
-        return
-    if not isinstance(source, Iterable):
+    if isinstance(source, str | os.PathLike):
+        yield from read([source], report)
+    elif isinstance(source, list | tuple) and all(map(_is_path, source)):
+        yield from read(source, report)
+    elif not isinstance(source, Iterable):
         raise ValueError(f"A corpus is a path, or holds texts or lists of tokens; got {source!r}.")
-    item: Any
-    for number, item in enumerate(source, 1):
-        if isinstance(item, os.PathLike):
-            yield from _read(files_of(item), encoding, lambda done, total: None)
-        elif isinstance(item, str):
-            yield from _whole_words(item[i : i + _PASSAGE] for i in range(0, len(item), _PASSAGE))
-        elif isinstance(item, Iterable) and not isinstance(item, bytes):
-            yield fenced(list(item))
-        else:
-            raise ValueError(
-                f"Item {number:,} of the corpus is {item!r:.60}, but must be a string, a list of "
-                "tokens or a Path. Decode bytes, and leave out missing values."
-            )
-        if isinstance(source, Sized) and (number % 1000 == 0 or number == len(source)):
-            report(number, len(source))
+    else:
+        for number, item in enumerate(source, 1):
+            is_path = isinstance(item, os.PathLike)
+            yield from read([item], lambda *_: None) if is_path else _of_item(item, number)
+            if isinstance(source, Sized) and (number % 1000 == 0 or number == len(source)):
+                report(number, len(source))
 
 
-def _is_file(item: object) -> bool:
-    return isinstance(item, str) and os.path.isfile(os.path.expanduser(item))
+def _of_item(item: object, number: int) -> Iterable[str]:
+    if isinstance(item, str):
+        return _whole_words(item[i : i + _PASSAGE] for i in range(0, len(item), _PASSAGE))
+    if isinstance(item, Iterable) and not isinstance(item, bytes):
+        return [fenced(list(item))]
+    raise ValueError(
+        f"Item {number:,} of the corpus is {item!r:.60}, but must be a string, a list of tokens "
+        "or a Path. Decode bytes, and leave out missing values."
+    )
+
+
+def _is_path(item: object) -> bool:
+    is_file = isinstance(item, str) and os.path.isfile(os.path.expanduser(item))
+    return is_file or isinstance(item, os.PathLike)
 
 
 def _files_below(path: Path) -> list[Path]:
