@@ -19,7 +19,8 @@ def test_every_method_is_scored_on_the_reported_half(tmp_path, monkeypatch, caps
     monkeypatch.setattr(words, "in_new_process", lambda function, *arguments: function(*arguments))
     things = words.rg.datasets.wordnet("instrumentality.n.03")
     monkeypatch.setattr(words.rg.datasets, "wordnet", lambda: things)
-    monkeypatch.setattr(sys, "argv", "words corpus rated bless --dims 8 --seeds 0 --out o".split())
+    command = "words corpus rated bless --dims 8 --seeds 0 --out o"
+    monkeypatch.setattr(sys, "argv", command.split())
     words.main()
     found = {record["method"]: record for record in json.loads((tmp_path / "o").read_text())}
     assert list(found) == words.METHODS
