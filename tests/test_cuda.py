@@ -107,6 +107,43 @@ def test_a_cuda_graph_trains_as_plain_steps_do(head, bfloat16):
     assert_close(twin.state_dict(), vae.state_dict(), rtol=0, atol=1e-3)
 
 
+@pytest.mark.parametrize("name", ["Adam", "SGD"])
+def test_a_cuda_graph_follows_the_settings_that_change_between_epochs(name):
+    x, states = tree_data(), []
+    for cuda_graph in False, True:
+        torch.manual_seed(0)
+        vae = small_vae().cuda()
+        options = {"capturable": cuda_graph} if name == "Adam" else {"momentum": 0.5}
+        optimizer = getattr(torch.optim, name)(vae.parameters(), 0.003, **options)
+
+        def on_epoch(epoch, loss, vae=vae, optimizer=optimizer):
+            vae.beta = [20.0, 20.0, 0.1, 0.1][epoch - 1]
+            optimizer.param_groups[0]["lr"] = [0.003, 0.0003, 0.0003, 0.0003][epoch - 1]
+            optimizer.zero_grad()
+
+        settings = {"optimizer": optimizer, "cuda_graph": cuda_graph, "on_epoch": on_epoch}
+        rg.nn.train(vae, x, epochs=4, batch_size=4, **settings)
+        states.append(vae.state_dict())
+    assert_close(*states, rtol=0, atol=2e-4)
+
+
+def test_a_cuda_graph_leaves_python_out_of_later_steps():
+    vae, calls = small_vae("bernoulli").cuda(), []
+    vae.register_forward_hook(lambda *_: calls.append(1))
+    rg.nn.train(vae, (tree_data() + 1) / 2, epochs=20, cuda_graph=True)
+    assert len(calls) == 5  # the batch that is checked, three to warm up, and the recorded one
+
+
+@pytest.mark.filterwarnings("ignore")  # the compiler warns of its own internals
+@pytest.mark.parametrize(("family", "dim"), [("rown", 10), ("rown", 20), ("full", 10)])
+def test_a_whole_vae_of_many_latent_dimensions_compiles(family, dim):
+    torch.compiler.reset()
+    head = rg.nn.DistributionHead(7, dim, family)
+    vae = rg.nn.VAE(torch.nn.Identity(), head, torch.nn.Linear(dim, 7), likelihood_scale=0.3)
+    x = tree_data().repeat(4, 1)[:100]
+    assert learns(torch.compile(vae.cuda(), fullgraph=True), x, 30, bfloat16=dim == 20)
+
+
 @each_hyperbolic_head
 def test_the_curvature_is_learned_under_float16_autocast(head):
     vae, x = small_vae(**head, manifold=rg.Lorentz(learnable=True)).cuda(), tree_data().cuda()
@@ -151,7 +188,7 @@ def test_device_moves_a_vae_and_its_weights_open_on_the_cpu():
     assert_close(twin.state_dict(), vae.state_dict(), check_device=False, rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
+@pytest.mark.parametrize("objective", ["ranking", "paper", "links"])
 def test_an_embedding_fits_as_well_as_on_the_cpu(dag, family, objective):
     options = {"objective": objective, "epochs": 20, "batch_size": 50, "random_state": 0}
     on_cpu, on_gpu = (

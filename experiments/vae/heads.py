@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 import rown_geoopt as rg
+from rown_geoopt.nn.heads import START_GAIN
 
 FAMILIES = list(rg.distributions.FAMILIES)
 HEADS = {name: {"family": name} for name in [*FAMILIES, "riemannian"]} | {
@@ -16,7 +17,8 @@ HEADS = {name: {"family": name} for name in [*FAMILIES, "riemannian"]} | {
 
 
 def start_xavier(vae: rg.nn.VAE) -> rg.nn.VAE:
-    """Xavier-normal weights, but for those that the head starts at zero."""
+    """Xavier-normal weights, but for those that the head starts at zero, and torch's biases."""
+    vae.head.linear.bias.data[: vae.head.dim] /= START_GAIN
     for layer in vae.modules():
         if isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d):
             is_zero = layer.weight == 0

@@ -21,9 +21,12 @@ def require_event_shape(value: Tensor, distribution: Distribution) -> None:
 
 
 def broadcast(first: torch.Size, *others: torch.Size) -> torch.Size:
-    """`torch.broadcast_shapes`, which is slow enough to skip for equal shapes."""
+    """`torch.broadcast_shapes`, which is slow enough to skip for equal shapes.
+
+    The shapes may be plain tuples, as those of the tensors that Pyro traces a model with are.
+    """
     is_needed = any(shape != first for shape in others)
-    return torch.broadcast_shapes(first, *others) if is_needed else first
+    return torch.broadcast_shapes(first, *others) if is_needed else torch.Size(first)
 
 
 def choose_manifold(loc: Tensor, manifold: Hyperbolic | None) -> Hyperbolic:
@@ -60,6 +63,28 @@ def as_parameter(name: str, value: Any, event_dims: int, loc: Tensor, chart: Cha
             f"give shape (...{f', {dim}' * event_dims}){advice * chart.n_times}."
         )
     return value
+
+
+def leaving_float16(name: str, x: Tensor, validate: bool) -> Tensor:
+    """A float16 tensor that needs a gradient, widened once for all the formulas that read it.
+
+    Their shares of the gradient are then added before they are rounded, where two that overflow
+    would give NaN. A sum that overflows is refused, unless autocast's scaler will handle it.
+    """
+    if x.dtype != torch.float16 or not x.requires_grad:
+        return x
+
+    def require_range(gradient: Tensor | None) -> None:
+        if gradient is not None and not checks.holds(~gradient.half().isinf()):
+            raise checks.RangeError(
+                f"The gradient by {name} overflows float16, which ends at 65,504. Give the "
+                f"distribution {name} in float32."
+            )
+
+    wide = spatial.precise(x)
+    if validate and wide.requires_grad and not torch.is_autocast_enabled(x.device.type):
+        wide.register_hook(require_range)
+    return wide
 
 
 def require_positive_scale(name: str, scale: Tensor) -> None:

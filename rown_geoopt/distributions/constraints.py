@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.distributions import Transform, biject_to, constraints, transform_to
+from torch.distributions import Distribution, Transform, biject_to, constraints, transform_to
 
-from ..geometry import spatial
+from ..geometry import checks, spatial
 from ..geometry.charts import BallChart, Chart, Hyperbolic
 
 
@@ -59,7 +59,9 @@ class ExpMap(Transform):
         return ExpMap(self.codomain, cache_size)  # type: ignore[arg-type]
 
     def _call(self, x: Tensor) -> Tensor:
-        return self._chart.from_origin(x)
+        points = self._chart.from_origin(x)
+        checked = Distribution._validate_args and checks.is_free_to_read(x)
+        return self._chart.held("The image of a vector", points, x) if checked else points
 
     def _inverse(self, y: Tensor) -> Tensor:
         return self._chart.to_tangent(y)

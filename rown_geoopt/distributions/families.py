@@ -25,6 +25,7 @@ from .wrapped import WrappedNormal
 
 LONGEST_STEP = 50.0
 """How far from its mean, in units of √k, an embedding looks for a sample."""
+_LONGEST_IN_BALL = 20.0  # float64 holds radius 35 there, and a mean may lie at 15
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,8 @@ def from_noise(distribution: Distribution, noise: Tensor) -> Tensor:
     training gets a gradient that brings it back, where it would have overflowed.
     """
     if isinstance(distribution, WrappedNormal):
-        return distribution._from_short_noise(noise, LONGEST_STEP)
+        longest = _LONGEST_IN_BALL if distribution._chart.is_ball else LONGEST_STEP
+        return distribution._from_short_noise(noise, longest)
     if isinstance(distribution, HyperbolicDistribution):
         raise TypeError("A hyperbolic family of an embedding must be a subclass of WrappedNormal.")
     if isinstance(distribution, MultivariateNormal):

@@ -45,11 +45,15 @@ class HyperbolicDistribution(Law):
             )
         scale = self._given[next(iter(parameters))]
         self._dtype = spatial.widened(torch.promote_types(loc.dtype, scale.dtype))
-        super().__init__(self._joint_batch_shape(), loc.shape[-1:], validate_args=False)
+        super().__init__(self._joint_batch_shape(), torch.Size(loc.shape[-1:]), False)
         self._expose_parameters()
-        self._validate_args = (
-            Distribution._validate_args if validate_args is None else validate_args
-        )
+        del self._validate_args  # by default the class's, which Pyro switches off for MCMC
+        if validate_args is not None:
+            self._validate_args = validate_args
+        self._widened = {
+            name: arguments.leaving_float16(name, value, self._validate_args)
+            for name, value in self._given.items()
+        }
         if self._validate_args:
             chart.require("loc", loc)
             self._validate_parameters()
@@ -74,7 +78,7 @@ class HyperbolicDistribution(Law):
             setattr(self, name, value if value.shape == shape else value.expand(shape))
 
     def _precise(self, name: str) -> Tensor:
-        return spatial.precise(self._given[name])
+        return spatial.precise(self._widened[name])
 
     @property
     def _chart(self) -> Chart:
@@ -91,7 +95,7 @@ class HyperbolicDistribution(Law):
     @property
     def _center(self) -> Tensor:
         """The spatial coordinates of ``loc`` on the hyperboloid."""
-        return self._chart.to_spatial(self._given["loc"])
+        return self._chart.to_spatial(self._widened["loc"])
 
     def _validate_parameters(self) -> None:
         raise NotImplementedError

@@ -12,7 +12,7 @@ from torch.distributions import Distribution, constraints, register_kl
 from .._arguments import require_integer
 from ..geometry import checks, spatial
 from ..geometry.charts import Chart
-from .arguments import require_event_shape
+from .arguments import leaving_float16, require_event_shape
 from .constraints import Ball, Hyperboloid
 
 N_SAMPLES = 100
@@ -63,21 +63,14 @@ class Law(Distribution):
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         """Differentiable samples, of shape ``(*sample_shape, *batch_shape, *event_shape)``."""
-        if not self._chart.is_ball:
-            return self._checked_sample(self._sample(sample_shape, self._dtype))
-        x = self._checked_sample(self._sample(sample_shape, self._precise_dtype))[..., 1:]
-        return self._chart.from_spatial(x, self._dtype)
+        return self._in_chart(self._sample(sample_shape, self._sample_dtype))
 
     def rsample_and_log_prob(self, sample_shape: Sequence[int] = ()) -> tuple[Tensor, Tensor]:
         """Samples with their log-densities; cheaper and more exact than asking for each in turn."""
-        chart = self._chart
-        z, log_prob = self._draw(
-            sample_shape, self._precise_dtype if chart.is_ball else self._dtype
-        )
-        x = self._checked_sample(z)[..., 1:]
-        if chart.is_ball:
-            z, log_prob = chart.from_spatial(x, self._dtype), log_prob + chart.log_volume(x)
-        return z, self._checked("A density", log_prob.to(self._dtype))
+        z, log_prob = self._draw(sample_shape, self._sample_dtype)
+        if self._chart.is_ball:
+            log_prob = log_prob + self._chart.log_volume(z[..., 1:])
+        return self._in_chart(z), self._checked("A density", log_prob.to(self._dtype))
 
     def log_prob(self, value: Tensor) -> Tensor:
         """The log-density: by hyperbolic volume on the hyperboloid, by Euclidean in the ball.
@@ -125,6 +118,7 @@ class Law(Distribution):
         chart, dtype = self._chart, torch.promote_types(self._dtype, value.dtype)
         if self._validate_args:
             chart.require("value", value)
+        value = leaving_float16("value", value, self._validate_args)
         if by_coordinates:
             z = spatial.precise(chart.to_hyperboloid(value))
             log_prob = (self._log_prob(z, z.dtype) + chart.log_volume(z[..., 1:])).to(dtype)
@@ -140,10 +134,16 @@ class Law(Distribution):
             checks.require_finite(name, result)
         return result
 
-    def _checked_sample(self, z: Tensor) -> Tensor:
-        if self._validate_args:
-            self._checked(f"A sample in {self._dim} dimensions", z[..., 0])
-        return z
+    @property
+    def _sample_dtype(self) -> torch.dtype:
+        """Points of the hyperboloid that are bound for the ball are rounded only once there."""
+        return self._precise_dtype if self._chart.is_ball else self._dtype
+
+    def _in_chart(self, z: Tensor, name: str = "A sample") -> Tensor:
+        """Points of the hyperboloid in this distribution's coordinates, if those can hold them."""
+        chart = self._chart
+        z = chart.from_spatial(spatial.precise(z)[..., 1:], self._dtype) if chart.is_ball else z
+        return chart.held(f"{name} in {self._dim} dimensions", z) if self._validate_args else z
 
     def _shares_curvature(self, other: Law) -> bool:
         """Two values of k are compared where the host has them, and elsewhere only to validate."""

@@ -52,7 +52,7 @@ class PoincareView(Law):
     @property
     def mean(self) -> Tensor:
         """The Fréchet mean."""
-        return self._chart.from_spatial(self.base._chart.to_spatial(self.base.mean), self._dtype)
+        return self._in_chart(self.base.mean, "A mean")
 
     def expand(self, batch_shape: Sequence[int], _instance: Any = None) -> "PoincareView":
         """The same distribution with a larger batch shape."""

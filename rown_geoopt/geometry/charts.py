@@ -62,6 +62,13 @@ class Chart:
         require = checks.require_in_ball if self.is_ball else checks.require_on_hyperboloid
         require(name, points, self.k, self.contains(points) if ok is None else ok)
 
+    def held(self, name: str, points: Tensor, source: Tensor | None = None) -> Tensor:
+        """Computed ``points``; a `RangeError` if they overflowed, unless their ``source`` did."""
+        if not checks.is_finite(points[..., 0]):
+            self.require_curvature()
+            checks.require_finite(name, points, [] if source is None else [source], self.is_ball)
+        return points
+
     def to_spatial(self, points: Tensor) -> Tensor:
         """The spatial coordinates on the hyperboloid, in the precise dtype."""
         return spatial.precise(points)[..., 1:]
@@ -101,10 +108,10 @@ class BallChart(Chart):
         return spatial.from_ball(p, self.k_for(p)).where(self.contains(p)[..., None], math.nan)
 
     def from_spatial(self, x: Tensor, dtype: torch.dtype) -> Tensor:
-        """A point that ``dtype`` cannot tell from the rim is rounded inwards."""
+        """NaN for a point that ``dtype`` cannot tell from the rim."""
         k = self.k_for(x)
-        limit = k.sqrt() * (1 - 4 * torch.finfo(dtype).eps)
-        return spatial.shorten(spatial.to_ball(x, k), limit).to(dtype)
+        is_held = spatial.dot(x, x) <= k * math.sinh(spatial.resolved_radius(dtype)) ** 2
+        return spatial.to_ball(x, k).where(is_held, math.nan).to(dtype)
 
     def to_hyperboloid(self, points: Tensor) -> Tensor:
         return spatial.lift(self.to_spatial(points), self.k_for(points))

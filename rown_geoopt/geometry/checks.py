@@ -81,12 +81,15 @@ def require_positive_k(k: Tensor) -> None:
         )
 
 
-def require_finite(name: str, result: Tensor, inputs: Iterable[Tensor] = ()) -> None:
+def require_finite(
+    name: str, result: Tensor, inputs: Iterable[Tensor] = (), is_ball: bool = False
+) -> None:
     """Raise a `RangeError` if ``result`` is not finite, although all ``inputs`` are."""
     if not is_finite(result) and all(map(is_finite, inputs)):
+        wider = ["float64"] * (result.dtype != torch.float64) + ["the hyperboloid"] * is_ball
         raise RangeError(
-            f"{name} overflows {_reach(result.dtype)}. Lower the scale or the learning rate that "
-            f"leads so far{'' if result.dtype == torch.float64 else ', or use float64'}."
+            f"{name} overflows {_reach(result.dtype, is_ball)}. Lower the scale or the learning "
+            f"rate that leads so far{''.join(f', or use {other}' for other in wider)}."
         )
 
 
@@ -98,16 +101,18 @@ def refuse_float16(x: Tensor) -> None:
         )
 
 
-def _reach(dtype: torch.dtype) -> str:
+def _reach(dtype: torch.dtype, is_ball: bool) -> str:
+    if is_ball:
+        return f"the ball in {dtype}, which ends at radius {spatial.resolved_radius(dtype):.0f}·√k"
     largest = min(torch.finfo(dtype).max, torch.finfo(torch.float64).max ** 0.5)  # it is squared
     return f"{dtype}, whose coordinates end at about radius {math.log(largest):.0f}·√k"
 
 
-def _require_numbers(where: str, point: Tensor) -> None:
+def _require_numbers(where: str, point: Tensor, is_ball: bool) -> None:
     if not point.isfinite().all():
         raise ValueError(
             f"{where} holds NaN or infinity; check the step that computed it. It may have "
-            f"overflowed {_reach(point.dtype)}."
+            f"overflowed {_reach(point.dtype, is_ball)}."
         )
 
 
@@ -116,7 +121,7 @@ def require_on_hyperboloid(name: str, x: Tensor, k: Tensor, ok: Tensor) -> None:
     if not fails(name, ok, "lie on the hyperboloid"):
         return
     where, index = first_failure(name, ok)
-    _require_numbers(where, point := x.detach()[index].cpu())
+    _require_numbers(where, point := x.detach()[index].cpu(), is_ball=False)
     expected = spatial.time(point[1:].double(), k.detach().cpu()).item()
     raise ValueError(
         f"{where} is not on the hyperboloid with k={k.item():g}: its time coordinate (the first) "
@@ -131,7 +136,7 @@ def require_in_ball(name: str, p: Tensor, k: Tensor, ok: Tensor) -> None:
     if not fails(name, ok, "lie inside the Poincaré ball"):
         return
     where, index = first_failure(name, ok)
-    _require_numbers(where, point := p.detach()[index].cpu())
+    _require_numbers(where, point := p.detach()[index].cpu(), is_ball=True)
     raise ValueError(
         f"{where} has norm {point.double().norm():.9g}, but the Poincaré ball holds only norms "
         f"under {k.item() ** 0.5:g}. Points of the hyperboloid need manifold.to_poincare(x), "

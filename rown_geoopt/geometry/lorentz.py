@@ -251,14 +251,15 @@ class Lorentz(geoopt.Lorentz):
     def to_poincare(self, x: Tensor, *, dim: int = -1) -> Tensor:
         """The same points in ``geoopt.PoincareBall(c=1/k)``, the ball of radius √k.
 
-        The ball resolves radii up to about 36·√k in float64 and 16·√k in float32; points
-        beyond round onto its rim.
+        The ball holds radii up to 35·√k in float64 and 15·√k in float32. A point beyond is refused.
 
         >>> Lorentz().to_poincare(torch.tensor([3.0, 2.0, 2.0]))
         tensor([0.5000, 0.5000])
         """
-        Chart(self).require("x", x.movedim(dim, -1))
-        return self._evaluate(lambda x, k: spatial.to_ball(x[..., 1:], k), x, dim=dim)
+        sheet, ball, x = Chart(self), BallChart(self), x.movedim(dim, -1)
+        sheet.require("x", x)
+        points = ball.from_spatial(sheet.to_spatial(x), spatial.widened(x.dtype))
+        return ball.held("x", points).movedim(-1, dim)
 
     def from_poincare(self, x: Tensor, *, dim: int = -1) -> Tensor:
         """The inverse of `to_poincare`."""

@@ -46,7 +46,7 @@ def frechet_mean(
         mean = _minimise(x, shares, k)
     # At the minimum a Newton step moves nothing, but its derivative is that of the minimum.
     mean = spatial.exp(mean, _newton_step(spatial.log(mean, x, k), shares, k), k)
-    return chart.from_spatial(mean.squeeze(-2), points.dtype)
+    return chart.held("The mean", chart.from_spatial(mean.squeeze(-2), points.dtype))
 
 
 def _shares(weights: Tensor | None, x: Tensor) -> Tensor:

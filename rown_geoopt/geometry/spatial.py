@@ -8,6 +8,8 @@ A tangent vector "in the frame" of a point is its parallel transport to the orig
 the ordinary Euclidean inner product. Every function acts on the last axis.
 """
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -32,6 +34,14 @@ def widened(dtype: torch.dtype) -> torch.dtype:
     return torch.promote_types(dtype, torch.float32)
 
 
+def resolved_radius(dtype: torch.dtype) -> float:
+    """The radius, over √k, where ``dtype`` has only a few steps left to the rim of the ball.
+
+    On the hyperboloid too, rounding then moves a point sideways by about a tenth of √k.
+    """
+    return -math.log(2 * torch.finfo(dtype).eps)
+
+
 def beside(k: Tensor, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     """``k``, fit for formulas on the device of ``like``, and in its dtype unless one is given.
 
@@ -51,6 +61,21 @@ def root(square: Tensor) -> Tensor:
     """The square root, with value and gradient zero where ``square`` is not positive."""
     vanishes = square <= 0
     return square.masked_fill(vanishes, 1.0).sqrt().masked_fill(vanishes, 0.0)
+
+
+def ease(x: Tensor, limit: Tensor) -> Tensor:
+    """``x`` up to four fifths of the norm ``limit``; from there its norm only approaches that.
+
+    Unlike `shorten`, it keeps a gradient that can bring a long vector back.
+
+    >>> ease(torch.tensor([[3.0], [5.0], [-1e4]]), torch.tensor(5.0))
+    tensor([[ 3.0000],
+            [ 4.5000],
+            [-4.9999]])
+    """
+    knee, room = 0.8 * limit, 0.2 * limit
+    norm = torch.linalg.vector_norm(x, dim=-1, keepdim=True).maximum(knee)
+    return x * ((knee + room * (1 - room / (norm - knee + room))) / norm)
 
 
 def shorten(x: Tensor, limit: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ from torch.distributions import Categorical
 from .._arguments import require_choice, require_integer, require_positive
 from .._arrays import Array
 from ..distributions import Mixture
-from ..distributions.families import FAMILIES, Family, from_noise
+from ..distributions.families import FAMILIES, Family
 from ..geometry import Lorentz
 from ..geometry.charts import Chart, chart_of, manifold_of
 from ..reduction.base import as_generator
@@ -109,7 +109,8 @@ class HyperbolicMixture(DensityMixin, BaseEstimator):
             message = f"The fit has not converged in {self.max_iter} iterations; raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         self.weights_, self.scales_ = best.log_weights.exp().numpy(), (best.scales * k**0.5).numpy()
-        self.means_ = self._chart.from_spatial(best.means * k**0.5, torch.float64).numpy()
+        means = self._chart.from_spatial(best.means * k**0.5, torch.float64)
+        self.means_ = self._chart.held("A mean", means).numpy()
         self.converged_, self.n_iter_ = best.converged, best.n_iter
         return self
 
@@ -149,7 +150,8 @@ class HyperbolicMixture(DensityMixin, BaseEstimator):
         random = as_generator(self.random_state)
         labels = random.choice(len(self.weights_), n_samples, p=self.weights_)
         noise = torch.from_numpy(random.standard_normal((n_samples, self._dim)))
-        return from_noise(self._components(labels), noise).numpy(), labels
+        points = self._components(labels)._from_noise(noise)
+        return self._chart.held("A sample", points).numpy(), labels
 
     @property
     def distribution_(self) -> Mixture:

@@ -12,12 +12,20 @@ from .._arguments import require_choice, require_integer, require_positive
 from .._devices import Device, as_device
 from ..distributions.families import HEAD_FAMILIES
 from ..distributions.normals import RotatedWrappedNormal
-from ..geometry import Lorentz
+from ..distributions.riemannian import RiemannianNormal
+from ..geometry import Lorentz, spatial
 from ..geometry.charts import Hyperbolic, chart_of, is_hyperbolic, manifold_of
 from .precision import at_least_float32, autocast
 from .validation import validates
 
+START_GAIN = 2.0**-7
+"""The means' weights and biases start at torch's usual ones times this. From near the origin a mean
+heads for its data; from further out, a RoWN often stretches sideways to reach them, and stays."""
+
 _ROUNDING = 0.02  # of a time coordinate that has passed through bfloat16
+_INITIAL_SCALE = 0.5  # see experiments/initial_scale.py
+_LEAST_LOGIT = -20.0  # below it, a scale falls as 1/|logit|, and so never underflows
+_LONGEST_SHEAR = 20.0  # a full covariance grows with products of the shear's entries
 
 
 class DistributionHead(torch.nn.Module):
@@ -26,6 +34,10 @@ class DistributionHead(torch.nn.Module):
     One linear map gives the mean, as a vector from the origin, and the scales, through softplus.
     All its parameters are Euclidean, so any torch optimiser trains it. It ignores autocast, since
     half precision cannot place a point that lies far from the origin.
+
+    The means start close to the origin. Hyperbolic coordinates grow exponentially, so large outputs
+    are eased: a mean's radius is the vector's length up to 12·√k, and then only approaches 15·√k
+    (28 and 35 in float64). Each axis's scale has a like limit, set so that samples stay finite.
 
     Parameters
     ----------
@@ -42,7 +54,8 @@ class DistributionHead(torch.nn.Module):
         coordinates the distributions then have; by default ``Lorentz()``. With `LearnedLorentz` or
         a learnable ball, the curvature is one of the head's parameters.
     initial_scale
-        The standard deviation at the start, for all features.
+        The standard deviation at the start, for all features. By default it is 0.5, or less in so
+        many dimensions that samples would then lie very far out.
     device
         Where to move the head and its manifold. A seed gives the same weights on every device.
 
@@ -68,14 +81,13 @@ class DistributionHead(torch.nn.Module):
         *,
         rotation: str | None = None,
         manifold: Hyperbolic | None = None,
-        initial_scale: float = 0.01,
+        initial_scale: float | None = None,
         device: Device | None = None,
     ) -> None:
         super().__init__()
         require_integer("in_features", in_features)
         require_integer("dim", dim)
         require_choice("family", family, HEAD_FAMILIES)
-        require_positive("initial_scale", initial_scale)
         if rotation is not None:
             require_choice("rotation", rotation, ("features", "mean"))
             if HEAD_FAMILIES[family].build is not RotatedWrappedNormal:
@@ -83,13 +95,19 @@ class DistributionHead(torch.nn.Module):
         self.in_features, self.dim, self.rotation = in_features, dim, rotation
         self.family = HEAD_FAMILIES[family]
         self.manifold = self.family.space(manifold)
+        if initial_scale is None:
+            initial_scale = min(_INITIAL_SCALE, self._widest_scale() / 2)
+        require_positive("initial_scale", initial_scale)
+        self.initial_scale = initial_scale
         n_axes = dim if rotation == "features" else 0
         self._sizes = [dim, n_axes, self.family.n_scales(dim), self.family.n_shears(dim)]
         self.linear = torch.nn.Linear(in_features, sum(self._sizes))
         self.axis_from_mean = torch.nn.Linear(dim, dim) if rotation == "mean" else None
         with torch.no_grad():
             self.linear.weight[dim + n_axes :] = 0
-            *_, scales, shears = self.linear.bias.split(self._sizes)
+            self.linear.weight[:dim] *= START_GAIN
+            means, _, scales, shears = self.linear.bias.split(self._sizes)
+            means *= START_GAIN
             scales.fill_(initial_scale + math.log(-math.expm1(-initial_scale)))  # softplus⁻¹
             shears.zero_()
         if device is not None:
@@ -108,16 +126,36 @@ class DistributionHead(torch.nn.Module):
             )
         with autocast(features, enabled=False):
             output = self.linear(features.to(self.linear.weight.dtype))
-            mean, axis, scale, shear = at_least_float32(output).split(self._sizes, -1)
+            mean, axis, logit, shear = at_least_float32(output).split(self._sizes, -1)
             if self.axis_from_mean is not None:
                 axis = self.axis_from_mean(mean.to(output.dtype))
+            logit = logit.clamp(min=_LEAST_LOGIT) - (_LEAST_LOGIT - logit).relu().log1p()
+            mean, scale = self._within_range(mean, softplus(logit).log(), shear)
             return self.family.build(
                 self.family.from_origin(mean, self.manifold),
-                self.family.scale(softplus(scale).log(), shear),
+                scale,
                 self.manifold,
                 validates(self, features),
                 **({} if self.rotation is None else {"axis": axis}),
             )
+
+    def _within_range(self, mean: Tensor, log_scale: Tensor, shear: Tensor) -> tuple[Tensor, ...]:
+        """The mean's vector and the scale, with its length and each axis's deviation eased."""
+        if not self.family.hyperbolic:
+            return mean, self.family.scale(log_scale, shear)
+        unit = spatial.beside(chart_of(self.manifold).k, mean).sqrt()
+        mean = spatial.ease(mean, unit * math.floor(spatial.resolved_radius(mean.dtype)))
+        widest = (unit * self._widest_scale()).clamp(min=1.25 * self.initial_scale)
+        if self.family.covariance == "full":
+            shear = spatial.ease(shear, shear.new_full((), _LONGEST_SHEAR))
+            return mean, spatial.ease(self.family.scale(log_scale, shear), widest)
+        return mean, spatial.ease(self.family.scale(log_scale, shear)[..., None], widest)[..., 0]
+
+    def _widest_scale(self) -> float:
+        """At k = 1, the σ at which even a sample six deviations out lies within 70 of its mean."""
+        widest = 70 / (math.sqrt(self.dim) + 6)
+        is_shell = self.family.build is RiemannianNormal  # whose samples lie at (n - 1)·σ²
+        return min(widest, math.sqrt(50 / self.dim)) if is_shell else widest
 
     def prior(self) -> Distribution:
         """The standard normal of the latent space: wrapped at the origin, if that is hyperbolic.
@@ -146,8 +184,6 @@ class LogMap(torch.nn.Module):
     >>> LogMap()(torch.tensor([math.cosh(2), 0.0, math.sinh(2)]))
     tensor([0., 2.])
     """
-
-    _follows_points = False
 
     def __init__(self, manifold: Hyperbolic | geoopt.Euclidean | None = None) -> None:
         super().__init__()

@@ -78,7 +78,9 @@ def test_vmap_changes_the_model_and_passes_through_a_head():
 def pyro():
     pyro = pytest.importorskip("pyro")
     pyro.set_rng_seed(0)
+    torch.set_default_dtype(torch.float64)  # in which AutoGaussian keeps its own tensors
     yield pyro
+    torch.set_default_dtype(torch.float32)
     pyro.clear_param_store()
 
 
@@ -101,9 +103,10 @@ def location_model(pyro, manifold):
 
 
 @each_model
-def test_svi_under_autonormal_finds_the_posterior(pyro, manifold):
+@pytest.mark.parametrize("name", ["AutoNormal", "AutoStructured", "AutoGaussian"])
+def test_svi_under_an_automatic_guide_finds_the_posterior(pyro, manifold, name):
     model, mean, spread = location_model(pyro, manifold)
-    guide = pyro.infer.autoguide.AutoNormal(model, init_scale=0.5)
+    guide = getattr(pyro.infer.autoguide, name)(model, init_scale=0.5)
     elbo = pyro.infer.Trace_ELBO(64, max_plate_nesting=1, vectorize_particles=True)
     svi = pyro.infer.SVI(model, guide, pyro.optim.Adam({"lr": 0.08, "betas": (0.5, 0.9)}), elbo)
     for _ in range(50):
@@ -123,6 +126,24 @@ def test_nuts_finds_the_posterior(pyro, manifold):
     samples = chain.get_samples()["mean"]
     assert manifold.dist(rg.frechet_mean(samples, manifold=manifold), mean) < 0.35
     assert manifold.dist2(samples, mean).mean().sqrt().item() == pytest.approx(spread, rel=0.25)
+
+
+@each_model
+@pytest.mark.parametrize("kind", ALL_KINDS)
+def test_pyro_traces_what_depends_on_what(pyro, manifold, kind):
+    from rown_geoopt.distributions import pyro as hyperbolic
+
+    plain = build(kind, points_of(manifold, 1, 2, 3), scale := random_scale(kind, 2, 3), manifold)
+    family = getattr(hyperbolic, type(plain).__name__)
+
+    def model():
+        means = pyro.sample("means", family(plain.loc, scale, manifold).to_event(1))
+        mixture = hyperbolic.Mixture(Categorical(torch.ones(2)), family(means, scale, manifold))
+        z = pyro.sample("z", mixture)
+        pyro.sample("x", family(z, scale[0], manifold).to_poincare(), obs=torch.zeros(3).double())
+
+    found = pyro.infer.inspect.get_dependencies(model)["prior_dependencies"]
+    assert (set(found["z"]), set(found["x"])) == ({"z", "means"}, {"x", "z"})
 
 
 @pytest.mark.parametrize("kind", ALL_KINDS)

@@ -6,6 +6,7 @@ import torch
 from torch.testing import assert_close
 
 import rown_geoopt as rg
+from experiments.vae.together import stack
 from rown_geoopt.nn import DistributionHead, LogMap
 from tests.points import at_radius, ball
 from tests.vaes import each_head
@@ -25,8 +26,38 @@ def test_any_batch_shape_gives_a_distribution_with_the_initial_scale(head, batch
 
 @each_head
 def test_the_log_map_undoes_the_heads_mean(head):
-    layer, features = DistributionHead(4, 3, **head), 5 * torch.randn(6, 4)
+    layer, features = DistributionHead(4, 3, **head), 300 * torch.randn(6, 4)
     assert_close(LogMap(layer.manifold)(layer(features).mean), layer.linear(features)[:, :3])
+
+
+@each_head
+@pytest.mark.parametrize("dim", [2, 40])
+@pytest.mark.parametrize("size", [1e2, 1e7])
+def test_outputs_of_any_size_give_finite_samples_and_a_gradient_that_leads_back(head, dim, size):
+    dim = min(dim, 6) if head == {"family": "full"} else dim  # whose axes may all move as one
+    layer = DistributionHead(4, dim, **head)
+    torch.nn.init.normal_(layer.linear.weight, std=size)
+    q = layer(torch.randn(100, 4))
+    radii = LogMap(layer.manifold)(q.mean).norm(dim=1)
+    assert q.rsample().isfinite().all()
+    assert head == {"family": "euclidean"} or 12 < radii.median() < 15.001
+    if size == 1e2:
+        radii.sum().backward()
+        assert (layer.linear.weight.grad * layer.linear.weight).sum() > 0
+
+
+def test_from_the_default_start_means_find_their_classes():
+    """Twenty networks at once. From torch's usual start, most leave a mean stuck."""
+    means, manifold = torch.tensor([[[0.6, 0.3]], [[-0.5, 0.5]], [[0.0, -0.4]]]), ball()
+    targets = rg.RoWN(means, torch.tensor([0.5, 0.1]), manifold).sample((20,))
+    heads = stack([DistributionHead(16, 2, manifold=manifold) for _ in range(20)])
+    features = torch.randn(3, 20, 16, requires_grad=True)
+    optimizer = torch.optim.Adam([features, *heads.parameters()], lr=0.03, betas=(0.8, 0.9))
+    for _ in range(80):
+        optimizer.zero_grad()
+        (-heads(features).log_prob(targets).mean()).backward()
+        optimizer.step()
+    assert manifold.dist(heads(features).mean, means).max() < 0.6
 
 
 def test_the_log_map_has_the_points_radius_and_direction():

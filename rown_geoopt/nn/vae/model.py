@@ -11,11 +11,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ..._arguments import require_choice, require_integer, require_not_negative, require_positive
 from ..._devices import Device, as_device
 from ...distributions.law import Law
-from ...geometry import spatial
+from ...geometry import checks, spatial
 from ..heads import DistributionHead, log_map
 from ..precision import at_least_float32
 from ..validation import validates
-from .guard import STEPS_BETWEEN_READS
 
 
 class VAE(torch.nn.Module):
@@ -49,8 +48,6 @@ class VAE(torch.nn.Module):
     (torch.Size([5]), torch.Size([5, 3]), torch.Size([3, 8]))
     """
 
-    _n_batches_on_device = 0
-
     def __init__(
         self,
         encoder: torch.nn.Module,
@@ -73,6 +70,7 @@ class VAE(torch.nn.Module):
         require_not_negative("beta", beta)
         self.encoder, self.head, self.decoder = encoder, head, decoder
         self.likelihood, self.likelihood_scale, self.beta = likelihood, likelihood_scale, beta
+        self._is_first_batch = True
         if device is not None:
             self.to(as_device(device))
 
@@ -123,8 +121,8 @@ class VAE(torch.nn.Module):
     def _terms(self, x: Tensor, n_samples: int) -> tuple[Tensor, Tensor]:
         """log p(x | z) and log q(z | x) - log p(z), with the samples on a new first axis."""
         require_integer("n_samples", n_samples)
-        if self.likelihood == "bernoulli" and self._may_read(x):
-            _require_probabilities(x)
+        if self.likelihood == "bernoulli":
+            self._require_probabilities(x)
         vectors, log_ratio = self._draw(self.encode(x), self.head.prior(), n_samples)
         output = self._run_decoder(vectors)
         if output.shape[1:] != x.shape:
@@ -138,24 +136,31 @@ class VAE(torch.nn.Module):
 
     def _draw(self, q: Distribution, prior: Distribution, n_samples: int) -> tuple[Tensor, Tensor]:
         """The log maps of samples of ``q``, and log q - log prior there."""
-        if isinstance(q, Law) and isinstance(prior, Law) and q._chart.is_ball:
-            # The ball's coordinates end at the rim, and neither result needs them.
+        if isinstance(q, Law) and isinstance(prior, Law):
+            # Neither result needs the head's coordinates, which end far sooner than float64's.
             z, log_q = q._draw((n_samples,), q._precise_dtype)
-            vectors = spatial.log0(q._checked_sample(z)[..., 1:], q._chart.k_for(z))
+            vectors = spatial.log0(q._checked("A sample", z)[..., 1:], q._chart.k_for(z))
             return vectors, (log_q - prior._log_prob(z, z.dtype)).to(q._dtype)
-        z, log_q = _sample(q, n_samples)
+        if isinstance(q, Law):
+            z, log_q = q.rsample_and_log_prob((n_samples,))
+        else:
+            log_q = q.log_prob(z := q.rsample((n_samples,)))
         return log_map(z, self.head.manifold), log_q - prior.log_prob(z)
 
-    def _may_read(self, x: Tensor) -> bool:
-        """Reading makes the host wait for a GPU, and a compiled or captured step cannot stop."""
+    def _require_probabilities(self, x: Tensor) -> None:
+        """Reading makes the host wait for a GPU, so there only the first batch is read.
+
+        Data out of range that is not read here gives a loss of NaN, which a guard reports.
+        """
         if torch.compiler.is_compiling() or x.is_meta:
-            return False
-        if x.is_cuda and torch.cuda.is_current_stream_capturing():
-            return False
-        if x.is_cpu:
-            return True
-        self._n_batches_on_device += 1
-        return self._n_batches_on_device % STEPS_BETWEEN_READS == 1
+            return
+        if checks.is_free_to_read(x) or self._is_first_batch:
+            if ((x < 0) | (x > 1)).any():
+                raise ValueError(
+                    f"The data runs from {x.min():g} to {x.max():g}, but the Bernoulli likelihood "
+                    'needs 0 to 1. Rescale it, or use likelihood="gaussian".'
+                )
+            self._is_first_batch = False
 
     def _run_decoder(self, vectors: Tensor) -> Tensor:
         rows = vectors.reshape(-1, self.head.dim).to(self.head.linear.weight.dtype)
@@ -164,22 +169,7 @@ class VAE(torch.nn.Module):
 
     def _log_likelihood(self, output: Tensor, x: Tensor) -> Tensor:
         if self.likelihood == "bernoulli":
-            return -binary_cross_entropy_with_logits(output, x, reduction="none")
+            loss = binary_cross_entropy_with_logits(output, x, reduction="none")
+            return -loss.masked_fill((x < 0) | (x > 1), math.nan)  # there it would have no floor
         variance = self.likelihood_scale**2
         return (x - output).square() / (-2 * variance) - math.log(2 * math.pi * variance) / 2
-
-
-def _sample(q: Distribution, n_samples: int) -> tuple[Tensor, Tensor]:
-    if hasattr(q, "rsample_and_log_prob"):
-        return q.rsample_and_log_prob((n_samples,))
-    z = q.rsample((n_samples,))
-    return z, q.log_prob(z)
-
-
-def _require_probabilities(x: Tensor) -> None:
-    """Outside 0 to 1 the loss has no floor."""
-    if ((x < 0) | (x > 1)).any():
-        raise ValueError(
-            f"The data runs from {x.min():g} to {x.max():g}, but the Bernoulli likelihood needs 0 "
-            'to 1. Rescale it, or use likelihood="gaussian".'
-        )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import geoopt
@@ -15,7 +16,7 @@ from ..._devices import Device, as_device
 from ..precision import autocast
 from .examples import Examples
 from .guard import STEPS_BETWEEN_READS, DeferredGuard
-from .replay import Replayed, own_stream
+from .replay import Replay, own_stream, require_capturable
 from .replicas import Replicas
 
 
@@ -57,8 +58,9 @@ def train(
     bfloat16
         Whether to compute the loss under autocast.
     cuda_graph
-        Whether to record the step once and replay it. Python values, such as a VAE's ``beta``, are
-        then fixed, and an ``optimizer`` must be ``capturable``.
+        Whether to record the step and replay it. An ``optimizer`` must then be torch's SGD, or one
+        of torch's with ``capturable=True``. The step is recorded anew when a number changes in the
+        optimiser's groups or among the modules' attributes, as a rate or ``beta`` may.
     on_epoch
         Called after each epoch with its number, from 1, and its mean loss; in every process.
     device
@@ -86,6 +88,8 @@ def train(
     require_positive("learning_rate", learning_rate)
     if cuda_graph and process_group is not None:
         raise ValueError("A CUDA graph records one process; leave out cuda_graph or process_group.")
+    if cuda_graph and optimizer is not None:
+        require_capturable(optimizer)
     if device is not None:
         _move(model, optimizer, as_device(device))
     like = next(model.parameters())
@@ -107,8 +111,10 @@ def train(
         loss.backward()
         return replicas.mean(loss.detach())
 
-    backward: Callable[[], Tensor] = Replayed(differentiate) if cuda_graph else differentiate
-    update = Replayed(optimizer.step) if cuda_graph else optimizer.step
+    backward, update = differentiate, optimizer.step
+    if cuda_graph:
+        replay = Replay(model, optimizer)
+        backward, update = partial(replay.begin, backward), partial(replay.run, update)
     guard, history = DeferredGuard(model), []
 
     def take_steps(steps: Sequence[Tensor], update: Callable[[], object]) -> list[float]:

@@ -76,7 +76,7 @@ def test_they_match_where_a_node_has_no_negative():
     compare(scattered_table(3, 3, "rown"), share, RankingLoss(30.0, 3.0, 0.0), 1e-9)
 
 
-@pytest.mark.parametrize("objective", ["ranking", "margin", "links"])
+@pytest.mark.parametrize("objective", ["ranking", "paper", "links"])
 def test_both_engines_take_the_same_steps(dag, family, objective):
     options = {"objective": objective, "epochs": 2, "random_state": 0}
     compiled, reference = (

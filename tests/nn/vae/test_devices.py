@@ -68,17 +68,15 @@ def test_data_that_does_not_fit_goes_over_batch_by_batch(monkeypatch):
     assert {shape for shape in trips.to_device if shape} == {(4, 7)}
 
 
-def test_off_the_host_bernoulli_data_is_checked_once_in_100_batches():
+def test_off_the_host_the_first_bernoulli_batch_is_read_and_later_bad_ones_give_nan():
     class Elsewhere(torch.Tensor):
         is_cpu, __torch_function__ = False, torch._C._disabled_torch_function_impl
 
-    vae, x, refused = small_vae("bernoulli", family="euclidean"), tree_data(), []
-    for step in range(102):
-        try:
-            vae(x.as_subclass(Elsewhere))
-        except ValueError:
-            refused.append(step)
-    assert refused == [0, 100]
+    vae, x = small_vae("bernoulli", family="euclidean"), tree_data()
+    with pytest.raises(ValueError, match="needs 0 to 1"):
+        vae(x.as_subclass(Elsewhere))
+    assert vae(x.clamp(0, 1).as_subclass(Elsewhere)).isfinite()
+    assert vae(x.as_subclass(Elsewhere)).isnan()
 
 
 def moved(how, device):

@@ -48,13 +48,20 @@ def test_the_curvature_is_learned_and_copies_go_their_own_way(head):
 
 
 @each_hyperbolic_head
-@pytest.mark.parametrize(("radius", "rtol"), [(1.0, 2e-6), (14.0, 2e-3)])
-def test_a_vae_in_the_ball_is_the_one_on_the_hyperboloid(head, radius, rtol):
-    """At radius 14, float32 has 28 steps left to the rim, and so rounds a mean by up to 0.02."""
-    x, losses = tree_data(), []
+@pytest.mark.parametrize(
+    ("radius", "dtype", "rtol"),
+    [(1.0, torch.float32, 1.3e-6), (14.0, torch.float64, 1e-9), (12.0, torch.float32, 8e-4)],
+)
+def test_a_vae_in_the_ball_is_the_one_on_the_hyperboloid(head, radius, dtype, rtol):
+    """Only the rounding of the mean differs, so float64 holds the far case to a tight bound.
+
+    In the float32 ball, a relative error of 2⁻²⁴ in the norm moves a mean by 2⁻²⁴·sinh(12) = 0.005
+    at radius 12. That is 4e-4 of the radius, and the loss grows as its square.
+    """
+    x, losses = tree_data().to(dtype), []
     for manifold in rg.Lorentz(), geoopt.Stereographic(-1.0):
         torch.manual_seed(0)
-        vae = small_vae(**head, manifold=manifold, initial_scale=0.3)
+        vae = small_vae(**head, manifold=manifold, initial_scale=0.3).to(dtype)
         vae.head.linear.bias.data[0] = radius
         losses.append(loss_of(vae, x))
     assert_close(*losses, rtol=rtol, atol=0)
@@ -141,6 +148,22 @@ def test_bad_input_is_named(call, message):
 def test_the_parts_in_the_wrong_order_are_named():
     with pytest.raises(TypeError, match="The order is"):
         rg.nn.VAE(nn.Identity(), nn.Identity(), small_vae().head)
+
+
+@pytest.mark.parametrize("family", ["rown", "full", "riemannian"])
+@pytest.mark.parametrize("manifold", [None, geoopt.PoincareBall()], ids=["sheet", "ball"])
+def test_it_trains_on_unscaled_pixels(family, manifold):
+    pixels = 255.0 * (torch.rand(4, 784) < 0.2).repeat(4, 1)
+    head = rg.nn.DistributionHead(784, 10, family, manifold=manifold)
+    decoder = nn.Sequential(nn.Linear(10, 32), nn.ReLU(), nn.Linear(32, 784))
+    assert learns(rg.nn.VAE(nn.Identity(), head, decoder), pixels, 30)
+
+
+def test_compiled_it_does_not_train_on_bernoulli_data_out_of_range():
+    torch.compiler.reset()
+    compiled = torch.compile(small_vae("bernoulli", family="euclidean"), backend="eager")
+    with pytest.raises(FloatingPointError, match="they reach 255"):
+        rg.nn.train(compiled, 255 * tree_data().clamp(0, 1))
 
 
 @pytest.mark.parametrize("family", ["rown", "riemannian"])

@@ -1,6 +1,7 @@
 import copy
 import math
 
+import geoopt
 import pytest
 import torch
 from torch import nn
@@ -56,7 +57,7 @@ def test_the_last_update_is_checked_too():
     assert vae(x) < 100
 
 
-@pytest.mark.parametrize(("factor", "cause"), [(math.nan, "holds NaN"), (1e6, r"reach 1e\+06")])
+@pytest.mark.parametrize(("factor", "cause"), [(math.nan, "holds NaN"), (1e20, r"reach 1e\+20")])
 def test_bad_data_is_named_as_the_cause(factor, cause):
     with pytest.raises(FloatingPointError, match=f"at step 1: .*{cause}.*starting weights"):
         rg.nn.train(small_vae(), tree_data() * factor)
@@ -165,6 +166,26 @@ def test_one_bad_example_is_found_in_the_middle_of_an_epoch():
 def test_bad_input_is_named(data, options, error, message):
     with pytest.raises(error, match=message):
         rg.nn.train(small_vae(), data, **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "message"),
+    [
+        (geoopt.optim.RiemannianAdam, {}, "cannot capture this RiemannianAdam"),
+        (geoopt.optim.RiemannianAdam, {"capturable": True}, "cannot capture"),
+        (geoopt.optim.RiemannianSGD, {}, "cannot capture"),
+        (rg.optim.FusedRiemannianAdam, {"capturable": True}, "cannot capture"),
+        (torch.optim.Adam, {}, "capturable=True"),
+        (torch.optim.Adagrad, {}, "cannot capture"),
+        (torch.optim.AdamW, {"capturable": True}, "needs a model on a GPU"),
+        (torch.optim.SGD, {}, "needs a model on a GPU"),
+    ],
+)
+def test_a_cuda_graph_takes_only_optimisers_that_it_can_capture(kind, options, message):
+    vae = small_vae()
+    optimizer = kind(vae.parameters(), lr=0.1, **options)
+    with pytest.raises(ValueError, match=message):
+        rg.nn.train(vae, tree_data(), optimizer=optimizer, cuda_graph=True)
 
 
 def test_adam_is_not_let_loose_on_a_manifold():
