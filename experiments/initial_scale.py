@@ -1,6 +1,7 @@
 """The held-out ELBO of a RoWN VAE on four kinds of data, by the head's initial scale."""
 
 import argparse
+import itertools
 
 import torch
 from sklearn.datasets import load_breast_cancer, load_digits
@@ -10,7 +11,8 @@ import rown_geoopt as rg
 
 from .vae.together import stack
 
-SCALES = 0.01, 0.1, 0.3, 0.7, 1.0
+SCALES = 0.01, 0.1, 0.5, 1.0
+STEPS = 200, 1000
 DIM, WIDTH, BATCH = 5, 64, 64
 
 
@@ -38,20 +40,21 @@ def build(n_inputs: int, likelihood: str, noise: float, scale: float, seed: int)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--steps", type=int, default=1000)
     args = parser.parse_args()
-    print("| Data |", " | ".join(map(str, SCALES)), "|")
+    print("| Data | Steps |", " | ".join(map(str, SCALES)), "|")
     for name, (x, *likelihood) in data_sets().items():
         runs = [(scale, seed) for scale in SCALES for seed in range(args.seeds)]
         vaes = stack([build(x.shape[1], *likelihood, *run) for run in runs])
         x = x[torch.randperm(len(x)), None].expand(-1, len(runs), -1)
         held_out, seen = x.tensor_split([len(x) // 5])
-        epochs = max(1, args.steps * BATCH // len(seen))
-        rg.nn.train(vaes, seen, epochs=epochs, batch_size=BATCH, learning_rate=3e-3)
-        with torch.no_grad():
-            elbo = vaes.elbo(held_out, 20).mean(0).view(len(SCALES), -1)
-        cells = (f"{row.mean():.2f}±{row.std():.2f}" for row in elbo)
-        print(f"| {name} |", " | ".join(cells), "|", flush=True)
+        optimizer = torch.optim.Adam(vaes.parameters(), 3e-3, fused=True)
+        for done, steps in itertools.pairwise((0, *STEPS)):
+            epochs = round((steps - done) * BATCH / len(seen))
+            rg.nn.train(vaes, seen, epochs=epochs, batch_size=BATCH, optimizer=optimizer)
+            with torch.no_grad():
+                elbo = vaes.elbo(held_out, 20).mean(0).view(len(SCALES), -1)
+            cells = (f"{row.mean():.1f}±{row.std():.1f}" for row in elbo)
+            print(f"| {name} | {steps:,} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,12 @@ Plain Python threads do it, since kernels release the GIL. Numba's own threading
 a second OpenMP runtime beside torch's, and some of them abort after a fork.
 """
 
+import contextlib
 import functools
 import itertools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
@@ -67,3 +68,14 @@ def _n_threads() -> int:
 def _pool(process: int, n_threads: int) -> ThreadPoolExecutor:
     """A forked child needs its own, because it inherits no threads."""
     return ThreadPoolExecutor(n_threads - 1, "rown", setattr, (_worker, "n_threads", n_threads))
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """Hold torch to one: the last digits of its sums and functions depend on their number."""
+    n_threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(n_threads)

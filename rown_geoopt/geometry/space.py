@@ -86,9 +86,6 @@ class Space:
         """|x| at a distance from the origin."""
         return radius
 
-    def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
-        return points
-
     def adam_stride(self, dim: int) -> float:
         """About how far Adam moves a point at a rate of 1."""
         return math.sqrt(dim)  # each coordinate has a second moment of its own
@@ -134,13 +131,6 @@ class HyperbolicSpace(Space):
     def norm_at(self, radius: Array) -> Array:
         root = math.sqrt(self.curvature)
         return np.sinh(root * radius) / root  # the last digit of torch's depends on the threads
-
-    def to_chart(self, points: Tensor, chart: str | None) -> Tensor:
-        if chart == "tangent":
-            return self.to_tangent(points)
-        if chart == "hyperboloid":
-            return self._chart.to_hyperboloid(points)
-        return points if self._chart.is_ball else self.manifold.to_poincare(points)
 
     def adam_stride(self, dim: int) -> float:
         return 1.0

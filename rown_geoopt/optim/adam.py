@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import geoopt
 import numpy as np
@@ -15,6 +15,9 @@ from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
 from ..geometry import checks
 from .moments import MOMENTS, count_step
+
+if TYPE_CHECKING:
+    from .kernels import Step
 
 _ROWS_PER_THREAD = 2000
 _LEAST_FLOAT16 = 2.0**-24
@@ -90,28 +93,34 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
             return cuda.step(point, self.state[point], group)
         from . import kernels
 
-        state = self.state[point]
-        (beta1, beta2), count = map(float, group["betas"]), count_step(point, state)
-        rates = np.asarray(group["lr"], dtype=np.float64).ravel() / (1 - beta1**count)
-        correction = (1 - beta2**count) ** -0.5
-        adam = kernels.Rates(rates, beta1, beta2, correction, float(group["eps"]))
-        tables = kernels.Moving(*map(_as_rows, (point, *map(state.get, MOMENTS))))
-        rows, gradient = _gradient_rows(point)
+        adam, (rows, gradient) = self.begin_step(point, group), _gradient_rows(point)
 
         def work(start: int, stop: int) -> None:
-            common = tables, rows[start:stop], gradient[start:stop], adam
-            if _is_euclidean(point):
-                low, high = group.get("bounds", (-math.inf, math.inf))
-                kernels.euclidean_step(*common, float(low), float(high))
-            else:
-                tiles = kernels.new_scratch(point.shape[-1])
-                kernels.lorentz_step(*common, *_k_and_limit(point), tiles)
+            tiles = kernels.new_scratch(adam)
+            kernels.take_step(adam, rows[start:stop], gradient[start:stop], tiles)
 
         in_parallel(work, len(rows), _ROWS_PER_THREAD)
-        torch.autograd.graph.increment_version(point)
-        if not (_is_euclidean(point) or np.isfinite(_as_rows(point)[rows, 0]).all()):
+        if not (_is_euclidean(point) or np.isfinite(adam.point[rows, 0]).all()):
             checks.require_positive_k(point.manifold.k)  # type: ignore[attr-defined]
             checks.require_finite("The optimiser's step", point, [torch.from_numpy(gradient)])
+
+    def begin_step(self, point: Any, group: dict[str, Any], held: Tensor | None = None) -> "Step":
+        """Count a step of one parameter, and describe it for the compiled code that will take it.
+
+        ``held`` is a mask of rows that stay as they are.
+        """
+        from .kernels import Step
+
+        state = self.state[point] if point.numel() else {}
+        (beta1, beta2), count = map(float, group["betas"]), count_step(point, state)
+        torch.autograd.graph.increment_version(point)
+        return Step(
+            *map(_as_rows, (point, *map(state.get, MOMENTS))),
+            np.zeros(0, bool) if held is None else held.numpy(),
+            np.asarray(group["lr"], dtype=np.float64).ravel() / (1 - beta1**count),
+            *(beta1, beta2, (1 - beta2**count) ** -0.5, float(group["eps"])),
+            *_k_and_bounds(point, group),
+        )
 
 
 def _is_euclidean(point: Tensor) -> bool:
@@ -133,7 +142,8 @@ def _is_fusable(point: Any, group: dict[str, Any]) -> bool:
 
 
 def _as_rows(tensor: Tensor) -> Array:
-    return tensor.detach().numpy().reshape(-1, tensor.shape[-1] if tensor.ndim else 1)
+    array = tensor.detach().numpy()
+    return array.reshape(math.prod(array.shape[:-1]), array.shape[-1] if array.ndim else 1)
 
 
 def _gradient_rows(point: Any) -> tuple[Array, Array]:
@@ -144,6 +154,8 @@ def _gradient_rows(point: Any) -> tuple[Array, Array]:
     return np.arange(len(values)), values
 
 
-def _k_and_limit(point: Any) -> tuple[float, float]:
+def _k_and_bounds(point: Any, group: dict[str, Any]) -> tuple[float, ...]:
+    if _is_euclidean(point):
+        return math.inf, *map(float, group.get("bounds", (-math.inf, math.inf)))
     k, radius = point.manifold.k.item(), getattr(point.manifold, "max_radius", None)
-    return k, math.inf if radius is None else math.sqrt(k) * math.sinh(radius / math.sqrt(k))
+    return k, 0.0, math.inf if radius is None else math.sqrt(k) * math.sinh(radius / math.sqrt(k))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -12,8 +12,23 @@ from torch.optim import Optimizer
 from ..._arrays import Array, Indices, Ragged
 from ..._team import Team
 from ...distributions.members import Members
-from ...nn import Batch, DistributionEmbedding, Scores
+from ...nn import DistributionEmbedding, Scores
 from ...nn.losses import Loss
+from .proposals import Neighbourhood
+
+
+class Deal(NamedTuple):
+    """A batch that is not drawn yet: nodes, each with its row of ``partners``.
+
+    A stepper that gets one also does the work of `Sampler.mixed` and `Sampler.keep_hardest`, a few
+    nodes at a time, so that their pairs never leave the processor's cache.
+    """
+
+    nodes: Tensor
+    partners: Ragged
+    hard: Tensor
+    near: Neighbourhood
+    seed: int
 
 
 class Sampler(ABC):
@@ -41,6 +56,10 @@ class Sampler(ABC):
     def below(self, bound: int, *shape: int) -> Tensor:
         return torch.from_numpy(self._random.integers(bound, size=shape))
 
+    def defer(self, nodes: Tensor, partners: Ragged, hard: Tensor) -> Deal | None:
+        """What stands for `take` and `mixed`, if this backend's stepper takes a `Deal`."""
+        return None
+
     @abstractmethod
     def take(self, offsets: Tensor, values: Tensor, rows: Tensor, size: int) -> tuple[Tensor, ...]:
         """The ``size`` values in some rows of a `Ragged`, and for each the place of its row."""
@@ -62,9 +81,13 @@ class Stepper(Protocol):
     """Trains one table, which nothing else may change between its steps."""
 
     def backward(
-        self, batch: Batch, weights: Tensor, noise: Tensor, loss: Loss
-    ) -> tuple[Tensor, Scores]:
-        """Find the gradient of this process's share; give its loss and its scores."""
+        self, batch: Any, weights: Tensor, noise: Tensor, loss: Loss
+    ) -> tuple[Tensor, Scores | None]:
+        """Find the gradient of this process's share, a `Batch` or a `Deal`, and give its loss.
+
+        A stepper that takes no `Deal` gives the scores too. The ``weights`` of a `Deal` are those
+        of all its ``partners``, or empty for 1 throughout.
+        """
 
     def step(
         self, optimizer: Optimizer, held: dict[str, Tensor], meanwhile: Callable[[], object]
@@ -96,5 +119,3 @@ class Backend(NamedTuple):
     ranker: Callable[[Members, Array, torch.device], Ranker]
     estimate: Divergences
     """-KL(source ‖ target), from the samples that the noise gives the source."""
-    bound: Divergences
-    """A quick upper bound on `estimate`."""

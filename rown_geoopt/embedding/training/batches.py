@@ -37,7 +37,7 @@ class Batches:
         return len(self._feed)
 
     def __iter__(self) -> Iterator[Batch]:
-        return (share.batch for share in self._feed)
+        return (share.batch for share in self._feed)  # type: ignore[misc]
 
     def remember(self, batch: Batch, scores: Scores) -> None:
         """Do nothing: these negatives do not depend on the past."""

@@ -13,6 +13,7 @@ from ..._arrays import Array, Indices, Ragged
 from ..._team import ALONE, Team
 from ...nn import Batch
 from ..backends import Backend
+from ..backends.interface import Deal
 from ..backends.proposals import N_HARD
 from .pairs import WeightedPairs
 
@@ -22,7 +23,7 @@ _WINDOWS = 2**20
 class Share(NamedTuple):
     """One process's part of a batch. Its ``ancestors`` are the nodes' partners."""
 
-    batch: Batch
+    batch: Batch | Deal
     weights: Tensor
     part: slice
     """Where its nodes lie among `all_nodes`."""
@@ -35,6 +36,7 @@ class Feed:
     """Deals out entries, each a node and some of its partners, in a new order each epoch.
 
     By default an entry is a node that has partners, with all of them. A subclass draws negatives.
+    With ``defers``, a backend that can do so draws mixed negatives only when it takes the step.
     """
 
     _largest_default = sys.maxsize
@@ -48,7 +50,9 @@ class Feed:
         backend: Backend,
         device: torch.device,
         team: Team = ALONE,
+        defers: bool = False,
     ) -> None:
+        self._deferred = pairs.partners if defers and self._remembers else None
         self._batch_size, self._random, self._device, self._team = batch_size, random, device, team
         barred = pairs.barred or pairs.partners
         self._sampler = backend.sampler(barred, pairs.parent, random, device, pairs.favour)
@@ -74,7 +78,12 @@ class Feed:
         for entries, on_device in zip(batches, sent, strict=True):
             part = self._team.share(len(entries))
             all_nodes, rows = self._nodes.index_select(0, on_device), on_device[part]
-            partners, owners, n_pairs = self._take(entries, part, rows)
+            n_pairs = int(self._lengths[entries].sum())
+            if self._deferred and (deal := self._sampler.defer(rows, self._deferred, self.hard)):
+                weights = torch.empty(0).double() if self._weights is None else self._weights
+                yield Share(deal, weights, part, all_nodes, n_pairs)
+                continue
+            partners, owners = self._take(entries[part], rows)
             negatives = self._negatives(all_nodes, part, partners, owners)
             batch = Batch(all_nodes[part], partners, owners, negatives)
             yield Share(batch, self._weights_of(rows, owners), part, all_nodes, n_pairs)
@@ -103,12 +112,10 @@ class Feed:
         """The node of each entry, the offsets of its partners, and the entries to deal out."""
         return np.arange(len(partners.lengths)), partners.offsets, np.flatnonzero(partners.lengths)
 
-    def _take(self, entries: Indices, part: slice, rows: Tensor) -> tuple[Tensor, Tensor, int]:
-        """The partners of ``rows``, which is ``entries[part]``; their owners; how many all have."""
-        lengths = self._lengths[entries]
-        size = int(lengths[part].sum())
-        partners, owners = self._sampler.take(self._offsets, self._partners, rows, size)
-        return partners, owners, int(lengths.sum())
+    def _take(self, entries: Indices, rows: Tensor) -> tuple[Tensor, ...]:
+        """The partners of ``entries``, which ``rows`` holds on the device, and their owners."""
+        size = int(self._lengths[entries].sum())
+        return self._sampler.take(self._offsets, self._partners, rows, size)
 
     def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
         """Those of a batch's ``nodes[part]``. Every process must use up the same random numbers."""
@@ -149,9 +156,9 @@ class PairFeed(Feed):
         offsets = np.arange(len(partners.values) + 1)
         return partners.owners, offsets, offsets[:-1]
 
-    def _take(self, entries: Indices, part: slice, rows: Tensor) -> tuple[Tensor, Tensor, int]:
+    def _take(self, entries: Indices, rows: Tensor) -> tuple[Tensor, ...]:
         owners = torch.arange(len(rows), device=self._device)
-        return self._partners.index_select(0, rows), owners, len(entries)
+        return self._partners.index_select(0, rows), owners
 
     def _negatives(self, nodes: Tensor, part: slice, partners: Tensor, owners: Tensor) -> Tensor:
         return self._sampler.uniform(nodes[part], part.start)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..._arrays import Array
 from ..._team import Team
-from ...nn import DistributionEmbedding
+from ...nn import Batch, DistributionEmbedding
 from ..backends import Backend
 from .feeds import Share
 from .pairs import WeightedPairs
@@ -54,7 +54,7 @@ class Training:
     ) -> None:
         self.table, self.setup, self.random = table.to(setup.device), setup, random
         where = setup.backend, setup.device, setup.team
-        self.feed = setup.recipe.feed(pairs, setup.batch_size, random, *where)
+        self.feed = setup.recipe.feed(pairs, setup.batch_size, random, *where, defers=True)
         self._stepper = setup.backend.stepper(table, setup.team, setup.recipe.coasts)
         self.optimizer = setup.recipe.optimizer(table, setup.learning_rate)
         self.losses: list[float] = []
@@ -103,7 +103,8 @@ class Training:
         total, scores = self._stepper.backward(batch, share.weights, noise, loss)
 
         def draw_next() -> None:
-            self.feed.remember(batch.nodes, batch.negatives, scores.negatives.detach())
+            if isinstance(batch, Batch) and scores is not None:
+                self.feed.remember(batch.nodes, batch.negatives, scores.negatives.detach())
             self.feed.exchange(share)
             self._next = next(later, None)
 

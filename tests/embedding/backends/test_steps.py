@@ -25,13 +25,12 @@ def first_share(feed, hierarchy, batch_size):
 def compare(table, share, loss, tolerance):
     noise = torch.randn(len(share.batch.nodes), table.dim, dtype=torch.float64)
     parameters = [parameter for parameter in table.parameters() if parameter.numel()]
-    scores = table.score(share.batch, noise)
-    total = loss(scores, share.weights)
+    total = loss(table.score(share.batch, noise), share.weights)
     expected = torch.autograd.grad(total, parameters)
     stepper = BACKEND.stepper(table, ALONE)
-    compiled = stepper.backward(share.batch, share.weights, noise, loss)
+    compiled, _ = stepper.backward(share.batch, share.weights, noise, loss)
     stepper.step(torch.optim.SGD(parameters, lr=0), {}, lambda: None)
-    assert_close(compiled, (total, scores), rtol=tolerance, atol=tolerance)
+    assert_close(compiled, total, rtol=tolerance, atol=tolerance)
     for parameter, gradient in zip(parameters, expected, strict=True):
         error = (parameter.grad.to_dense() - gradient).norm(dim=1)
         assert (error <= tolerance * (gradient.norm(dim=1) + 1e-3)).all()

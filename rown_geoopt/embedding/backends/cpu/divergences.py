@@ -1,7 +1,5 @@
 """Divergences of pairs, on all cores."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ...._arrays import Array
@@ -14,22 +12,11 @@ _SAMPLES_PER_THREAD = 10_000
 
 
 def estimate(sources: Members, targets: Members, noise: Array) -> Array:
-    return _run(kernels.estimate, sources, targets, noise, 1 + _SAMPLES_PER_THREAD // len(noise))
-
-
-def bound(sources: Members, targets: Members, noise: Array) -> Array:
-    factor = np.linalg.qr(noise / np.sqrt(len(noise))).R
-    return _run(kernels.bound, sources, targets, np.ascontiguousarray(factor), _SAMPLES_PER_THREAD)
-
-
-def _run(
-    kernel: Callable[..., None], sources: Members, targets: Members, noise: Array, grain: int
-) -> Array:
     out = np.empty(np.broadcast_shapes(len(sources), len(targets)))
 
     def work(start: int, stop: int) -> None:
         tables = (as_parameters(side.paired(slice(start, stop))) for side in (sources, targets))
-        kernel(*(kernels.Side(t, new_scratch(t)) for t in tables), noise, out[start:stop])
+        kernels.estimate(*(kernels.Side(t, new_scratch(t)) for t in tables), noise, out[start:stop])
 
-    in_parallel(work, len(out), grain)
+    in_parallel(work, len(out), 1 + _SAMPLES_PER_THREAD // len(noise))
     return out

@@ -9,7 +9,7 @@ from ...._kernels import without_kernels
 from ....distributions.families import from_noise
 from ....distributions.members import Members
 from ....geometry.spatial import log_sinh_ratio
-from ..bounds import SLACK, log_peaks, scale_range
+from ..bounds import SLACK, log_peaks
 
 NUMBERS_AT_ONCE = 2**24
 
@@ -27,19 +27,6 @@ def estimate(sources: Members, targets: Members, noise: Array) -> Array:
         points = from_noise(source, torch.from_numpy(noise)[:, None])
         out[part] = (target.log_prob(points) - source.log_prob(points)).mean(0).numpy()
     return out
-
-
-@without_kernels()
-def bound(sources: Members, targets: Members, noise: Array) -> Array:
-    """The source's term uses log(sinh(r)/r) ≤ r²/6. Only stock families have a bound."""
-    if not targets.family.is_stock:
-        return np.full(np.broadcast_shapes(len(sources), len(targets)), np.inf)
-    spread = sources.spreads() * float(np.linalg.norm(noise, 2) / len(noise) ** 0.5)
-    own = log_peaks(sources) - np.square(noise).sum(1).mean() / 2
-    own -= (sources.dim - 1) * sources.space.curvature / 6 * spread.square()
-    return (
-        upper_bound(targets, scale_range(targets)[0], sources.loc, spread, spread) - own
-    ).numpy()
 
 
 def upper_bound(

@@ -10,13 +10,15 @@ import numpy as np
 
 from ....._arrays import Array
 from ....._kernels.jit import inline, kernel
-from ....._kernels.lanes import LANES, as_tile, fill, where
-from ....._kernels.memory import claim, prefetch
+from ....._kernels.lanes import LANES, fill, where
+from ....._kernels.memory import load, prefetch
 from ... import proposals as rules
 from ...proposals import ATTEMPTS, MIX, N_HARD, N_NEGATIVES, Neighbourhood
 
+CHUNK = 128
+"""Nodes whose pairs stay in the processor's cache, from their negatives to their gradients."""
+
 _USUAL = 32  # proposals that are enough for most nodes
-_BLOCK = 136  # nodes whose proposals are drawn side by side
 _ROUNDS = tuple((np.uint64(shift), np.uint64(factor)) for shift, factor in rules.ROUNDS)
 _LOW, _HIGH = np.uint64(0), np.uint64(32)  # shifts to the halves of the random bits
 
@@ -25,7 +27,8 @@ class Memory(NamedTuple):
     """One thread's working memory for `draw_mixed`."""
 
     taken: Array
-    """For each node, and first for -1, the mark of the last row in which it was met."""
+    """For each node, and first for -1, the mark of the last row in which it was met. The last
+    entry is the latest mark."""
     places: Array
     nodes: Array
     bits: Array
@@ -35,11 +38,10 @@ class Memory(NamedTuple):
 
 def new_memory(n_nodes: int) -> Memory:
     return Memory(
-        np.zeros(n_nodes + 1, dtype=np.uint16),
-        np.empty(_BLOCK, dtype=np.int64),
-        np.empty(_BLOCK, dtype=np.int64),
-        np.empty(_BLOCK, dtype=np.uint64),
-        np.empty((_USUAL, _BLOCK), dtype=np.int64),
+        np.zeros(n_nodes + 2, dtype=np.uint16),
+        *np.empty((2, CHUNK), dtype=np.int64),
+        np.empty(CHUNK, dtype=np.uint64),
+        np.empty((_USUAL, CHUNK + 8), dtype=np.int64),  # rows that do not share cache sets
         np.empty(N_NEGATIVES + _USUAL, dtype=np.int64),
     )
 
@@ -141,45 +143,37 @@ def _choose(near: Neighbourhood, memory: Memory, b: int, turns: int, mark: int, 
     return count
 
 
-@kernel
+@inline
 def draw_mixed(
-    near: Neighbourhood,
-    hard: Array,
-    nodes: Array,
-    seed: int,
-    claimed: Array,
-    memory: Memory,
-    out: Array,
+    near: Neighbourhood, hard: Array, nodes: Array, seed: int, memory: Memory, out: Array
 ) -> None:
-    """Fill each node's row with distinct negatives: its hard ones, then fresh ones of each kind.
-
-    Threads claim blocks of the nodes, and ``claimed`` counts those.
-    """
-    mark = 0
-    while True:
-        start = claim(claimed, 0, _BLOCK)
-        size = min(_BLOCK, len(nodes) - start)
-        if size <= 0:
-            return
-        if mark + 2 * _BLOCK >= 2**16:
-            memory.taken[:], mark = 0, 0
-        for b in range(size):
-            memory.places[b], memory.nodes[b] = start + b, nodes[start + b]
-            for j in range(N_HARD):
-                out[start + b, j] = hard[nodes[start + b], j]
-        for first in range(0, ATTEMPTS, _USUAL):
-            block, turns, short = memory.nodes[:size], min(_USUAL, ATTEMPTS - first), 0
-            for j in range(turns):
-                for b in range(size):
-                    memory.bits[b] = _random(seed, block[b] * ATTEMPTS + first + j)
-                kind = MIX[(first + j) % len(MIX)]
-                _propose(near, hard, block, kind, memory.bits, memory.proposals[j, :size])
-            for b in range(size):  # those that are still short get the other turns
-                mark += 1
-                count = _choose(near, memory, b, turns, mark, out[memory.places[b]])
-                memory.places[short], block[short] = memory.places[b], block[b]
-                short += count < N_NEGATIVES
-            size = short
+    """Fill a row of ``out`` for each of at most `CHUNK` nodes: hard negatives, then fresh ones."""
+    size, mark, partners = len(nodes), np.int64(memory.taken[-1]), near.partners.reshape(-1, 1)
+    if mark + 2 * CHUNK >= 2**16:
+        memory.taken[:], mark = 0, 0
+    for b, node in enumerate(nodes):
+        memory.places[b], memory.nodes[b] = b, node
+        prefetch(hard, node, 0)
+        prefetch(hard, node, N_HARD - 1)
+        for end in near.partner_offsets[node], near.partner_offsets[node + 1] - 1:
+            prefetch(partners, end, 0)
+    for b, node in enumerate(nodes):
+        for j in range(N_HARD):
+            out[b, j] = hard[node, j]
+    for first in range(0, ATTEMPTS, _USUAL):
+        block, turns, short = memory.nodes[:size], min(_USUAL, ATTEMPTS - first), 0
+        for j in range(turns):
+            for b in range(size):
+                memory.bits[b] = _random(seed, block[b] * ATTEMPTS + first + j)
+            kind = MIX[(first + j) % len(MIX)]
+            _propose(near, hard, block, kind, memory.bits, memory.proposals[j, :size])
+        for b in range(size):  # those that are still short get the other turns
+            mark += 1
+            count = _choose(near, memory, b, turns, mark, out[memory.places[b]])
+            memory.places[short], block[short] = memory.places[b], block[b]
+            short += count < N_NEGATIVES
+        size = short
+    memory.taken[-1] = mark
 
 
 @kernel
@@ -196,36 +190,17 @@ def draw_uniform(near: Neighbourhood, nodes: Array, seed: int, first: int, out: 
                 break
 
 
-@kernel
-def keep_hardest(hard: Array, nodes: Array, negatives: Array, scores: Array, ranked: Array) -> None:
-    """Store each node's best-scoring negatives.
-
-    ``scores`` holds a tile for each node, and ``ranked`` is scratch of length ``N_NEGATIVES``.
-    """
-    for b, node in enumerate(nodes):
-        prefetch(hard, nodes[min(b + 4, len(nodes) - 1)], 0)
-        for j in range(N_HARD):  # a tie leaves a place as it was
-            ranked[j] = hard[node, j]
-        tile = as_tile(scores[b])
-        first, second = fill(0.0), fill(0.0)
-        for other in scores[b].flat:
-            first += where(tile[0] < other, 1.0, 0.0)
-            second += where(tile[1] < other, 1.0, 0.0)
-        for part, rank in enumerate((first, second)):
-            for j in range(LANES):
-                ranked[np.uint32(rank[j])] = negatives[b, part * LANES + j]
-        for j in range(N_HARD):
-            hard[node, j] = ranked[j]
-
-
-@kernel
-def take_rows(
-    offsets: Array, values: Array, rows: Array, starts: Array, first: int, out: Array
-) -> None:
-    """Copy the ragged ``rows`` to their ``starts`` in ``out[0]``; ``out[1]`` numbers them."""
-    column = values.reshape(-1, 1)
-    for b, row in enumerate(rows):
-        prefetch(column, offsets[rows[min(b + 8, len(rows) - 1)]], 0)
-        copies, numbers = out[0, starts[b] :], out[1, starts[b] :]
-        for j, value in enumerate(values[offsets[row] : offsets[row + 1]]):
-            copies[j], numbers[j] = value, first + b
+@inline
+def find_hardest(old: Array, negatives: Array, scores: Array, ranked: Array, out: Array) -> None:
+    """One node's best-scoring negatives, the best first. ``ranked`` is scratch."""
+    for j in range(N_HARD):  # a tie leaves a place as it was
+        ranked[j] = old[j]
+    ours, first, second = (load(scores, 0), load(scores, LANES)), fill(0.0), fill(0.0)
+    for j in range(N_NEGATIVES):
+        first = where(ours[0] < scores[j], first + 1.0, first)
+        second = where(ours[1] < scores[j], second + 1.0, second)
+    for part, rank in enumerate((first, second)):
+        for j in range(LANES):
+            ranked[np.uint32(rank[j])] = negatives[part * LANES + j]
+    for j in range(N_HARD):
+        out[j] = ranked[j]

@@ -30,8 +30,8 @@ def new_rows(table: Parameters) -> Array:
     return rows[1:]
 
 
-@kernel
-def pack(table: Parameters, nodes: Array, packed: Array, scratch: Scratch) -> None:
+@inline
+def pack_rows(table: Parameters, nodes: Array, packed: Array, scratch: Scratch) -> None:
     """Bring the packed rows of ``nodes`` up to date."""
     tiles, rows, out = as_tiles(scratch), scratch.rows[0], as_tile(scratch.row)
     for start in range(0, len(nodes), LANES):
@@ -46,6 +46,11 @@ def pack(table: Parameters, nodes: Array, packed: Array, scratch: Scratch) -> No
             out[end + i] = extra
         for column in range(0, packed.shape[1], LINE):
             scatter_line(packed, rows, column, out)
+
+
+@kernel
+def pack(table: Parameters, nodes: Array, packed: Array, scratch: Scratch) -> None:
+    pack_rows(table, nodes, packed, scratch)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""A thread's whole share of a batch's loss and gradient, in one call.
+"""A thread's whole share of a batch's negatives, loss and gradient, in one call.
 
 Threads claim chunks of the batch until none is left. Each pair whose score has a slope leaves a
 *record* of its target's gradient, and each node with such a pair one of its own. A row's records
@@ -13,48 +13,59 @@ from ....._arrays import Array
 from ....._kernels.jit import inline, kernel
 from ....._kernels.lanes import LANES
 from ....._kernels.memory import claim
-from . import passes
+from ...proposals import Neighbourhood
+from . import negatives, passes
 from .losses import Settings, Terms, node_loss
-from .nodes import Parameters, Scratch
+from .negatives import CHUNK
+from .nodes import Parameters, Scratch, new_scratch
 from .packed import AHEAD
 from .passes import Pairs
+from .records import Records
 
-CHUNK = 128
-"""Nodes whose pairs stay in the processor's cache, from their samples to their gradients."""
+_SPARE = 2 * LANES + AHEAD
 
 
 class Work(NamedTuple):
-    """A `Batch` with its weights and its noise, and room for its scores and each node's loss."""
+    """A batch with its noise, and room for each node's loss."""
 
     nodes: Array
-    ancestors: Array
-    owners: Array
-    negatives: Array
-    starts: Array
-    """Where each chunk's ancestors begin, and where the last one's end."""
+    entries: Array
+    """For each node, its row in the ragged ``partners``."""
+    offsets: Array
+    partners: Array
     weights: Array
+    """Those of ``partners``; empty for 1 throughout."""
+    negatives: Array
+    """A row for each node; or no rows, if they are to be drawn."""
     noise: Array
-    positive: Array
-    negative: Array
     losses: Array
 
 
-class Records(NamedTuple):
-    rows: Array
-    values: Array
-    """As `store_gradients` writes them."""
-    spans: Array
-    """The first record of each chunk, and the one after its last."""
-    claimed: Array
-    """The number of chunks, and that of records. Records that do not fit are only counted."""
-    touched: Array
-    """Whether each row of the table has a record."""
+class Draw(NamedTuple):
+    """What negatives are drawn from, and room for each node's hardest."""
+
+    near: Neighbourhood
+    hard: Array
+    seed: int
+    hardest: Array
 
 
-def new_pairs(size: int, dim: int) -> Pairs:
-    """Room for a chunk that has ``size`` pairs."""
-    shape = 2, size + 2 * LANES + AHEAD
-    return Pairs(*np.zeros(shape, np.int64), *np.zeros(shape), *np.zeros((2, CHUNK, dim)))
+class Room(NamedTuple):
+    """One thread's working memory."""
+
+    pairs: Pairs
+    ones: Array
+    owners: Array
+    scratch: Scratch
+    memory: negatives.Memory
+
+
+def new_room(table: Parameters, size: int) -> Room:
+    """For chunks of up to ``size`` pairs."""
+    shape = 2, size + _SPARE
+    pairs = Pairs(*np.zeros(shape, np.int64), *np.zeros(shape), *np.zeros((2, CHUNK, table.dim)))
+    owners, memory = np.empty(CHUNK, np.int64), negatives.new_memory(len(table.loc))
+    return Room(pairs, np.ones(size), owners, new_scratch(table), memory)
 
 
 @inline
@@ -67,41 +78,52 @@ def _fill_lanes(pairs: Pairs, size: int) -> int:
 
 
 @inline
-def _list_pairs(work: Work, chunk: int, pairs: Pairs) -> tuple[int, int]:
-    """List a chunk's negatives and then its ancestors; return where the two end."""
-    negatives = work.negatives[chunk * CHUNK : (chunk + 1) * CHUNK]
-    width = negatives.shape[1]
-    for b in range(len(negatives)):
-        targets, owners = pairs.targets[b * width :], pairs.owners[b * width :]
+def _list_negatives(work: Work, draw: Draw, first: int, count: int, room: Room) -> int:
+    """Begin the pairs with the negatives of ``count`` nodes; return where they end."""
+    pairs, width = room.pairs, work.negatives.shape[1]
+    targets = pairs.targets[: count * width].reshape(count, width)
+    if len(draw.hardest):
+        nodes = work.nodes[first : first + count]
+        negatives.draw_mixed(draw.near, draw.hard, nodes, draw.seed, room.memory, targets)
+    for b in range(count):
+        owners = pairs.owners[b * width :]
         for j in range(width):
-            targets[j], owners[j] = negatives[b, j], b
-    size = middle = _fill_lanes(pairs, len(negatives) * width)
-    for p in range(work.starts[chunk], work.starts[chunk + 1]):
-        pairs.targets[size], pairs.owners[size] = work.ancestors[p], work.owners[p] - chunk * CHUNK
-        size += 1
-    return middle, _fill_lanes(pairs, size)
+            owners[j] = b
+        for j in range(width if len(work.negatives) else 0):
+            targets[b, j] = work.negatives[first + b, j]
+    return _fill_lanes(pairs, count * width)
+
+
+@inline
+def _list_partners(work: Work, first: int, count: int, pairs: Pairs, size: int) -> int:
+    """Add the partners of those nodes to ``size`` pairs; return where they end, or -1 for no room."""
+    for b, entry in enumerate(work.entries[first : first + count]):
+        partners = work.partners[work.offsets[entry] : work.offsets[entry + 1]]
+        if size + len(partners) > len(pairs.targets) - _SPARE:
+            return -1
+        targets, owners = pairs.targets[size:], pairs.owners[size:]
+        for j in range(len(partners)):
+            targets[j], owners[j] = partners[j], b
+        size += len(partners)
+    return _fill_lanes(pairs, size)
 
 
 @inline
 def _find_slopes(
-    work: Work, chunk: int, loss: Settings, pairs: Pairs, middle: int, scratch: Scratch
+    work: Work, draw: Draw, first: int, count: int, loss: Settings, room: Room, middle: int
 ) -> None:
-    """Also give ``work`` the chunk's scores and losses."""
-    width, start = work.negatives.shape[1], work.starts[chunk]
-    scores, slopes = pairs.scores, pairs.slopes
-    for b in range(chunk * CHUNK, min((chunk + 1) * CHUNK, len(work.nodes))):
-        stop = start
-        while stop < len(work.owners) and work.owners[stop] == b:
-            work.positive[stop] = scores[middle + stop - start]
-            stop += 1
-        first, end, copy = b % CHUNK * width, middle + stop - start, work.negative[b]
-        negative = scores[first : first + width]
-        for j in range(width):
-            copy[j] = negative[j]
-        ancestors = work.weights[start:stop], scores[middle:end], slopes[middle:end]
-        terms = Terms(*ancestors, negative, slopes[first : first + width])
-        work.losses[b] = node_loss(loss, terms, scratch.ramp)
-        start, middle = stop, end
+    """Also note each node's loss and hardest negatives. The partners begin at ``middle``."""
+    width, scores, slopes = work.negatives.shape[1], room.pairs.scores, room.pairs.slopes
+    for b, entry in enumerate(work.entries[first : first + count]):
+        start, stop = work.offsets[entry], work.offsets[entry + 1]
+        ours, theirs = slice(middle, middle + stop - start), slice(b * width, (b + 1) * width)
+        weights = work.weights[start:stop] if len(work.weights) else room.ones
+        terms = Terms(weights, scores[ours], slopes[ours], scores[theirs], slopes[theirs])
+        work.losses[first + b] = node_loss(loss, terms, room.scratch.ramp)
+        middle += stop - start
+        if len(draw.hardest):
+            old, drawn, out = draw.hard[entry], room.pairs.targets[theirs], draw.hardest[first + b]
+            negatives.find_hardest(old, drawn, terms.negative, room.memory.found, out)
 
 
 @inline
@@ -126,22 +148,26 @@ def take_share(
     table: Parameters,
     packed: Array,
     work: Work,
+    draw: Draw,
     loss: Settings,
     records: Records,
-    pairs: Pairs,
-    owners: Array,
-    scratch: Scratch,
+    room: Room,
 ) -> None:
-    """``owners`` is scratch of length `CHUNK`."""
+    pairs, owners, scratch = room.pairs, room.owners, room.scratch
     while True:
         chunk = claim(records.claimed, 0, 1)
         if chunk >= len(records.spans):
             return
-        nodes, noise = work.nodes[chunk * CHUNK : (chunk + 1) * CHUNK], work.noise[chunk * CHUNK :]
+        first = chunk * CHUNK
+        nodes, noise = work.nodes[first : first + CHUNK], work.noise[first:]
+        middle = _list_negatives(work, draw, first, len(nodes), room)
+        size = _list_partners(work, first, len(nodes), pairs, middle)
+        if size < 0:
+            claim(records.claimed, 2, 1)
+            return
         passes.draw(table, nodes, noise, pairs.points, scratch)
-        middle, size = _list_pairs(work, chunk, pairs)
         passes.score(table, packed, pairs, size, scratch)
-        _find_slopes(work, chunk, loss, pairs, middle, scratch)
+        _find_slopes(work, draw, first, len(nodes), loss, room, middle)
         n_pairs, n_owners = _keep_active(pairs, size, owners)
         start = claim(records.claimed, 1, n_pairs + n_owners)
         stop = start + n_pairs + n_owners
@@ -155,26 +181,3 @@ def take_share(
         passes.score_backward(table, pairs, n_pairs, values, scratch)
         nodes, values = rows[n_pairs:], values[n_pairs:]
         passes.draw_backward(table, nodes, owners, noise, pairs.d_points, values, scratch)
-
-
-@kernel
-def sum_records(records: Records, rows: Array, slots: Array, gradient: Parameters) -> None:
-    """Set the gradient of ``rows``, which are all the touched ones from their first to their last.
-
-    ``slots`` is scratch with a place for each row of the table.
-    """
-    dim, loc, log_scale, shear = gradient.dim, gradient.loc, gradient.log_scale, gradient.shear
-    for slot in range(len(rows)):
-        slots[rows[slot]] = slot
-        for array in loc, log_scale, shear:
-            for i in range(array.shape[1]):
-                array[slot, i] = 0.0
-    for chunk in range(len(records.spans) if len(rows) else 0):
-        for r in range(records.spans[chunk, 0], records.spans[chunk, 1]):
-            if rows[0] <= records.rows[r] <= rows[-1]:
-                slot, values = slots[records.rows[r]], records.values[r]
-                for i in range(dim):
-                    loc[slot, loc.shape[1] - dim + i] += values[i]
-                    log_scale[slot, min(i, log_scale.shape[1] - 1)] += values[dim + i]
-                for i in range(shear.shape[1]):
-                    shear[slot, i] += values[2 * dim + i]
