@@ -146,7 +146,8 @@ def test_a_whole_vae_of_many_latent_dimensions_compiles(family, dim):
 
 @each_hyperbolic_head
 def test_the_curvature_is_learned_under_float16_autocast(head):
-    vae, x = small_vae(**head, manifold=rg.Lorentz(learnable=True)).cuda(), tree_data().cuda()
+    vae = small_vae(**head, manifold=rg.Lorentz(learnable=True), initial_scale=0.01).cuda()
+    x = tree_data().cuda()
     optimizer, scaler = torch.optim.Adam(vae.parameters(), 0.02), torch.amp.GradScaler()
     before = vae.elbo(x, 10).mean()
     for _ in range(30):

@@ -6,13 +6,11 @@ from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor
-from torch.distributions import Distribution
 
 from ..geometry import spatial
 from ..geometry.charts import Chart, Hyperbolic, chart_of
 from . import arguments
 from .law import Law
-from .poincare import PoincareView
 
 
 class HyperbolicDistribution(Law):
@@ -27,6 +25,8 @@ class HyperbolicDistribution(Law):
     loc: Tensor
     _event_dims: ClassVar[dict[str, int]]
     """For each parameter beside ``loc``, how many of its last axes have length n."""
+    _widened: dict[str, Tensor]
+    """The parameters as the formulas read them, which may be in a wider dtype than was given."""
 
     def __init__(
         self,
@@ -131,9 +131,23 @@ class HyperbolicDistribution(Law):
         new._expose_parameters()
         return new
 
-    def to_poincare(self) -> PoincareView | Self:
-        """This distribution with samples and densities in the Poincaré ball's coordinates."""
-        return self if self._chart.is_ball else PoincareView(self)
+    def to_poincare(self) -> Self:
+        """This distribution in the coordinates of ``geoopt.PoincareBall(c=1/k)``, of radius √k.
+
+        >>> from rown_geoopt import RoWN
+        >>> RoWN(torch.tensor([3.0, 2.0, 2.0]), 0.1).to_poincare().mean
+        tensor([0.5000, 0.5000])
+        """
+        if self._chart.is_ball:
+            return self
+        new, x = copy.copy(self), self._center
+        new.manifold, new._event_shape = self._chart.as_ball(), torch.Size([self._dim])
+        new._given = self._given | {"loc": new._chart.from_spatial(x, self._dtype)}
+        new._widened = self._widened | {"loc": new._chart.from_spatial(x, x.dtype)}
+        if self._validate_args:
+            new._chart.held("loc", new._given["loc"])
+        new._expose_parameters()
+        return new
 
     def _entropy_in_chart(self, entropy: Tensor, steps: Tensor | None) -> Tensor:
         """From that by hyperbolic volume. The ball's share is estimated from random ``steps``."""

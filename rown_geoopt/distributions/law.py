@@ -139,11 +139,11 @@ class Law(Distribution):
         """Points of the hyperboloid that are bound for the ball are rounded only once there."""
         return self._precise_dtype if self._chart.is_ball else self._dtype
 
-    def _in_chart(self, z: Tensor, name: str = "A sample") -> Tensor:
+    def _in_chart(self, z: Tensor) -> Tensor:
         """Points of the hyperboloid in this distribution's coordinates, if those can hold them."""
         chart = self._chart
         z = chart.from_spatial(spatial.precise(z)[..., 1:], self._dtype) if chart.is_ball else z
-        return chart.held(f"{name} in {self._dim} dimensions", z) if self._validate_args else z
+        return chart.held(f"A sample in {self._dim} dimensions", z) if self._validate_args else z
 
     def _shares_curvature(self, other: Law) -> bool:
         """Two values of k are compared where the host has them, and elsewhere only to validate."""

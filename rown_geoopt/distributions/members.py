@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import geoopt
-import numpy as np
 import torch
 from torch import Tensor
 from torch.distributions import Distribution
@@ -66,17 +65,11 @@ class Members:
         return self.means.shape[-1]
 
     def log_widths(self) -> Array:
-        """The mean of log σ, which a shear keeps; or, up to a constant, what the peak implies."""
-        if not self.family.is_stock:
-            return -self.build().log_prob(self.loc).numpy() / self.dim
-        # In NumPy, since torch's threads would go on spinning beside the kernels' own.
-        return np.einsum("...i->...", self.log_scale.numpy()) / self.log_scale.shape[-1]
+        """What the density's peak implies for the mean of log σ, up to a constant."""
+        return -self.build().log_prob(self.loc).numpy() / self.dim
 
     def spreads(self) -> Tensor:
         """The root mean square distance of a sample from its mean."""
-        if self.family.is_stock:
-            scale = self.family.scale(self.log_scale.expand(-1, self.dim), self.shear)
-            return scale.flatten(1).norm(dim=1)
         if not isinstance(q := self.build(), WrappedNormal):
             return q.variance.sum(-1).sqrt()
         axes = torch.eye(self.dim, dtype=self.loc.dtype, device=self.loc.device)

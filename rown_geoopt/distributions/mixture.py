@@ -10,7 +10,6 @@ from torch.distributions import Categorical, Distribution, MixtureSameFamily, re
 from ..geometry.charts import Chart
 from .hyperbolic import HyperbolicDistribution
 from .law import Law, as_law
-from .poincare import PoincareView
 
 
 class Mixture(Law):
@@ -41,7 +40,7 @@ class Mixture(Law):
     def __init__(
         self,
         mixture_distribution: Categorical,
-        component_distribution: HyperbolicDistribution | PoincareView,
+        component_distribution: HyperbolicDistribution,
         validate_args: bool | None = None,
     ) -> None:
         choice, components = mixture_distribution, component_distribution

@@ -3,11 +3,9 @@
 They need ``pip install ".[pyro]"``.
 """
 
-from typing import Any
-
 from pyro.distributions.torch_distribution import TorchDistributionMixin
 
-from . import mixture, normals, poincare, riemannian
+from . import mixture, normals, riemannian
 
 __all__ = [
     "DiagonalWrappedNormal",
@@ -20,34 +18,23 @@ __all__ = [
 ]
 
 
-class _PoincareView(poincare.PoincareView, TorchDistributionMixin):
-    pass
-
-
-class _Viewed:
-    """Keeps the view in the ball a distribution of Pyro's."""
-
-    def to_poincare(self: Any) -> Any:
-        return self if self._chart.is_ball else _PoincareView(self)
-
-
-class IsotropicWrappedNormal(_Viewed, normals.IsotropicWrappedNormal, TorchDistributionMixin):
+class IsotropicWrappedNormal(normals.IsotropicWrappedNormal, TorchDistributionMixin):
     _rotated = False
 
 
-class DiagonalWrappedNormal(_Viewed, normals.DiagonalWrappedNormal, TorchDistributionMixin):
+class DiagonalWrappedNormal(normals.DiagonalWrappedNormal, TorchDistributionMixin):
     _rotated = False
 
 
-class RotatedWrappedNormal(_Viewed, normals.RotatedWrappedNormal, TorchDistributionMixin):
+class RotatedWrappedNormal(normals.RotatedWrappedNormal, TorchDistributionMixin):
     _rotated = True
 
 
-class FullWrappedNormal(_Viewed, normals.FullWrappedNormal, TorchDistributionMixin):
+class FullWrappedNormal(normals.FullWrappedNormal, TorchDistributionMixin):
     pass
 
 
-class RiemannianNormal(_Viewed, riemannian.RiemannianNormal, TorchDistributionMixin):
+class RiemannianNormal(riemannian.RiemannianNormal, TorchDistributionMixin):
     pass
 
 

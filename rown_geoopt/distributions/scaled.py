@@ -73,7 +73,7 @@ class ScaledWrappedNormal(WrappedNormal):
     def _fused(
         self, draws: bool, given: Tensor, shape: torch.Size, dtype: torch.dtype
     ) -> tuple[Tensor, ...]:
-        loc, scale = self._chart.to_hyperboloid(self._given["loc"]), self._given["scale"]
+        loc, scale = self._chart.to_hyperboloid(self._widened["loc"]), self._given["scale"]
         scale = scale if self._event_dims["scale"] else scale.unsqueeze(-1)
         k = self._chart.k.detach()
         fixed = k.item() if k.is_cpu else k.clone()

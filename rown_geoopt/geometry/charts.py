@@ -39,6 +39,13 @@ class Chart:
             x.requires_grad for x in (*self.manifold.parameters(), *self.manifold.buffers())
         )
 
+    def as_ball(self) -> geoopt.Stereographic:
+        """A ball of this curvature, which keeps its gradient."""
+        ball = geoopt.Stereographic()
+        del ball.k
+        ball.k = -1 / self.k
+        return ball
+
     def k_for(self, like: Tensor) -> Tensor:
         """``k``, for precise formulas on the device of ``like``."""
         return spatial.beside(self.k, like, spatial.precise_dtype(like.device))

@@ -25,7 +25,7 @@ heads for its data; from further out, a RoWN often stretches sideways to reach t
 _ROUNDING = 0.02  # of a time coordinate that has passed through bfloat16
 _INITIAL_SCALE = 0.5  # see experiments/initial_scale.py
 _LEAST_LOGIT = -20.0  # below it, a scale falls as 1/|logit|, and so never underflows
-_LONGEST_SHEAR = 20.0  # a full covariance grows with products of the shear's entries
+_MOST_SHEAR = 20.0  # a full covariance grows with products of the shear's entries
 
 
 class DistributionHead(torch.nn.Module):
@@ -37,7 +37,7 @@ class DistributionHead(torch.nn.Module):
 
     The means start close to the origin. Hyperbolic coordinates grow exponentially, so large outputs
     are eased: a mean's radius is the vector's length up to 12·√k, and then only approaches 15·√k
-    (28 and 35 in float64). Each axis's scale has a like limit, set so that samples stay finite.
+    (28 and 35 in float64). The scales have a like limit, set so that samples stay finite.
 
     Parameters
     ----------
@@ -140,19 +140,23 @@ class DistributionHead(torch.nn.Module):
             )
 
     def _within_range(self, mean: Tensor, log_scale: Tensor, shear: Tensor) -> tuple[Tensor, ...]:
-        """The mean's vector and the scale, with its length and each axis's deviation eased."""
+        """The mean's vector and the scale, each eased towards its limit."""
         if not self.family.hyperbolic:
             return mean, self.family.scale(log_scale, shear)
         unit = spatial.beside(chart_of(self.manifold).k, mean).sqrt()
         mean = spatial.ease(mean, unit * math.floor(spatial.resolved_radius(mean.dtype)))
         widest = (unit * self._widest_scale()).clamp(min=1.25 * self.initial_scale)
         if self.family.covariance == "full":
-            shear = spatial.ease(shear, shear.new_full((), _LONGEST_SHEAR))
-            return mean, spatial.ease(self.family.scale(log_scale, shear), widest)
+            tril = self.family.scale(
+                log_scale, spatial.ease(shear, shear.new_full((), _MOST_SHEAR))
+            )
+            return mean, spatial.ease(tril.flatten(-2), widest * self.dim**0.5).view(tril.shape)
         return mean, spatial.ease(self.family.scale(log_scale, shear)[..., None], widest)[..., 0]
 
     def _widest_scale(self) -> float:
         """At k = 1, the σ at which even a sample six deviations out lies within 70 of its mean."""
+        if self.family.covariance == "full":  # whose axes may all move as one
+            return 10 / math.sqrt(self.dim)
         widest = 70 / (math.sqrt(self.dim) + 6)
         is_shell = self.family.build is RiemannianNormal  # whose samples lie at (n - 1)·σ²
         return min(widest, math.sqrt(50 / self.dim)) if is_shell else widest

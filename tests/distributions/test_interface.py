@@ -109,9 +109,10 @@ def test_rown_needs_no_matrix():
     assert_close(q.log_prob(z), log_prob)
 
 
-def test_far_samples_stay_inside_the_float32_ball():
-    q = rg.RoWN(at_radius(20, 3, dtype=torch.float32), 1.0).to_poincare()
-    assert q.log_prob(q.sample((1000,))).isfinite().all()
+def test_in_the_ball_a_far_mean_keeps_the_precision_that_it_had():
+    q = rg.RoWN(at_radius(12, 3, dtype=torch.float32), 1e-3)
+    exact, point = rg.RoWN(q.loc.double(), 1e-3).to_poincare(), q.to_poincare().mean
+    assert_close(q.to_poincare().log_prob(point), exact.log_prob(point.double()).float())
 
 
 @pytest.mark.parametrize(

@@ -89,9 +89,9 @@ def test_samples_in_the_ball_are_where_they_belong_or_refused(kind, dtype, reach
 
 def test_no_other_way_into_the_ball_pulls_a_point_inwards():
     far = at_radius(20, 2, dtype=torch.float32)
-    q = rg.RoWN(far, 1.0).to_poincare()
+    q = rg.RoWN(torch.zeros(2), 1.0, geoopt.PoincareBall())
     for call in (
-        lambda: q.mean,
+        rg.RoWN(far, 1.0).to_poincare,
         lambda: rg.Lorentz().to_poincare(far),
         lambda: biject_to(q.support)(torch.tensor([20.0, 0.0])),
     ):
@@ -119,7 +119,7 @@ def test_a_float16_gradient_is_the_exact_one_rounded(kind):
 )
 def test_a_gradient_that_float16_cannot_hold_is_refused_or_left_to_a_scaler(kind, radius, scale):
     given = at_radius(radius, 2).half(), torch.tensor(scale).half()
-    with pytest.raises(ValueError, match="overflows float16.* in float32"):
+    with pytest.raises(ValueError, match=r"overflows float16.* in float32"):
         gradients(kind, *given)
     with torch.autocast("cpu", torch.float16):
         found = torch.cat([gradient.flatten() for gradient in gradients(kind, *given)])

@@ -34,7 +34,6 @@ def test_the_log_map_undoes_the_heads_mean(head):
 @pytest.mark.parametrize("dim", [2, 40])
 @pytest.mark.parametrize("size", [1e2, 1e7])
 def test_outputs_of_any_size_give_finite_samples_and_a_gradient_that_leads_back(head, dim, size):
-    dim = min(dim, 6) if head == {"family": "full"} else dim  # whose axes may all move as one
     layer = DistributionHead(4, dim, **head)
     torch.nn.init.normal_(layer.linear.weight, std=size)
     q = layer(torch.randn(100, 4))

@@ -14,12 +14,16 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import rown_geoopt as rg
-from rown_geoopt._kernels import without_kernels
+from rown_geoopt._team import ALONE
 from rown_geoopt.distributions.families import FAMILIES, Family
-from rown_geoopt.embedding import NodeBatches, PairBatches, backends
+from rown_geoopt.embedding import backends
 from rown_geoopt.embedding.backends.reference import divergences, sampler
 from rown_geoopt.embedding.training import fitting, recipes
-from rown_geoopt.embedding.training.loop import Training
+from rown_geoopt.embedding.training.feeds import NodeFeed, PairFeed
+from rown_geoopt.embedding.training.loop import Setup, Training
+from rown_geoopt.embedding.training.optimizers import riemannian_adam
+from rown_geoopt.embedding.training.pairs import closure_of
+from rown_geoopt.embedding.training.recipes import Recipe
 from tests.embedding.scoring.test_reconstruction import assert_exact
 from tests.embedding.test_queries import minus_kl
 from tests.embedding.training.test_checkpoints import interrupt, resume
@@ -33,24 +37,17 @@ def _small_blocks(monkeypatch):
     monkeypatch.setattr(divergences, "NUMBERS_AT_ONCE", 50_000)
 
 
-@pytest.mark.parametrize("kind", [NodeBatches, PairBatches])
+@pytest.mark.parametrize("kind", [NodeFeed, PairFeed])
 @pytest.mark.parametrize("size", [2, 5, 40, 700])
-def test_both_samplers_draw_the_same_batches(dag, kind, size):
+def test_both_engines_draw_and_keep_the_same_negatives(dag, kind, size):
     h = dag if size == 40 else rg.datasets.random_hierarchy(size, 0)
-
-    def epochs():
-        source, generator = kind(h, 300, random_state=0), torch.Generator().manual_seed(0)
-        for _ in range(4):
-            for batch in source:
-                scores = torch.randn(batch.negatives.shape, generator=generator)
-                scores = scores.masked_fill(batch.negatives < 0, -torch.inf)
-                source.remember(batch, rg.nn.Scores(None, None, scores))
-                yield batch
-
-    expected = list(epochs())
-    with without_kernels():
-        assert backends.choose("auto", CPU).sampler is sampler.TorchSampler
-        assert_close(list(epochs()), expected)
+    table, found = scattered_table(len(h), 3, "rown"), []
+    for engine in "compiled", "torch":
+        recipe = Recipe(feed=kind, optimizer=lambda table, rate: riemannian_adam(table, 0.0))
+        setup = Setup(recipe, backends.choose(engine, CPU), 4, 0.0, 300, CPU, ALONE)
+        training = Training(table, closure_of(h), setup, np.random.default_rng(0))
+        found.append(([epoch.loss for epoch in training], training.feed.hard))
+    assert_close(*found, rtol=1e-9, atol=1e-9)
 
 
 def test_the_counters_numbers_are_normal_and_uniform():

@@ -84,3 +84,14 @@ def test_both_engines_take_the_same_steps(dag, family, objective):
     )
     np.testing.assert_allclose(compiled.loss_curve_, reference.loss_curve_, rtol=1e-6)
     assert_close(compiled.table_.state_dict(), reference.table_.state_dict(), rtol=0, atol=1e-5)
+
+
+def test_a_fit_is_the_same_on_any_number_of_threads_and_where_its_memory_must_grow(threads):
+    """Its 9,000 rows are three parts, and the nodes at the end of the chain outgrow a room."""
+    edges = [(i, i - 1 if i < 300 else (i - 300) // 4) for i in range(1, 9000)]
+    h, tables = rg.Hierarchy.from_edges(edges), []
+    for n_threads in 1, 3:
+        threads(n_threads)
+        model = rg.HierarchyEmbedding(3, epochs=1, batch_size=4500, random_state=0)
+        tables.append(model.fit(h).table_.state_dict())
+    assert_close(*tables, rtol=0, atol=0)

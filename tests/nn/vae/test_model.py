@@ -33,7 +33,8 @@ def test_it_trains_when_cast(dtype):
 
 @each_hyperbolic_head
 def test_the_curvature_is_learned_and_copies_go_their_own_way(head):
-    vae, x = small_vae(**head, manifold=rg.Lorentz(learnable=True)), tree_data()
+    vae = small_vae(**head, manifold=rg.Lorentz(learnable=True), initial_scale=0.01)
+    x = tree_data()
     twin, before = copy.deepcopy(vae), loss_of(vae, x)
     assert learns(twin, x)
     assert abs(twin.head.manifold.k.item() - 1) > 0.01
@@ -156,7 +157,9 @@ def test_it_trains_on_unscaled_pixels(family, manifold):
     pixels = 255.0 * (torch.rand(4, 784) < 0.2).repeat(4, 1)
     head = rg.nn.DistributionHead(784, 10, family, manifold=manifold)
     decoder = nn.Sequential(nn.Linear(10, 32), nn.ReLU(), nn.Linear(32, 784))
-    assert learns(rg.nn.VAE(nn.Identity(), head, decoder), pixels, 30)
+    vae = rg.nn.VAE(nn.Identity(), head, decoder)
+    losses = rg.nn.train(vae, pixels, epochs=30, learning_rate=0.02)
+    assert losses[-1] < 0.8 * losses[0]
 
 
 def test_compiled_it_does_not_train_on_bernoulli_data_out_of_range():

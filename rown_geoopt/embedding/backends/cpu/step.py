@@ -62,7 +62,9 @@ class CompiledStepper:
             return self._go_on(meanwhile)
         groups = zip(_NAMES, optimizer.param_groups, strict=True)
         steps = tuple(optimizer.begin_step(*g["params"], g, held.get(name)) for name, g in groups)
-        size = min(len(self._slots), max(4096, len(self._slots) // 32))  # each part reads all records
+        size = min(
+            len(self._slots), max(4096, len(self._slots) // 32)
+        )  # each part reads all records
 
         def move(thread: int) -> None:
             if thread == 0:  # its Python runs while the others are in the kernel
@@ -77,7 +79,9 @@ class CompiledStepper:
         """Store the hardest negatives, from which no thread draws any longer."""
         if len(self._draw.hardest):
             whole_row = np.dtype((np.void, self._draw.hard.strides[0]))  # copied in one piece
-            self._draw.hard.view(whole_row).put(self._work.nodes, self._draw.hardest.view(whole_row))
+            self._draw.hard.view(whole_row).put(
+                self._work.nodes, self._draw.hardest.view(whole_row)
+            )
         meanwhile()
 
     def _step_through_torch(self, optimizer: Optimizer, held: dict[str, Tensor]) -> None:

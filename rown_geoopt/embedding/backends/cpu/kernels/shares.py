@@ -96,7 +96,7 @@ def _list_negatives(work: Work, draw: Draw, first: int, count: int, room: Room) 
 
 @inline
 def _list_partners(work: Work, first: int, count: int, pairs: Pairs, size: int) -> int:
-    """Add the partners of those nodes to ``size`` pairs; return where they end, or -1 for no room."""
+    """Add those nodes' partners to ``size`` pairs; return where they end, or -1 for no room."""
     for b, entry in enumerate(work.entries[first : first + count]):
         partners = work.partners[work.offsets[entry] : work.offsets[entry + 1]]
         if size + len(partners) > len(pairs.targets) - _SPARE:
