@@ -1,4 +1,7 @@
-"""The two decorators of compiled code."""
+"""The two decorators of compiled code.
+
+They subclass private parts of Numba's compiler and cache, so setup.cfg caps its version.
+"""
 
 import ast
 import contextlib
@@ -12,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -35,8 +38,7 @@ def kernel(function: F) -> F:
     # name, so the name carries a digest of every file that a formula or a constant may come from.
     function.__qualname__ += "_" + _digest(Path(inspect.getfile(function)))
     compiled = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
-        compiled._cache = _Cache(function)  # as enable_caching does, with Numba's own class
+    compiled._cache = _Cache(function)  # as enable_caching does, with Numba's own class
     return cast(F, compiled)
 
 
@@ -86,20 +88,38 @@ def _say_once() -> None:
     )
 
 
-class _Cache(FunctionCache):
-    """A cache whose faults cost a compilation. Numba's own lets them stop the program."""
+class _Cache(NullCache):
+    """Numba's folders in its order of preference, up to the first that can be written.
+
+    Its own cache passes over a read-only folder, whatever that holds, and lets a damaged file stop
+    the program. Here a fault costs a compilation.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._folders: list[FunctionCache] = []
+        for locator in CompileResultCacheImpl._locator_classes:
+            unchecked = type("Locator", (locator,), {"ensure_cache_path": lambda self: None})
+            kind = type("Impl", (CompileResultCacheImpl,), {"_locator_classes": [unchecked]})
+            with contextlib.suppress(RuntimeError):  # as for NUMBA_CACHE_DIR, if that is not set
+                self._folders.append(
+                    type("Cache", (FunctionCache,), {"_impl_class": kind})(function)
+                )
+            if locator.from_function(function, inspect.getfile(function)):  # it makes the folder
+                break
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # a damaged pickle may raise anything
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
+        for folder in self._folders:
+            try:
+                if (found := folder.load_overload(sig, target_context)) is not None:
+                    return found
+            except Exception:  # a damaged pickle may raise anything
+                with contextlib.suppress(OSError):
+                    folder.flush()
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(Exception):  # saving reads the index, which may be damaged still
-            super().save_overload(sig, data)
+            self._folders[-1].save_overload(sig, data)
 
 
 def _digest(path: Path) -> str:

@@ -1,7 +1,9 @@
 import gc
 import os
+import runpy
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -70,6 +72,31 @@ def test_a_damaged_or_unwritable_cache_costs_a_compilation(
         file.mkdir()
     assert [hits(), hits()] == [0, is_writable]
     assert gc.isenabled()
+
+
+@pytest.mark.parametrize("has_home", [True, False])
+def test_a_read_only_folder_serves_the_kernels_that_it_has(tmp_path, monkeypatch, has_home):
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    source = tmp_path / "install/kernels.py"
+    source.parent.mkdir()
+    source.write_text("def double(x):\n    return 2 * x\n")
+
+    def hits(x):
+        double = kernel(runpy.run_path(source, run_name=__name__)["double"])
+        assert double(x) == 2 * x
+        return sum(double.stats.cache_hits.values())
+
+    def probe(dir, real=tempfile.TemporaryFile):  # how Numba tries a folder; root may write any
+        if not has_home or "home" not in Path(dir).relative_to(tmp_path).parts:
+            raise PermissionError
+        return real(dir=dir)
+
+    assert hits(4) == 0
+    monkeypatch.setattr(tempfile, "TemporaryFile", probe)
+    assert hits(4) == 1
+    if has_home:  # what the install lacks is compiled once, and kept there
+        assert [hits(0.5), hits(0.5), len(list((tmp_path / "home").rglob("*.nbc")))] == [0, 1, 1]
 
 
 def test_everything_runs_with_the_compiler_switched_off():
