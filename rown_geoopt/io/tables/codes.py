@@ -35,7 +35,8 @@ def find_codes(table: Table) -> Codes | None:
             continue
         codes = list(dict.fromkeys(c for row in table.rows for c in _codes_in(row, column)))
         parents, is_headed = find_parents(codes), "code" in table.title(column)
-        has_label = find_label(table, [column], may_guess=True) is not None
+        label = find_label(table, [column], may_guess=True)
+        has_label = label is not None and 10 * len(table.first(label)) >= 9 * len(first)
         if parents.of and (is_asked or (has_label and _are_nested(codes, parents, is_headed))):
             found.append(
                 (_are_nested(codes, parents, True), len(parents.of), Codes(column, parents))
@@ -58,9 +59,10 @@ def _are_nested(codes: list[str], parents: Parents, is_headed: bool) -> bool:
     counted = [found for code in codes if (found := re.fullmatch(r"(\D*)(\d+)", code))]
     if parents.are_numbered or len(counted) < len(codes) or len({c[1] for c in counted}) > 1:
         return True
-    numbers = [int(code[2]) for code in counted]
-    density = len(numbers) / (max(numbers) - min(numbers) + 1)
-    return density < (0.95 if codes == sorted(codes) else 0.5)
+    numbers = sorted(int(code[2]) for code in counted)
+    low = numbers[: max(50, len(numbers) // 2)]  # a few large ids must not hide that others count
+    density = len(low) / (low[-1] - low[0] + 1)
+    return density < (0.95 if codes == sorted(codes) else 0.5 if is_headed else 0.25)
 
 
 def read_codes(table: Table, found: Codes) -> Record:

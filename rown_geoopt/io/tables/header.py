@@ -97,7 +97,14 @@ def _count_known(cells: list[str]) -> float:
     count = 2.0 * any(cells[end] not in "AaXx" for end in find_ends(cells)[:1])
     for cell in filter(None, cells):
         if roles := roles_of(cell) - {"index"}:
-            is_weak = " " in cell and roles <= {"level", "class", "text", "time", "note", "weight"}
+            is_weak = " " in title_of(cell) and roles <= {
+                "level",
+                "class",
+                "text",
+                "time",
+                "note",
+                "weight",
+            }
             count += 2 if "parent" in roles else 0.75 if is_weak else 1
     return count
 

@@ -39,12 +39,12 @@ _PATTERNS = {
     "description": rf"{_OWN}(descriptions?|desc){_END}|.* (description|desc)",
     "path": r"(.* )?(paths?|breadcrumbs?|taxon(omy)?|hierarchy|lineage|classification)",
     "depth": r"(outline |hierarchy |indent |tree )?(level|lvl|depth|indent|tier)",
-    "level": r"(.* )?((level|lvl|l|tier|rank|cat|category) \d+|(sub|super)*(domain|kingdom|phylum"
+    "level": r"(\w+ ){0,2}((level|lvl|l|tier|rank|cat|category) \d+|(sub|super)*(domain|kingdom|phylum"
     r"|class|order|family|genus|species|continent|country|region|state|province|county|city|sector"
     r"|industry|division|department|section|segment|chapter|group|category|type|product|item))"
     r"( name| title| label)?",
-    "class": r"(.* )?(labels?|class(es)?|clusters?|groups?|category|type|celltype|target|digit"
-    r"|leiden|louvain|k ?means|h?dbscan|partition|clust"
+    "class": r"(\w+ ){0,2}(labels?|class(es)?|clusters?|groups?|category|type|celltype|target"
+    r"|digit|leiden|louvain|k ?means|h?dbscan|partition|clust"
     r"|community|batch|ident|species|res)( id| name| res.*| \d.*)?",
     "weight": r"(.* )?(weights?|counts?|value|score|strength|similarity|freq(uency)?)( .*)?|w|wt|n",
     "status": r"status",

@@ -111,7 +111,8 @@ def _as_edges(table: Table, levels: list[Level]) -> Columns | None:
     if not table.header or len(levels) != 2 or not are_levels(table, levels):
         return None
     upper, lower = (level.key for level in levels)
-    if table.title(upper).startswith("sub"):
+    is_sub = [table.title(column).startswith("sub") for column in (upper, lower)]
+    if (is_sub[0], len(set(table.values(upper)))) > (is_sub[1], len(set(table.values(lower)))):
         upper, lower = lower, upper
     pairs = {(row.cell(lower), row.cell(upper)) for row in table.rows}
     parents = {parent for child, parent in pairs if parent not in ("", child)}

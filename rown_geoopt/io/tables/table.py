@@ -95,7 +95,9 @@ class Table:
                 cause = f"Line {rows[-1].line} looks like a row of totals; delete it."
                 is_named = any(first in row.cells for row in rows[:-1])
                 doubt(cause, self.options.as_is or is_named)
-        for row in rows if self.header and self.separator else []:
+        if not (self.header and self.separator):
+            self.width = max([self.width, *(len(row.cells) for row in rows)])
+        for row in rows:
             if len(row.cells) > self.width and any(row.cells[self.width :]):
                 raise self.too_wide(row, self.width)
         return rows
@@ -108,7 +110,8 @@ class Table:
     @cached_property
     def filled(self) -> list[int]:
         """The columns in which some row has a cell."""
-        return [i for i in range(self.width) if any(row.cell(i) for row in self.rows)]
+        rows = self.rows
+        return [i for i in range(self.width) if any(row.cell(i) for row in rows)]
 
     def title(self, column: int) -> str:
         """The words of a column's heading."""
@@ -118,8 +121,11 @@ class Table:
         return [cells[column] if column < len(cells) else "" for _, cells, _ in self.rows]
 
     def first(self, column: int) -> list[str]:
-        """The filled cells among a column's first rows."""
-        return [cell for row in self.sample if (cell := row.cell(column))]
+        """A column's first filled cells. Later rows count only if they are built and needed."""
+        cells = [cell for row in self.sample if (cell := row.cell(column))]
+        if not cells and "rows" in vars(self):
+            return list(filter(None, self.values(column)))[:SAMPLE]
+        return cells
 
     def having(self, *roles: str) -> list[int]:
         """The columns that are headed as one of the roles, in the order of the roles."""

@@ -226,6 +226,18 @@ def test_words_for_no_parent(read, none):
     assert (h.names, h.roots) == (["1", "2", "3", "4"], ["1", "2"])
 
 
+def test_ids_that_count_are_no_codes_though_a_few_are_large(links):
+    ids = [*range(1, 400), 499_832, 543_510][::-1]
+    with pytest.raises(ValueError, match="which column is the parent"):
+        links("code,name\n" + "\n".join(f"{id},item {id}" for id in ids))
+
+
+@pytest.mark.parametrize("header", ["", "Level 1,Level 2,Level 3,Level 4\n"])
+def test_a_level_that_only_late_rows_reach(links, header):
+    rows = "".join(f"shop,aisle {i // 20},shelf {i}\n" for i in range(250))
+    assert "box>shelf 7" in links(f"{header}{rows}shop,aisle 0,shelf 7,box")
+
+
 def test_footnotes_are_left_out_aloud(links):
     with pytest.warns(UserWarning, match="notes from line 6 on"):
         assert links("code,title\n1,A\n11,B\n12,C\n\nSource: a census\nSee above") == "B>A C>A"
