@@ -74,11 +74,11 @@ def fit(
             stage("Learning similarity")(done, skipgram.total)
     words._permissions, table = permissions, model._new_table(len(words), seed=0)
     directions = kinds.directions_of(skipgram.vectors, corpus.counts, found.singulars)
-    n_pairs, least = found.support.nnz, max(10, len(words) // 20)
+    n_pairs, least = found.support.nnz, 10 if len(known) else max(10, len(words) // 20)
     if n_pairs < least:
         refusal = (
             f"This model answers no is-a questions: it has evidence of {n_pairs:,} is-a pairs, and "
-            f"its {len(words):,} words need at least {least:,}. Fit it with more text, with "
+            f"needs at least {least:,}. Fit it with more text, with "
             f"{option('patterns')} in the text's language, or with {option('known_pairs')}."
         )
         kinds.place(table, directions, np.zeros(len(words)))
@@ -101,8 +101,8 @@ class _Snapshot:
 
     def get(self) -> dict[str, Array]:
         own = self._skipgram
-        fit = {"settings": self._settings, "hierarchy": None}  # which a hierarchy's fit looks for
-        fit |= {"corpus": self._digest, "seed": own.seed, "done": own.done}
+        fit = {"settings": self._settings, "corpus": self._digest, "seed": own.seed}
+        fit |= {"done": own.done, "hierarchy": None}  # a hierarchy's fit looks for the last
         return {"words": own.words, "contexts": own.contexts, "fit": archive.encode(fit)}
 
     def differences(self, arrays: dict[str, Array]) -> str:

@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 
 from .._arrays import Array, Indices
+from .._kernels.threads import one_thread
 from ..nn import DistributionEmbedding
 from ..optim import FusedRiemannianAdam
-from ..reduction.base import one_thread
 from .evidence import Evidence
 from .model import TEMPER, unit
 from .sources import Report

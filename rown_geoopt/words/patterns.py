@@ -13,7 +13,7 @@ from .tokens import Tokenizer
 
 ENGLISH_PATTERNS = (
     *("Y such as X", "such Y as X", "Y like X", "Y including X", "Y include X", "Y e.g. X"),
-    *("Y especially X", "Y particularly X", "Y notably X", "Y for example X", "Y : X"),
+    *("Y especially X", "Y particularly X", "Y notably X", "Y for example X"),
     *("Y other than X", "Y except X", "Y called X", "Y known as X"),
     *("X and other Y", "X or other Y", "X and many other Y", "X or any other Y"),
     *("X and similar Y", "X and related Y", "X is one of Y", "X are Y"),

@@ -19,7 +19,7 @@ from . import kernels, reference
 from .corpus import Corpus
 from .tokens import LINE_END
 
-_SEGMENT, _SEGMENTS_A_PART, _MOST_BLOCKS = 2**9, 2**10, 16
+_SEGMENT, _MOST_BLOCKS = 2**9, 16
 
 
 class Part(NamedTuple):
@@ -57,7 +57,8 @@ class SkipGram:
         noise = (counts**0.75).reshape(-1, self._n_blocks).sum(1)
         self._noise = np.random.default_rng(0).choice(len(noise), 2**20, p=noise / noise.sum())
         self._n_segments = -(-corpus.size // _SEGMENT)
-        self._n_parts = max(-(-self._n_segments // _SEGMENTS_A_PART), min(4, self._n_segments))
+        n_parts = math.ceil(self._n_segments * max(window, 5) / 5000)  # a few million pairs each
+        self._n_parts = min(max(n_parts, 4), self._n_segments)
         self.done, self.total = 0, epochs * self._n_parts
 
     @property

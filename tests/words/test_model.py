@@ -124,7 +124,7 @@ def test_an_interrupted_fit_goes_on_to_the_same_model(tmp_path):
 
 
 def test_without_evidence_similarity_works_and_is_a_is_refused(tmp_path):
-    new().fit(texts(sentences=[])).save(tmp_path / "model")
+    new().fit(texts(sentences=["{a}: {b} ({c})"])).save(tmp_path / "model")
     model = WordEmbedding.load(tmp_path / "model")
     assert_topics_are_near(model)
     for ask, argument in (model.is_a, PAIRS), (model.ancestors, "dog"), (model.descendants, "dog"):
