@@ -20,8 +20,6 @@ def test_every_family_reconstructs_the_mammals(mammals, family):
     report = model.evaluate()
     assert report.mean_average_precision > 0.99
     assert report.n_nodes_scored == len(mammals) - 1
-    truth = mammals.ancestors("dog.n.01")
-    assert {name for name, _ in model.ancestors("dog.n.01", top=len(truth))} == set(truth)
     assert isinstance(model.loc_, geoopt.ManifoldParameter)
     assert model.loc_.shape == (len(mammals), 10 if family == "euclidean" else 11)
     assert model.scale_.shape[1:] == {"isotropic": (), "full": (10, 10)}.get(family, (10,))

@@ -123,7 +123,8 @@ def test_a_family_without_kernels_is_trained_and_scored_by_its_own_class(
     reference = rg.HierarchyEmbedding(3, "own", engine="torch", **options).fit(h)
     assert model.loss_curve_ == reference.loss_curve_
     assert_exact(model)
-    name, *others = h.names[::-1]
+    name = h.names[h.depth.argmax()]
+    others = h.ancestors(name)
     best = minus_kl(model, [name], others).topk(3)
     expected = [(others[i], pytest.approx(value.item())) for value, i in zip(*best, strict=True)]
     assert model.ancestors(name, 3) == expected

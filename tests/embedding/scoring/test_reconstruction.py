@@ -98,10 +98,10 @@ def test_ties_count_against_a_collapsed_model(family):
 
 
 def test_ancestors_are_ranked_by_kl_divergence(dag, family):
-    model = rg.HierarchyEmbedding(4, family, epochs=5, random_state=0).fit(dag)
+    model = rg.HierarchyEmbedding(4, family, epochs=5, engine="torch", random_state=0).fit(dag)
     scores = dict(zip(model.names_, all_scores(model, "n99", 100), strict=True))
     own = scores.pop("n99")
-    expected = sorted(scores, key=scores.get, reverse=True)[:6]
+    expected = sorted(dag.ancestors("n99"), key=scores.get, reverse=True)[:6]
     names, values = zip(*model.ancestors("n99", top=6), strict=True)
     assert list(names) == expected
     assert values == pytest.approx([scores[name] - own for name in expected])
