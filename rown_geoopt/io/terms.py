@@ -22,12 +22,9 @@ Term = tuple[str, str, tuple[str, ...]]
 
 _MARK = re.compile(r":\s|:$|：|:(?=(?:an?|the) )|(?:\s[-–=]+\s|\s?—|\t)(?=\s*(?:\S+ ){2})")
 """Between a name and its definition; not the colon of HP:0001, nor the dash of "TV - Audio"."""
-_OTHER_MARKS = (
-    re.compile(r"\s[-–=]+\s|—"),
-    re.compile(r"\|"),
-    re.compile(";"),
-    re.compile(","),
-)
+_DASH = re.compile(r"\s[-–=]+\s|—")
+_OTHER_MARKS = re.compile(r"\|"), re.compile(";"), re.compile(",")
+_TITLE = re.compile(r"(?i)\b(terms|glossary|vocabulary|list|title|version|draft)\b")
 _BULLET = re.compile(r"([-*•]|\d+[.)])\s+")
 _UNFINISHED = re.compile(r".*([,:(]|\b(an?|the|of|and|or|with|in|to|for|by|that|which|from|as|is))")
 _OTHER_FORMAT = re.compile(
@@ -83,21 +80,36 @@ def split_term(text: str, mark: re.Pattern[str] = _MARK) -> Term:
 def _from_lines(rows: list[Row], as_is: bool) -> list[Term]:
     lines = [row.filled[0] for row in rows]
     has_bullets = 2 * sum(bool(_BULLET.match(line)) for line in lines) > len(lines)
-    bare = [line[found.end() :] if (found := _BULLET.match(line)) else line for line in lines]
-    mark = next((mark for mark in (_MARK, *_OTHER_MARKS) if _defines(bare, mark)), _MARK)
-    texts = bare if has_bullets else lines
-    terms = [split_term(text, _MARK if _MARK.search(text) else mark) for text in texts]
+    if has_bullets:
+        lines = [line[found.end() :] if (found := _BULLET.match(line)) else line for line in lines]
+    mark = next((mark for mark in (_DASH, _MARK, *_OTHER_MARKS) if _defines(lines, mark)), _MARK)
+    terms = [split_term(line, _MARK if _MARK.search(line) else mark) for line in lines]
     start = _count_titles(rows, terms, as_is)
-    kept = terms[start : start + 1]
-    for (above, row), term in zip(
-        itertools.pairwise(rows[start:]), terms[start + 1 :], strict=True
-    ):
-        is_unmarked = not _BULLET.match(row.filled[0]) if has_bullets else not term[1]
-        is_next = not row.is_apart_from(above) and (kept[-1][1] or above.filled[0].endswith(":"))
-        if is_next and is_unmarked and _goes_on(above, row, rows[start], has_bullets, as_is):
-            kept[-1] = kept[-1][0], f"{kept[-1][1]} {row.filled[0]}".strip(), ()
+    return _join_wrapped(rows[start:], terms[start:], has_bullets, as_is)
+
+
+def _join_wrapped(rows: list[Row], terms: list[Term], has_bullets: bool, as_is: bool) -> list[Term]:
+    """The terms, once each line that goes on with a definition is added to it."""
+    lines = [row.filled[0] for row in rows]
+    begins = [
+        bool(_BULLET.match(line) if has_bullets else term[1] or line.endswith(":"))
+        for line, term in zip(lines, terms, strict=True)
+    ]
+    width, loose = (
+        max(map(len, lines), default=0),
+        [i for i in range(1, len(rows)) if not begins[i]],
+    )
+    follows_full = {i: len(lines[i - 1] + lines[i].split()[0]) >= 0.9 * width for i in loose}
+    is_wrapped = sum(lines[i][0].islower() for i in loose) > 1 and all(follows_full.values())
+    kept = terms[:1]
+    for i, (above, row) in enumerate(itertools.pairwise(rows), 1):
+        name, definition, _ = kept[-1]
+        may_go_on = (definition or begins[i - 1]) and not (begins[i] or row.is_apart_from(above))
+        is_sure = has_bullets or is_wrapped or row.indent > rows[0].indent + 1
+        if may_go_on and (is_sure or _goes_on(above, row, name, follows_full[i], as_is)):
+            kept[-1] = name, f"{definition} {lines[i]}".strip(), ()
         else:
-            kept.append(term)
+            kept.append(terms[i])
     return kept
 
 
@@ -113,39 +125,45 @@ def _are_definitions(pairs: Sequence[Term]) -> bool:
 
 
 def _count_titles(rows: list[Row], terms: list[Term], as_is: bool) -> int:
-    """A title has no definition, and stands apart, ends in a colon, or reads like one."""
-    first, text = rows[0], rows[0].filled[0]
+    """It takes two signs to make a title: a blank line, no definition, or a title's words."""
+    text = rows[0].filled[0]
     if re.fullmatch(r"(?i)(name|term)s?\W+(definition|description)s?", text):
         return 1
-    if len(rows) < 2 or terms[0][1] or _BULLET.match(text) or rows[1].indent > first.indent + 1:
+    if as_is or len(rows) < 2 or _BULLET.match(text) or rows[1].indent > rows[0].indent + 1:
         return 0
-    gaps = [below.is_apart_from(above) for above, below in itertools.pairwise(rows)]
-    is_alone = all(term[1] for term in terms[1:4]) or bool(_BULLET.match(rows[1].filled[0]))
-    is_worded = bool(NOTE.fullmatch(text) or re.search(r"(?i)\b(new|terms|glossary)\b", text))
-    signs = [gaps[0] and not any(gaps[1:4]), is_alone, is_worded]
-    if as_is or (not any(signs[:2]) and not text.endswith(":")):
+    gaps = [i for i, (a, b) in enumerate(itertools.pairwise(rows[:7]), 1) if b.is_apart_from(a)]
+    is_apart = len(gaps) == 1 and gaps[0] <= min(3, len(rows) / 2)
+    end = gaps[0] if is_apart else 1
+    is_defined = any(term[1] for term in terms[:end])
+    is_listed = all(term[1] for term in terms[end : end + 3]) or _BULLET.match(rows[end].filled[0])
+    is_unlike = not is_defined and bool(is_listed)
+    is_worded = bool(_TITLE.search(terms[0][0]) or (not is_defined and NOTE.fullmatch(text)))
+    if is_apart + is_unlike + is_worded < 2 and not text.endswith(":"):
+        if is_unlike or (is_apart and end == 1 and not is_defined):
+            doubt(f"Line {rows[0].line}, {quote(text)}, may be a title. If so, delete it.", as_is)
         return 0
-    if sum(signs) < 2 and not text.endswith(":"):
-        doubt(f"Line {first.line}, {quote(text)}, may be a title. If so, delete it.", as_is)
-    warn(f"Line {first.line}, {quote(text)}, was left out as a title.")
-    return 1
+    warn(f"Line {rows[0].line}, {quote(text)}, was left out as a title.")
+    return end
 
 
-def _goes_on(above: Row, row: Row, first: Row, has_bullets: bool, as_is: bool) -> bool:
-    """Whether a line without a mark is the rest of the definition above it."""
-    before, text = above.filled[0], row.filled[0]
-    if has_bullets or row.indent > first.indent + 1 or _UNFINISHED.fullmatch(before):
+def _goes_on(above: Row, row: Row, name: str, is_full: bool, as_is: bool) -> bool:
+    """Whether a line without a mark is the rest of the definition of ``name``.
+
+    ``is_full`` says that the line above is about as long as any, as one that was wrapped is.
+    """
+    text = row.filled[0]
+    is_prose = text.count(" ") > 3 or text.endswith(".") or _UNFINISHED.fullmatch(text.split()[0])
+    if _UNFINISHED.fullmatch(above.filled[0]) or (text[0].islower() and is_prose):
         return True
-    is_sentence = (
-        text.count(" ") > 3 or text.endswith(".") or _UNFINISHED.fullmatch(text.split()[0])
-    )
-    if text[0].islower() and first.filled[0][0].isupper() and (is_sentence or len(before) > 50):
+    if text[0].islower() and name[:1].isupper() and is_full:
         return True
-    if text.count(" ") > 4 or (text[0].islower() and (is_sentence or len(before) > 60)):
+    if text.count(" ") > 4 or (
+        not text[0].isupper() and is_full and (" " in text or len(above.filled[0]) > 60)
+    ):
         doubt(
             f"Line {row.line}, {quote(text)}, may be a term or the rest of the line above. Join "
             "the two lines, or end a term's name with a colon.",
-            as_is or text.endswith(":"),
+            as_is,
         )
     return False
 

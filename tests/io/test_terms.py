@@ -1,5 +1,6 @@
 import csv
 import gzip
+import textwrap
 
 import openpyxl
 import pytest
@@ -64,7 +65,16 @@ def test_synonyms_and_the_columns_that_are_left_out(read):
         assert read("a.csv", content) == [("pug", "", ("mops", "carlin")), ("oak", "", ())]
 
 
-@pytest.mark.parametrize("title", ["Dogs and trees\n\n", "To place:\n", "New terms for May\n"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Dogs and trees\n\n",
+        "To place:\n",
+        "New terms for May\n",
+        "Terms: May\n\n",
+        "Dogs\nBy me\n\n",
+    ],
+)
 def test_a_title_is_no_term(read, title):
     with pytest.warns(UserWarning, match=r"Line 1, .* was left out as a title"):
         assert read("a.txt", f"{title}pug: {PUG}\nred oak: {OAK}\n") == TERMS
@@ -83,6 +93,13 @@ def test_a_name_without_a_definition_is_no_wrapped_line(read):
         ("TV - Audio", "", ()),
     ]
     assert read("a.csv", "Dogs\nname,definition\ncre\u0300me,\n") == [("cr\xe8me", "", ())]
+
+
+@pytest.mark.parametrize("width", [20, 24, 30])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_list_that_an_editor_wrapped(read, width, gap):
+    terms = [*TERMS, ("elm", "a tall tree with rough toothed leaves", ())]
+    assert read("a.txt", gap.join(textwrap.fill(f"{a}: {b}", width) for a, b, _ in terms)) == terms
 
 
 def test_a_quoted_cell_may_run_over_lines(read):
@@ -107,7 +124,10 @@ def test_a_header_in_another_language(read):
         (f"name,definition\npug,{PUG}\n", "Line 2 has 3 cells"),
         ("breed,kind,definition\npug,dog,small\n", "name-column"),
         ("name,id\npug,1\n,2\n", "Line 3 has no name"),
-        (f"pug: {PUG}\nbred for many years in China\nred oak: {OAK}", "Line 2, .* or the rest"),
+        (
+            f"pug: {PUG}\nChinese and bred for very many years\nred oak: {OAK}",
+            "Line 2, .* or the rest",
+        ),
         ("name,definition\n", "no terms"),
         ('[{"name": "pug"}]', "neither a list nor a table"),
         ("format-version: 1.2\n", "neither a list nor a table"),
