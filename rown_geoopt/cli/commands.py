@@ -113,7 +113,8 @@ def embed(
         pictures.require_picture(drawing, force)
     given = of_graphs | {"dim": dim, "family": family, "epochs": epochs, "random_state": seed}
     with launched(device, engine) as worker, contextlib.ExitStack() as stack:
-        settings = {k: v for k, v in given.items() if v is not None} | worker.settings
+        settings: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
+        settings |= worker.settings
         if text and file is not None:
             _require_no_changes_lost(output, None, force)
             with _resumable(checkpoint):
