@@ -18,6 +18,7 @@ Rows = Sequence[Sequence[Cell]]
 
 _MOST_ROWS, _LONGEST_CELL = 2**20, 32_767
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # a spreadsheet would read it as a character
 
 
 def require_sheet_path(path: str | os.PathLike[str]) -> None:
@@ -93,7 +94,7 @@ def _as_xlsx(rows: Rows) -> bytes:
     def as_cell(value: Cell, is_header: bool) -> object:
         if not isinstance(value, str):
             return value
-        cell = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value))
+        cell = WriteOnlyCell(sheet, _LIKE_AN_ESCAPE.sub("_x005F_", _NOT_XML.sub("\ufffd", value)))
         cell.data_type = "s"  # openpyxl takes what begins with = for a formula
         if is_header:
             cell.font = Font(bold=True)

@@ -5,6 +5,7 @@ import pytest
 from rown_geoopt.io.atomic import limited_to, permissions_of, write_atomically
 from rown_geoopt.io.outputs import signed
 from rown_geoopt.io.sheets import sheet_output, write_sheet
+from rown_geoopt.io.tables import read_table
 
 REPORT = signed("a report", b"made here")
 
@@ -57,3 +58,8 @@ def test_the_draft_of_a_private_file_is_private_too(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda file: seen.append(os.fstat(file).st_mode & 0o777))
     write_atomically(path, b"secret")
     assert seen == [0o600]
+
+
+def test_a_text_that_looks_like_an_escape_stays_as_it_is(tmp_path):
+    write_sheet(path := tmp_path / "sheet.xlsx", [["name", "parent"], ["a_x000D_b", "_x005F_"]])
+    assert read_table(path.read_bytes()).rows[0].cells == ["a_x000D_b", "_x005F_"]
