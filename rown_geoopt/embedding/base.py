@@ -299,10 +299,6 @@ class Embedding:
         space = spaces.get(coordinates or "", "poincare") if self._rows.is_curved else "euclidean"
         return Export(self.names_, self.nodes_.labels, points, space, scale)
 
-    def require_savable(self, path: str | os.PathLike[str], force: bool = False) -> None:
-        """Raise the `OSError` that `save` would, before long work depends on it."""
-        self._origin.require_savable(path, force)
-
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the model with its names and its edges to one file, whole or not at all.
 
