@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..messages import doubt, option, quote, some
+from ..messages import AS_GRAPH, doubt, option, quote, some
 from ..record import Builder, Record
 from ..shape import doubt_shape
 from .filters import drop_obsolete, keep_relations, relation_column
@@ -153,6 +153,8 @@ def read_edges(table: Table, columns: Columns) -> Record:
         return _with_integers(table, record)
     _prove_rows(table, columns, record)
     doubt_shape(record, table.options, is_stated=columns.is_stated)
+    if not columns.is_stated:
+        _doubt_ties(table, columns)
     return record
 
 
@@ -268,6 +270,18 @@ def _prove_rows(table: Table, columns: Columns, record: Record) -> None:
         doubt(
             f"The id {quote(twice[0])} has two rows. If one lost a final zero, restore it.", as_is
         )
+
+
+def _doubt_ties(table: Table, columns: Columns) -> None:
+    """Where nothing speaks of parents, weights or headings such as gene_a speak of a network."""
+    weights = table.having("weight") if table.header else set(table.filled[2:]) - {*columns.parents}
+    cells = [table.first(column) for column in weights]
+    is_weighted = any(mostly(NUMBER, column) and len(set(column)) > 1 for column in cells)
+    is_mutual = re.fullmatch(r"(?!id |node |concept ).+ [1a]", table.title(columns.child))
+    if is_weighted or is_mutual:
+        cause = f"It looks like a network, and nothing says which end is a parent. {table.show()}"
+        fix = f"For a hierarchy, set {option('parent_column')}."
+        doubt(f"{cause} {AS_GRAPH} {fix}", table.options.as_is)
 
 
 def _with_integers(table: Table, record: Record) -> Record:
