@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import importlib.util
 import re
 import subprocess
@@ -75,7 +76,7 @@ assert not {"torch", "numpy", "numba", "matplotlib"} & set(sys.modules)
     assert "…" not in printed
 
 
-def rooms_imported_by(path):
+def names_imported_by(path):
     """Whether by an import, which may stand in a function, or as an attribute of ``rg``."""
     package = ".".join(path.relative_to(ROOT).parent.parts)
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -87,9 +88,22 @@ def rooms_imported_by(path):
             names = [f"{module}.{alias.name}" for alias in node.names]
         elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "rg":
             names = [f"rown_geoopt.{node.attr}"]
-        for top, name, *_ in (f"{name}.".split(".") for name in names):
-            if top == "rown_geoopt":
-                yield ROOM_OF.get(name, name)
+        yield from (name for name in names if name.startswith("rown_geoopt."))
+
+
+def rooms_imported_by(path):
+    return [ROOM_OF.get(name.split(".")[1], name.split(".")[1]) for name in names_imported_by(path)]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    paths = ROOT.glob("rown_geoopt/**/[!_]*.py")
+    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in paths}
+    needs = {
+        module: {one for name in names_imported_by(path) for one in (name, name.rpartition(".")[0])}
+        for module, path in modules.items()
+    }
+    assert "rown_geoopt.hierarchy.graph" in needs["rown_geoopt.hierarchy.hierarchy"]
+    graphlib.TopologicalSorter(needs).prepare()  # raises an error that names the circle
 
 
 def test_imports_run_down_the_rooms():
