@@ -28,40 +28,53 @@ def print_ratio(name: str, ours: float, peer: float) -> None:
     print(f"{name}: {ours:.3g} s / {peer:.3g} s = {ours / peer:.2f}", flush=True)
 
 
-def one_thread_seconds(h: rg.Hierarchy) -> float:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+def default_fit_seconds(h: rg.Hierarchy, n_threads: int) -> float:
+    before = torch.get_num_threads()
+    torch.set_num_threads(n_threads)
     _, seconds = timed(rg.HierarchyEmbedding(random_state=0).fit, h)
-    torch.set_num_threads(threads)
+    torch.set_num_threads(before)
     return seconds
 
 
-def time_fits(h: rg.Hierarchy) -> rg.HierarchyEmbedding:
+def time_threads(h: rg.Hierarchy) -> float:
+    """The default fit on two threads and on one, each the better of two. Return gensim's time."""
+    pairs = [(name, above) for name in h for above in h.ancestors(name)]
+    rounds = [[default_fit_seconds(h, n_threads) for n_threads in (2, 1)] for _ in range(2)]
+    two, one = map(min, *rounds)
+    print(f"peak memory of the fits: {peak_gigabytes():.2f} GB")
+    gensim = gensim_epoch_seconds(pairs)
+    print_ratio("the default fit on two threads / one gensim epoch", two, gensim)
+    print_ratio("the default fit on one thread / one gensim epoch", one, gensim)
+    print_ratio("the default fit on one thread / on two", one, two)
+    return gensim
+
+
+def score_fits(h: rg.Hierarchy, gensim: float) -> rg.HierarchyEmbedding:
     """Return the model of the default fit."""
     epochs = {"default": None, f"{SHORT_EPOCHS}-epoch": SHORT_EPOCHS}
     models = {name: rg.HierarchyEmbedding(epochs=n, random_state=0) for name, n in epochs.items()}
-    records = {name: measure(h, model) for name, model in models.items()}
-    alone = one_thread_seconds(h)
-    print(f"peak memory of the fits and their scoring: {peak_gigabytes():.2f} GB")
-    gensim = gensim_epoch_seconds([(name, above) for name in h for above in h.ancestors(name)])
-    for name, ours in records.items():
+    for name, model in models.items():
+        ours = measure(h, model)
         print(f"{name} fit: mean rank {ours['mean_rank']:.3f}, mAP {ours['map']:.4f}")
         print_ratio("  the fit / one gensim epoch", ours["fit_seconds"], gensim)
         print_ratio("  scoring all nodes / the fit", ours["score_seconds"], ours["fit_seconds"])
-    print_ratio("the default fit on one thread / on all", alone, records["default"]["fit_seconds"])
     return models["default"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--root", help="use only this subtree")
-    h = rg.datasets.wordnet(parser.parse_args().root)
-    small = rg.HierarchyEmbedding(epochs=1).fit(rg.datasets.random_hierarchy(600, 0))
+    parser.add_argument("--fit-only", action="store_true", help="stop after the fit's three ratios")
+    args = parser.parse_args()
+    h = rg.datasets.wordnet(args.root)
+    small = rg.HierarchyEmbedding(epochs=1).fit(rg.datasets.random_hierarchy(600, 0))  # compile
+    print(f"{h}, {torch.get_num_threads()} threads")
+    gensim = time_threads(h)
+    if args.fit_only:
+        return
     small.evaluate()  # compile, or load, before timing
     rg.COSNE(input_space="lorentz", max_iter=5).fit(small.loc_)
-
-    print(f"{h}, {torch.get_num_threads()} threads")
-    model = time_fits(h)
+    model = score_fits(h, gensim)
     optimizers = rg.optim.FusedRiemannianAdam, geoopt.optim.RiemannianAdam
     print_ratio("fused / geoopt's Adam step", *(step_seconds(kind, len(h)) for kind in optimizers))
     print_row(len(h), *against_opentsne(model))

@@ -35,7 +35,7 @@ def mean_square(s: Tensor, dim: int) -> Tensor:
 
 
 def rsample(s: Tensor, dim: int, shape: tuple[int, ...]) -> Tensor:
-    """Exact samples of t, with the derivative by ``s`` that keeps their quantiles fixed.
+    """Exact samples of t, with the two derivatives by ``s`` that keep their quantiles fixed.
 
     That is the implicit reparameterisation of Figurnov et al. (2018): dt = -dF(t)/p(t).
     """
@@ -48,10 +48,12 @@ def rsample(s: Tensor, dim: int, shape: tuple[int, ...]) -> Tensor:
     is_below = t < _mode(s.detach(), dim)
     low = torch.where(is_below, (t - _REACH).clamp(min=0), t)
     log_tail = _quadrature(low, torch.where(is_below, t, t + _REACH), s, dim)[1].logsumexp(-1)
-    log_share = log_tail - log_normalizer(s, dim)
-    tail_over_density = (log_tail - _log_density(t, s, dim)).exp().detach()
-    shift = tail_over_density * (log_share - log_share.detach())
-    return torch.where(is_below, t - shift, t + shift)
+    log_total = log_normalizer(s, dim)
+    log_share, log_density = log_tail - log_total, _log_density(t, s, dim) - log_total
+    shift = (log_share.detach() - log_density).exp() * (log_share - log_share.detach()).expm1()
+    shift = torch.where(is_below, -shift, shift)  # zero, with the derivatives of -ΔF/p
+    slope = ((dim - 1) * s / torch.tanh(s * t) - t).detach()  # of f, for the second derivative
+    return t + shift - slope / 2 * shift.square()
 
 
 def _log_volume(t: Tensor, s: Tensor, dim: int) -> Tensor:

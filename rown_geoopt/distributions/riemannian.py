@@ -19,7 +19,7 @@ from .law import N_SAMPLES
 class RiemannianNormal(HyperbolicDistribution):
     """The density exp(-d(loc, z)²/2σ²)/Z: CO-SNE's hyperbolic normal (Mathieu et al., 2019).
 
-    Sampling is exact, and has first derivatives by ``loc``, ``scale`` and the curvature.
+    Sampling is exact, and has first and second derivatives by ``loc``, ``scale`` and the curvature.
 
     Parameters
     ----------

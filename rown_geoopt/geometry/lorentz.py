@@ -125,12 +125,36 @@ class Lorentz(geoopt.Lorentz):
         return self._evaluate(formula, x, dim=dim, keepdim=keepdim)
 
     def norm(self, u: Tensor, *, keepdim: bool = False, dim: int = -1) -> Tensor:
-        """The Minkowski norm. For far tangent vectors `component_inner` is more accurate."""
+        """The Minkowski norm. Far out the rounding of ``u`` swamps it, and it is refused."""
+        noise = 20 * torch.finfo(u.dtype).eps  # under it, the square is off by a tenth or more
 
         def formula(u: Tensor, k: Tensor) -> Tensor:
-            return spatial.root(spatial.dot(u[..., 1:], u[..., 1:]) - u[..., :1].square())
+            square = spatial.dot(u[..., 1:], u[..., 1:]) - u[..., :1].square()
+            is_lost = square.abs() < noise * u[..., :1].square()
+            if checks.is_free_to_read(u) and not checks.holds(~is_lost):
+                raise checks.RangeError(
+                    "The norm of a tangent vector this far from the origin is lost in rounding. "
+                    "Use manifold.inner(x, u).sqrt(), which knows the vector's point x."
+                )
+            return spatial.root(square)
 
         return self._evaluate(formula, u, dim=dim, keepdim=keepdim)
+
+    def inner(
+        self, x: Any, u: Tensor, v: Tensor | None = None, *, keepdim: bool = False, dim: int = -1
+    ) -> Tensor:
+        """The Minkowski product; accurate at any radius for vectors that are tangent at ``x``."""
+        eps, v = torch.finfo(u.dtype).eps, u if v is None else v
+
+        def formula(x: Tensor, u: Tensor, v: Tensor, k: Tensor) -> Tensor:
+            x, plain = x[..., 1:], spatial.dot(u[..., 1:], v[..., 1:]) - u[..., :1] * v[..., :1]
+            (a, slack_a), (b, slack_b) = (_normal_part(x, w, k, eps) for w in (u, v))
+            framed = spatial.dot(*(spatial.to_frame(x, w[..., 1:], k) for w in (u, v)))
+            are_tangent = (a.abs() <= slack_a) & (b.abs() <= slack_b)
+            return torch.where(are_tangent, framed.detach() + (plain - plain.detach()), plain)
+
+        x = torch.zeros_like(u) if x is None else x  # geoopt does not read it
+        return self._evaluate(formula, x, u, v, dim=dim, keepdim=keepdim)
 
     def component_inner(self, x: Tensor, u: Tensor, v: Tensor | None = None) -> Tensor:
         """The inner product of tangent vectors at ``x``, which the optimisers use."""

@@ -15,7 +15,7 @@ def frechet_mean(
 ) -> Tensor:
     """The point with the least weighted sum of squared distances to ``points``.
 
-    Found by Newton's method. First derivatives flow to the points, the weights and ``k``.
+    Found by Newton's method. Two orders of derivatives flow to the points, the weights and ``k``.
 
     Parameters
     ----------
@@ -44,8 +44,9 @@ def frechet_mean(
     shares, k = _shares(weights, x), chart.k_for(x)
     with torch.no_grad():
         mean = _minimise(x, shares, k)
-    # At the minimum a Newton step moves nothing, but its derivative is that of the minimum.
-    mean = spatial.exp(mean, _newton_step(spatial.log(mean, x, k), shares, k), k)
+    # At the minimum a Newton step moves nothing, but each makes one more derivative the minimum's.
+    for _ in range(2):
+        mean = spatial.exp(mean, _newton_step(spatial.log(mean, x, k), shares, k), k)
     return chart.held("The mean", chart.from_spatial(mean.squeeze(-2), points.dtype))
 
 

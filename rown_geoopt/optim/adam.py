@@ -47,6 +47,7 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
     tensor(0.2500)
     """
 
+    @torch._disable_dynamo  # compiled, a parameter would hide its manifold
     @torch.no_grad()
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         with torch.enable_grad():

@@ -6,7 +6,7 @@ import geoopt
 import numpy as np
 import pytest
 import torch
-from scipy import integrate, stats
+from scipy import integrate, optimize, stats
 from torch.distributions import kl_divergence
 from torch.testing import assert_close
 
@@ -146,3 +146,21 @@ def test_bad_input_is_named():
         RiemannianNormal(torch.zeros(3), 1.0)
     with pytest.raises(ValueError, match="to_poincare"):
         RiemannianNormal(at_radius(1, 2), 1.0, geoopt.PoincareBall())
+
+
+@pytest.mark.parametrize("t", [0.5, 2.0, 4.5])
+def test_a_samples_second_derivative_keeps_its_quantile(monkeypatch, t):
+    def quantile(t, s):
+        def mass(end):
+            return integrate.quad(lambda r: math.exp(-r * r / 2) * math.sinh(s * r) ** 2, 0, end)[0]
+
+        return mass(t) / mass(30)
+
+    def moved(s):
+        return optimize.brentq(lambda r: quantile(r, s) - quantile(t, 0.7), 0, 10, xtol=1e-14)
+
+    monkeypatch.setattr(radial, "_sample", lambda *_: torch.tensor(t).double())
+    found = torch.autograd.functional.hessian(
+        lambda s: radial.rsample(s, 3, ()), torch.tensor(0.7, dtype=torch.float64)
+    )
+    assert found.item() == pytest.approx((moved(0.699) - 2 * t + moved(0.701)) / 1e-6, rel=1e-3)

@@ -206,3 +206,16 @@ def test_a_learned_k_needs_no_stabilising():
         optimizer.step()
     assert manifold.k.item() != 1.0
     assert manifold.dist(*x).item() == pytest.approx(wanted, abs=0.01)
+
+
+@pytest.mark.parametrize(("dtype", "radius"), [(torch.float32, 9), (torch.float64, 20)])
+def test_far_tangent_vectors_have_their_inner_product_and_no_false_norm(dtype, radius):
+    manifold, x = rg.Lorentz(), at_radius(radius, 5, 3, dtype=dtype)
+    at_origin = torch.nn.functional.pad(torch.randn(2, 5, 3, dtype=dtype), (1, 0))
+    u, v = manifold.transp0(x, at_origin)
+    assert_close(manifold.inner(x, u, v), at_origin.prod(0).sum(-1), rtol=0, atol=2e-3)
+    with pytest.raises(ValueError, match=r"lost in rounding.*inner"):
+        manifold.norm(u)
+    a, b = torch.randn(2, 5, 4, dtype=dtype)  # any other vectors keep geoopt's product
+    for point in x, None:
+        assert_close(manifold.inner(point, a, b), geoopt.Lorentz().inner(point, a, b))

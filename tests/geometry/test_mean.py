@@ -49,3 +49,11 @@ def test_gradients_match_finite_differences():
 def test_bad_input_is_named(points, weights, message):
     with pytest.raises(ValueError, match=message):
         rg.frechet_mean(points, weights)
+
+
+def test_second_derivatives_match_finite_differences():
+    def mean(points, weights):
+        return rg.frechet_mean(rg.Lorentz().projx(points), weights)
+
+    inputs = torch.randn(3, 3).double(), 0.5 + torch.rand(3).double()
+    assert torch.autograd.gradgradcheck(mean, [x.requires_grad_() for x in inputs], fast_mode=True)

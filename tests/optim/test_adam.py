@@ -109,3 +109,14 @@ def test_each_row_may_have_its_own_rate(case):
     assert_close(*results)
     assert_close(results[0][0], start.data[0])
     assert not torch.allclose(results[0][1], start.data[1])
+
+
+@pytest.mark.parametrize("case", ["far", "not fused: ball"])
+def test_a_compiled_step_keeps_to_the_manifold(case):
+    def compiled(parameters, **options):
+        optimizer = FusedRiemannianAdam(parameters, **options)
+        optimizer.step = torch.compile(optimizer.step, backend="eager")
+        return optimizer
+
+    parameter = CASES[case]()
+    assert_close(run(compiled, parameter, 3), run(FusedRiemannianAdam, parameter, 3))
