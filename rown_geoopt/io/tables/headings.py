@@ -39,10 +39,10 @@ _PATTERNS = {
     "description": rf"{_OWN}(descriptions?|desc){_END}|.* (description|desc)",
     "path": r"(.* )?(paths?|breadcrumbs?|taxon(omy)?|hierarchy|lineage|classification)",
     "depth": r"(outline |hierarchy |indent |tree )?(level|lvl|depth|indent|tier)",
-    "level": r"(\w+ ){0,2}((level|lvl|l|tier|rank|cat|category) \d+|(sub|super)*(domain|kingdom|phylum"
-    r"|class|order|family|genus|species|continent|country|region|state|province|county|city|sector"
-    r"|industry|division|department|section|segment|chapter|group|category|type|product|item))"
-    r"( name| title| label)?",
+    "level": r"(\w+ ){0,2}((level|lvl|l|tier|rank|cat|category) \d+|(sub|super)*(domain|kingdom"
+    r"|phylum|class|order|family|genus|species|continent|country|region|state|province|county|city"
+    r"|sector|industry|division|department|section|segment|chapter|group|category|type|product"
+    r"|item))( name| title| label)?",
     "class": r"(\w+ ){0,2}(labels?|class(es)?|clusters?|groups?|category|type|celltype|target"
     r"|digit|leiden|louvain|k ?means|h?dbscan|partition|clust"
     r"|community|batch|ident|species|res)( id| name| res.*| \d.*)?",

@@ -16,6 +16,7 @@ from .text import LINES, SPACES, find_separator
 from .workbook import is_workbook
 
 LAYOUTS = ["edges", "paths", "codes", "outline"]
+_OF_SUGGESTIONS = {"finding", "node"}, {"probability_1"}, {"code", "path", "probability"}
 
 
 def hierarchy_of_file(source: Source, options: ReadOptions) -> Record:
@@ -47,7 +48,7 @@ def _are_pairs(words: Table, lines: Table) -> bool:
 
 
 def _read(table: Table) -> Record:
-    _refuse_suggestions(table)
+    _refuse_others(table)
     options = table.options
     if not table.rows:
         raise ValueError("It has no row below its header.")
@@ -120,17 +121,12 @@ def _as_edges(table: Table, levels: list[Level]) -> Columns | None:
     return Columns(lower, [upper]) if 2 * len(parents & children) >= len(parents) > 0 else None
 
 
-def _refuse_suggestions(table: Table) -> None:
-    """Such a sheet has parents, but they are only proposed."""
-    titles = set(table.titles)
-    if (
-        {"finding", "node"} <= titles
-        or "probability_1" in titles
-        or {"term", "status", "parent_1"} <= titles
-    ):
+def _refuse_others(table: Table) -> None:
+    """Our own sheets have parents that are only proposed, and undirected edges have none."""
+    if any(headings <= set(table.titles) for headings in _OF_SUGGESTIONS):
         raise ValueError(
             "It is a sheet of suggestions, as rown audit, place and classify write them, and no "
-            "hierarchy. Review it with rown explore, and give the marks that you save there."
+            "hierarchy. Give the hierarchy itself, or apply marks with rown update."
         )
     if any(cell.casefold() == "undirected" for row in table.sample[:1] for cell in row.cells[2:]):
         raise ValueError(f"It says that its edges are undirected. {AS_GRAPH}")

@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -23,6 +22,8 @@ _TIME = re.compile(
 )
 _NO_NODE = re.compile(r"NULL|null|\\N|NaN|nan")
 _DIRECTED = {"directed": True, "undirected": False, "mutual": False}
+_YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_SAYS_DIRECTED = re.compile(r"(?i)^asym\b|(?<!not )\bdirected\b(?!\W+(false|no))")
 _OF_ITEMS = re.compile(r"(item|movie|product|book|song|artist|business|group|tag)( id)?")
 
 
@@ -47,8 +48,8 @@ def network_of_file(source: Source, options: ReadOptions) -> Record:
     builder, rows, edges = _link(table, ends)
     weights = None if weight is None else _weights(table, rows, weight)
     _prove(table, ends, builder.names)
-    return _with_direction(
-        table, rows, Record(builder.names, np.reshape(edges, (-1, 2)), weights=weights)
+    return Record(
+        builder.names, np.reshape(edges, (-1, 2)), weights=weights, directed=_is_directed(table)
     )
 
 
@@ -161,21 +162,16 @@ def _prove(table: Table, ends: list[int], names: list[str]) -> None:
         )
 
 
-def _with_direction(table: Table, rows: list[Row], record: Record) -> Record:
-    """KONECT and SNAP state it in a comment, and Gephi for each edge. Otherwise there is none."""
-    stated = [
-        bool(re.search(r"(?i)^asym\b|(?<!not )\bdirected\b(?!\W+(false|no))", comment))
-        for comment in table.comments
-    ]
+def _is_directed(table: Table) -> bool:
+    """KONECT and SNAP state it in a comment, and Gephi for each edge. Otherwise it is not."""
     for column in table.filled:
-        words = _DIRECTED
-        if table.title(column) in ("directed", "is directed"):
-            words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-        if all(cell.casefold() in words for cell in table.first(column)) and table.first(column):
-            stated = [words.get(row.cell(column).casefold(), False) for row in rows]
-            if any(stated) and table.options.directed is not False:
-                both = np.flatnonzero(np.logical_not(stated))
-                edges = np.concatenate([record.edges, record.edges[both, ::-1]])
-                weights = record.weights and [*record.weights, *np.take(record.weights, both)]
-                record = replace(record, edges=edges, weights=weights)
-    return replace(record, directed=any(stated))
+        words = _YES_OR_NO if "directed" in table.title(column).split() else _DIRECTED
+        if all(cell.casefold() in words for cell in table.first(column)):
+            stated = {words.get(cell.casefold(), False) for cell in table.values(column) if cell}
+            if len(stated) > 1 and table.options.directed is None:
+                raise ValueError(
+                    f"By {table.cite(column)}, only some edges are directed. List the others both "
+                    f"ways, and set {option('directed')}; or ignore directions with --undirected."
+                )
+            return True in stated
+    return any(map(_SAYS_DIRECTED.search, table.comments))

@@ -26,7 +26,7 @@ def ties(tmp_path):
         ("# This is a directed network\n1 2\n3 2", "1>2:1 3>2:1"),
         ("# Undirected graph: a.txt\n1 2\n3 2", "1-2:1 2-3:1"),
         ("Source,Target,Type,Id,Weight\na,b,Directed,0,2\nc,b,Directed,1,3", "a>b:2 c>b:3"),
-        ("Source,Target,Type\na,b,Directed\nc,b,Undirected", "a>b:1 b>c:1 c>b:1"),
+        ("Source,Target,Type\na,b,Directed\nc,b,Undirected", None),
         ("from,to,directed\na,b,TRUE\nc,b,TRUE", "a>b:1 c>b:1"),
         ("id,source,target,year\n1,a,b,2001\n2,c,b,1999", "a-b:1 b-c:1"),
         ("protein1 protein2 combined_score\nP1 P2 900\nP3 P2 150", "P1-P2:900 P2-P3:150"),

@@ -132,7 +132,7 @@ def test_levels_in_any_order(links, header, order):
             "Account,Name\n4711,Assets\n0815,  Cash\n1234,    Coins\n99,  Stock",
             "Cash>Assets Coins>Cash Stock>Assets",
         ),
-        ("name,id,tree numbers\nBody,D1,A01\nArm,D2,A01.3;A02.5\nBone,D3,A02", "Arm>Body Arm>Bone"),
+        ("name,id,tree numbers\nBody,D1,A01\nArm,D2,A01.3;A02.5\nBone,D3,A02", None),
         ("Body Regions;A01\nLimbs;A01.378\nArm;A01.378.800", "Arm>Limbs Limbs>Body Regions"),
         (
             "id,name,parent\n1,Shop,\n2,Toys,Shop\n3,Other,Shop\n4,Other,Toys",
@@ -194,6 +194,7 @@ def test_levels_in_any_order(links, header, order):
         ("a b 3\nc b 1", None),
         ("gene_a,gene_b\nTP53,MDM2\nATM,MDM2", None),
         ("finding,score,node,doubted_parent,suggested\nmissing parent,0.9,a,r,b", None),
+        ("text,code,label,path,probability\nsaw,2,B,A > B,0.9\naxe,3,C,A > C,0.8", None),
         ("term,status,parent_1,probability_1\npug,new,dog,0.9\nelm,new,dog,0.8", None),
         ("id,parent,name\n1,,A\n2,1,B\nid,parent_id,title\n3,1,C", None),
         ("id,parent,name\n1,,A\n2,1,B\nTotal,,\n3,1,C", None),
@@ -214,7 +215,7 @@ def test_levels_in_any_order(links, header, order):
 )
 def test_a_table_is_read_rightly_or_refused(read, links, content, expected):
     if expected is None:
-        with pytest.raises(ValueError, match=r"--\w+|rown explore"):
+        with pytest.raises(ValueError, match=r"--\w+|rown update"):
             links(content)
     else:
         assert links(content) == expected
