@@ -31,6 +31,17 @@ class Evidence(NamedTuple):
     """How often the two are siblings, as in "cats and dogs", or a part and its whole."""
     singulars: Indices
 
+    def refusal(self, has_known_pairs: bool) -> str:
+        """Why it is too little to answer is-a questions; empty if it is enough."""
+        least = 10 if has_known_pairs else max(10, len(self.singulars) // 20)
+        if self.support.nnz >= least:
+            return ""
+        return (
+            f"This model answers no is-a questions: it has evidence of {self.support.nnz:,} is-a "
+            f"pairs, and needs at least {least:,}. Fit it with more text, with "
+            f"{option('patterns')} in the text's language, or with {option('known_pairs')}."
+        )
+
     def odds(self) -> tuple[Indices, Array]:
         """The pairs' sorted keys, and the log-ratio of their mentions for and against."""
         pro, contra = 10 * self.support, 10 * self.support.T + self.against

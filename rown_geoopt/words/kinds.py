@@ -16,10 +16,27 @@ from .._kernels.threads import one_thread
 from ..nn import DistributionEmbedding
 from ..optim import FusedRiemannianAdam
 from .evidence import Evidence
-from .model import TEMPER, unit
+from .scores import TEMPER, Kinds, unit
 from .sources import Report
 
 _BATCH = 384
+
+
+def fill(
+    table: DistributionEmbedding,
+    directions: Array,
+    evidence: Evidence | None,
+    seed: int,
+    report: Report,
+) -> tuple[Kinds, list[float]]:
+    """Set every row of the table. Return the rest of the is-a score, and the loss of each step."""
+    if evidence is None:
+        place(table, directions, np.zeros(len(directions)))
+        return Kinds(*[np.zeros(0, np.int64)] * len(Kinds._fields)), []
+    generality = generalities(directions, evidence)
+    place(table, directions, generality)
+    normalisers, losses = train(table, evidence, seed, report)
+    return Kinds(evidence.singulars, generality, normalisers, *evidence.odds()), losses
 
 
 def directions_of(vectors: Array, counts: Array, singulars: Indices) -> Array:

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from .._arguments import require_choice, require_integer
+from .._arguments import require_choice, require_integer, require_positive
 from .._arrays import Array, Indices
 from ..embedding import archive, storage
 from ..embedding.base import Embedding
 from ..embedding.lookups import Ranked, is_many, rows_of, rows_of_pairs, smallest
 from ..hierarchy import Name
+from ..io.atomic import PUBLIC, limited_to, permissions_of, require_writable
+from .scores import Kinds, unit
 from .vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from .._devices import Device
     from .evidence import KnownPairs
-    from .sources import Source
-
-TEMPER = 5.0
-"""A log-density is multiplied by this over the dimension, or it would be far too sure."""
+    from .sources import Report, Source
 
 
 class Progress(NamedTuple):
@@ -32,19 +33,6 @@ class Progress(NamedTuple):
     stage: str
     done: int
     total: int
-
-
-class Kinds(NamedTuple):
-    """What `WordEmbedding.is_a` needs beside the distributions."""
-
-    singulars: Indices
-    """For each word, the row that answers for it."""
-    generalities: Array
-    normalisers: Array
-    pairs: Indices
-    """The sorted keys, narrower·N + broader, of the pairs that the corpus speaks of, and N²."""
-    odds: Array
-    """For each, the log-ratio of its mentions for and against."""
 
 
 @dataclasses.dataclass(eq=False, repr=False)
@@ -127,13 +115,43 @@ class WordEmbedding(Embedding):
         checkpoint, checkpoint_every
             A file to write every so many seconds. The same fit goes on from it.
         """
-        from .fitting import fit
+        from ..embedding.training.checkpoints import Checkpoint
+        from . import evidence, kinds, patterns, skipgram, sources
+        from .corpus import Corpus
+
+        def stage(name: str) -> Report:
+            return lambda done, total: callback and callback(Progress(name, done, total))
 
         self._validate()
-        found = fit(self, corpus, known_pairs, encoding, callback, checkpoint, checkpoint_every)
-        self.counts_, self.n_pairs_, self.refusal_ = found.counts, found.n_pairs, found.refusal
-        self._kinds = found.kinds
-        return self._adopt(found.words, found.table, found.losses)
+        given = patterns.ENGLISH_PATTERNS if self.patterns is None else self.patterns
+        parsed, known = list(map(patterns.Pattern.parse, given)), evidence.as_known(known_pairs)
+        if checkpoint is not None:
+            require_writable(checkpoint)
+            require_positive("checkpoint_every", checkpoint_every)
+        opened: list[Path] = []
+        with tempfile.TemporaryFile() as file:
+            passages = sources.passages(corpus, encoding, stage("Reading"), opened)
+            text = Corpus(passages, file, self.min_count)
+            words, random = Vocabulary(text.words), np.random.default_rng(self.random_state)
+            words._permissions = permissions_of(*opened) & getattr(known, "_permissions", PUBLIC)
+            run = skipgram.SkipGram(text, self.dim, self.window, self.epochs, random, self.engine)
+            state = skipgram.Snapshot(run, text.digest, self.get_params())
+            if saver := checkpoint is not None and Checkpoint(checkpoint, checkpoint_every, state):
+                saver.restore()
+            found = evidence.gather(text, words, parsed, known, stage("Finding is-a pairs"))
+            with limited_to(words._permissions):
+                for done in run:
+                    if saver:
+                        saver.save_if_due()
+                    stage("Learning similarity")(done, run.total)
+        table, refusal = self._new_table(len(words), seed=0), found.refusal(len(known) > 0)
+        directions = kinds.directions_of(run.vectors, text.counts, found.singulars)
+        usable = None if refusal else found
+        self._kinds, losses = kinds.fill(
+            table, directions, usable, run.seed, stage("Learning is-a")
+        )
+        self.counts_, self.n_pairs_, self.refusal_ = text.counts, found.support.nnz, refusal
+        return self._adopt(words, table, losses)
 
     def _validate(self) -> None:
         require_choice("family", self.family, ["rown", "euclidean"])
@@ -203,13 +221,7 @@ class WordEmbedding(Embedding):
         return np.full_like(others, own), others
 
     def _is_a(self, narrower: Indices, broader: Indices) -> Array:
-        kinds, rows = self._answers(), self._rows
-        x, y = kinds.singulars[narrower], kinds.singulars[broader]
-        density = TEMPER / rows.means.shape[1] * rows[y].log_prob(rows.means[x])
-        keys = x * len(kinds.singulars) + y
-        places = np.searchsorted(kinds.pairs, keys)
-        odds = np.where(kinds.pairs[places] == keys, kinds.odds[places], 0)
-        return density - kinds.normalisers[x] + kinds.generalities[y] + odds
+        return self._answers().score(self._rows, narrower, broader)
 
     def _best(self, rows: Indices, scores: Array, top: int) -> Ranked:
         require_integer("top", top)
@@ -225,7 +237,3 @@ class WordEmbedding(Embedding):
         self.nodes_._permissions = self._origin.permissions
         self.n_pairs_, self.refusal_ = archive.decode(extras["evidence"])
         self._kinds = Kinds(*(extras[name] for name in Kinds._fields))
-
-
-def unit(vectors: Array) -> Array:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)

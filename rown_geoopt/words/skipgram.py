@@ -9,12 +9,14 @@ block. The cells of one diagonal share no row of either table, so threads learn 
 import math
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._arrays import Array
+from .._kernels import kernels_allowed
 from .._kernels.threads import on_threads, side_by_side
+from ..embedding import archive
 from . import kernels, reference
 from .corpus import Corpus
 from .tokens import LINE_END
@@ -37,11 +39,12 @@ class SkipGram:
         corpus: Corpus,
         dim: int,
         window: int,
-        epochs: int,
+        epochs: int | None,
         random: np.random.Generator,
-        is_compiled: bool,
+        engine: str,
     ) -> None:
-        self._corpus, self._dim, self._window, self._is_compiled = corpus, dim, window, is_compiled
+        self._corpus, self._dim, self._window = corpus, dim, window
+        self._is_compiled = engine != "torch" and kernels_allowed()
         n_words, self.seed = len(corpus.words), int(random.integers(2**63))
         self._n_blocks = min(max(n_words // 256, 1), _MOST_BLOCKS)
         counts = np.pad(corpus.counts, (0, -n_words % self._n_blocks), "edge")
@@ -59,7 +62,8 @@ class SkipGram:
         self._n_segments = -(-corpus.size // _SEGMENT)
         n_parts = math.ceil(self._n_segments * max(window, 5) / 5000)  # a few million pairs each
         self._n_parts = min(max(n_parts, 4), self._n_segments)
-        self.done, self.total = 0, epochs * self._n_parts
+        self.epochs = epochs or int(np.clip(4e6 / corpus.n_words + 1, 2, 50))
+        self.done, self.total = 0, self.epochs * self._n_parts
 
     @property
     def vectors(self) -> Array:
@@ -106,3 +110,29 @@ class SkipGram:
         for shift in range(n):
             on_threads(partial(work, iter([i * n + (i + shift) % n for i in range(n)])), n)
         return part
+
+
+class Snapshot:
+    """Skip-gram's state, for a `Checkpoint`. The other stages are short, and are run again."""
+
+    def __init__(self, skipgram: SkipGram, digest: str, settings: dict[str, Any]) -> None:
+        names = "dim", "min_count", "window", "random_state"
+        self._skipgram, self._digest = skipgram, digest
+        self._settings = {name: settings[name] for name in names} | {"epochs": skipgram.epochs}
+
+    def get(self) -> dict[str, Array]:
+        own = self._skipgram
+        fit = {"settings": self._settings, "corpus": self._digest, "seed": own.seed}
+        fit |= {"done": own.done, "hierarchy": None}  # a hierarchy's fit looks for the last
+        return {"words": own.words, "contexts": own.contexts, "fit": archive.encode(fit)}
+
+    def differences(self, arrays: dict[str, Array]) -> str:
+        fit = archive.decode(arrays["fit"])
+        old = {name: fit["settings"].get(name) for name in self._settings}
+        changes = [f"{k} {old[k]!r}, not {v!r}" for k, v in self._settings.items() if old[k] != v]
+        return "; ".join(changes) or ("" if fit.get("corpus") == self._digest else "another corpus")
+
+    def set(self, arrays: dict[str, Array]) -> None:
+        own, fit = self._skipgram, archive.decode(arrays["fit"])
+        own.words[:], own.contexts[:] = arrays["words"], arrays["contexts"]
+        own.seed, own.done = fit["seed"], fit["done"]
