@@ -9,9 +9,8 @@ from scipy import sparse
 import rown_geoopt as rg
 from rown_geoopt._arrays import Indices
 from rown_geoopt.placement import examples, ranker, tuning
-from rown_geoopt.placement.encoder import texts_of
 from rown_geoopt.placement.evidence import Evidence, Found, Terms
-from rown_geoopt.placement.judge import BATCH, Judge, Verdict
+from rown_geoopt.placement.judge import Judge, Verdict, in_batches
 from rown_geoopt.placement.learning import Lessons, learn
 from rown_geoopt.placement.lists import largest
 from rown_geoopt.placement.terms import Words
@@ -21,16 +20,15 @@ from .sets import Split
 
 def batches_of(placer: rg.TermPlacer, split: Split) -> Iterator[Terms]:
     words = [Words.of(*term) for term in split.terms]
-    vectors = placer._encoder.encode(texts_of(words), lambda *_: None).reshape(len(words), 2, -1)
-    for start in range(0, len(words), BATCH):
-        new = np.full(len(words[start : start + BATCH]), -1)
-        yield Terms(words[start : start + BATCH], vectors[start : start + BATCH], new, new)
+    return in_batches(Terms.new(words, placer._encoder.of_terms(words)))
 
 
-def _learn_again(placer: rg.TermPlacer, evidence: Evidence) -> tuple[examples.Plan, Judge, Lessons]:
+def _learn_again(
+    placer: rg.TermPlacer, evidence: Evidence
+) -> tuple[examples.Examples, Judge, Lessons]:
     random = np.random.default_rng(placer.random_state)
-    plan = examples.choose(evidence, placer._encoder, random)
-    return plan, *learn(evidence, plan, random, lambda *_: None)
+    chosen = examples.choose(evidence, placer._encoder, random)
+    return chosen, *learn(evidence, chosen, random, lambda *_: None)
 
 
 def _best(verdict: Verdict, scores: torch.Tensor) -> Indices:
@@ -50,9 +48,12 @@ def heads(placer: rg.TermPlacer, batches: Iterator[Terms]) -> dict[str, Indices]
     """Three opinions of a tuned placer alone, and their blend fitted anew without the RoWN's."""
     evidence, tuned = placer._evidence, placer._tuned
     assert tuned is not None
-    plan, judge, lessons = _learn_again(placer, evidence)
-    rows, scores = tuning.held_out(plan, lessons), ranker.scores_of(judge.ranker, lessons.cases)[0]
-    opinions, verdict = tuning.held_opinions(tuned, evidence, plan, lessons, rows, scores)
+    chosen, judge, lessons = _learn_again(placer, evidence)
+    rows, scores = (
+        tuning.held_out(chosen, lessons),
+        ranker.scores_of(judge.ranker, lessons.cases)[0],
+    )
+    opinions, verdict = tuning.held_opinions(tuned, evidence, chosen, lessons, rows, scores)
     opinions[..., 1] = 0
     blends = dict(zip(("frozen", "rown_alone", "cosine_alone"), torch.eye(5), strict=False))
     blends["without_rown"] = tuning.fit_trust(opinions, verdict, lessons.truth[rows])

@@ -26,19 +26,19 @@ def load(name: str, data: Path, validation: bool = False) -> Split:
     split = _test(name, data)
     if not validation:
         return split
-    return _hold_latest(split.known) if name == "hpo" else _hold_leaves(split.known, seed=1)
+    return _hold_latest(split.known) if name == "hpo" else hold_leaves(split.known, seed=1)
 
 
 def _test(name: str, data: Path) -> Split:
     if name == "nouns":
-        return _hold_leaves(rg.datasets.wordnet())
+        return hold_leaves(rg.datasets.wordnet())
     if name == "hpo":
         old, new = (rg.Hierarchy.read(data / f"hp-{year}.obo") for year in (2023, 2025))
         return _against(old, new, [i for i, node in enumerate(new) if node not in old])
     if name in ("science", "food"):
         return _semeval(data / f"semeval-{name}.tsv")
     file = {"so": "so-simple.obo", "google": "taxonomy-with-ids.en-US.txt"}[name]
-    return _hold_leaves(rg.Hierarchy.read(data / file))
+    return hold_leaves(rg.Hierarchy.read(data / file))
 
 
 def _semeval(path: Path) -> Split:
@@ -54,7 +54,7 @@ def _semeval(path: Path) -> Split:
     return _without(whole, [i for i, row in enumerate(rows) if row["split"] == "test"])
 
 
-def _hold_leaves(whole: rg.Hierarchy, seed: int = 0) -> Split:
+def hold_leaves(whole: rg.Hierarchy, seed: int = 0) -> Split:
     """A fifth of the leaves, and at most 2,000."""
     leaves = np.flatnonzero((whole.n_descendants == 0) & (whole.depth > 0))
     held = np.random.default_rng(seed).permutation(leaves)[: min(2000, len(leaves) // 5)]

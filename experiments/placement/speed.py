@@ -1,50 +1,59 @@
-"""What fitting and placing cost beside the encoder, in seconds of the processor."""
+"""Time `rown place` on a model: its first call and a later one, each beside a plain peer.
 
+The first call's peer is one pass of sentence-transformers over the nodes' texts, cut at the same
+64 tokens, timed on a sample and scaled up. The later call's is ``python -c "import torch"``.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
+import torch
 
 import rown_geoopt as rg
-from rown_geoopt.placement.encoder import texts_of
-from rown_geoopt.placement.terms import Words, words_of
+from rown_geoopt.placement import minilm, networks
+from rown_geoopt.placement.terms import words_of
 
-from ..tools.records import Record
-from ..tools.resources import peak_gigabytes
-from .sets import Split
-
-_SAMPLE = 1000
+_PLACE = "from rown_geoopt.cli import main; main()", "place"
+_TERM = "labradoodle: a cross of a Labrador and a poodle"
 
 
-def _seconds(work: Callable[..., object], *arguments: object) -> float:
-    started = time.process_time()
-    work(*arguments)
-    return time.process_time() - started
+def _seconds(*arguments: str | Path) -> float:
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", *arguments], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started
 
 
-def fit_beside_encoding(placer: rg.TermPlacer, model: rg.HierarchyEmbedding) -> float:
-    """Fit, and give the time that is left once the cache has all the vectors."""
-    texts = texts_of(words_of(model.hierarchy_))
-    placer._new_encoder().encode(texts, lambda *_: None)
-    return _seconds(placer.fit, model)
+def plain_pass(model: Path, sample: int) -> float:
+    words = words_of(rg.HierarchyEmbedding.load(model).hierarchy_)
+    texts = [words[row].text for row in np.random.default_rng(0).permutation(len(words))[:sample]]
+    network = networks.load_network(minilm.NAME, torch.device("cpu"), None)
+    network.encode(texts[:32])
+    started = time.perf_counter()
+    network.encode(texts)
+    return (time.perf_counter() - started) * len(words) / len(texts)
 
 
-def ratios(placer: rg.TermPlacer, split: Split, fit_seconds: float, place_seconds: float) -> Record:
-    """The encoder's pass is timed on a sample of the nodes, and scaled up to all.
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="as `rown embed -o nouns.rown` writes it")
+    parser.add_argument("--sample", type=int, default=4000, help="texts in the plain pass")
+    parser.add_argument("--store", type=Path, help="time only the later call, with this placer")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        call = *_PLACE, args.model, _TERM, "--store", args.store or folder
+        if args.store is None:
+            plain, first = plain_pass(args.model, args.sample), _seconds(*call)
+            print(f"First call {first:.0f} s, plain pass {plain:.0f} s: {first / plain:.2f}")
+        pairs = [(_seconds(*call), _seconds("import torch")) for _ in range(5)]
+    later, peer = map(statistics.median, zip(*pairs, strict=True))
+    print(f"Later call {later:.1f} s, import torch {peer:.1f} s: {later / peer:.2f}")
 
-    It takes each node's text and its name. The plain pass, which placing is compared with too, is
-    sentence-transformers' own ``encode`` of the texts alone, cut at the same 64 tokens.
-    """
-    gigabytes, encoder, words = peak_gigabytes(), placer._encoder, placer._evidence.words
-    rows = np.random.default_rng(0).permutation(len(words))[:_SAMPLE]
-    sample, scale = [words[row] for row in rows], len(words) / len(rows)
-    ours = scale * _seconds(lambda: encoder.encode(texts_of(sample), lambda *_: None, keep=False))
-    plain = scale * _seconds(encoder.network.encode, [some.text for some in sample])
-    batch = _seconds(encoder.network.encode, [Words.of(*term).text for term in split.terms])
-    return {
-        "encoder_seconds": ours,
-        "fit_ratio": (ours + fit_seconds) / ours,
-        "fit_ratio_plain": (ours + fit_seconds) / plain,
-        "place_ratio": place_seconds / batch,
-        "gigabytes": gigabytes,
-    }
+
+if __name__ == "__main__":
+    main()

@@ -7,7 +7,6 @@ semeval-science.tsv and semeval-food.tsv; docs/placement.md says where they come
 import argparse
 import functools
 import itertools
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from rown_geoopt._arrays import Array
 from rown_geoopt.hierarchy import Name
 
 from ..tools.records import Record, print_table, run_all
-from . import ablations, scores, sets, speed
+from . import ablations, scores, sets
 from .baselines import first_choices
 
 PUBLISHED = "Published on Science: TEMP .435, QuanTaxo .573, CodeTaxo .677 (on another split)."
@@ -26,9 +25,9 @@ TRUST = ["mean_probability", "calibration_error", "error_by_chance", "acceptable
 EXTRAS = {
     "baselines": ["nearest", "vote", "tfidf"],
     "shorter": ["one_name", "name_alone", "name_alone_error"],
+    "gate": ["error_without_gate", "acceptable_without_gate"],
     "geometry": ["with_geometry"],
     "heads": ["frozen", "rown_alone", "cosine_alone", "without_rown"],
-    "speed": ["encoder_seconds", "fit_ratio", "fit_ratio_plain", "place_ratio", "gigabytes"],
 }
 
 
@@ -44,10 +43,8 @@ def _firsts(split: sets.Split, found: list[rg.placement.Placement]) -> tuple[Arr
 def measure(
     split: sets.Split, placer: rg.TermPlacer, model: rg.HierarchyEmbedding, extras: list[str]
 ) -> Record:
-    fit_seconds = speed.fit_beside_encoding(placer, model)
-    started = time.process_time()
-    found = placer.place(split.terms)
-    place_seconds, (sure, right) = time.process_time() - started, _firsts(split, found)
+    found = placer.fit(model).place(split.terms)
+    sure, right = _firsts(split, found)
     listed = [
         true & dict(one.parents).keys() for one, true in zip(found, split.parents, strict=True)
     ]
@@ -61,10 +58,12 @@ def measure(
         "acceptable": scores.acceptable(sure, right),
         "share_above_0.8": np.mean(sure >= 0.8),
         "precision_above_0.8": right[sure >= 0.8].sum() / max(1, np.sum(sure >= 0.8)),
-        "fit_seconds": fit_seconds,
     }
-    if "speed" in extras:
-        record |= speed.ratios(placer, split, fit_seconds, place_seconds)
+    if "gate" in extras:
+        weights, placer._gate = placer._gate, None
+        ungated, placer._gate = _firsts(split, placer.place(split.terms))[0], weights
+        record["error_without_gate"] = scores.calibration_error(ungated, right)
+        record["acceptable_without_gate"] = scores.acceptable(ungated, right)
     if "shorter" in extras:
         record["one_name"] = _firsts(split, placer.place([t[:2] for t in split.terms]))[1].mean()
         sure, right = _firsts(split, placer.place([term[0] for term in split.terms]))

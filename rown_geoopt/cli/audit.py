@@ -10,13 +10,13 @@ from typer import Option
 from ..io.sheets import require_sheet_path
 from .app import command_with
 from .console import Force, require_output
-from .placers import Flags, stages
+from .placers import PlacerFlags, stages
 from .reading import Model
 
 
-@command_with(Flags, "From the nodes' words")
+@command_with(PlacerFlags, "From the nodes' words")
 def audit(
-    flags: Flags,
+    flags: PlacerFlags,
     model: Model,
     output: Annotated[Path, Option("--output", "-o", help="The .csv or .xlsx to write.")],
     top: Annotated[int, Option(min=1, help="The most findings of each kind.")] = 500,
@@ -28,7 +28,7 @@ def audit(
     require_output(output, model)
     require_sheet_path(output)
     FINDINGS.require(output, force)
-    placer = flags.placer_of(model, encodes=False)
+    placer = flags.placer_of(model, encodes=False, force=force)
     with stages() as callback:
         findings = placer.audit(top, callback=callback)
     write_findings(output, findings, placer.model_.hierarchy_, force)

@@ -13,7 +13,7 @@ from typer import Argument, Option
 import rown_geoopt as rg
 
 from .._arguments import require_positive
-from . import marks, pictures, placers, reading, steps, words
+from . import marks, pictures, reading, steps, words
 from .app import command, command_with
 from .console import Force, require_output
 from .launch import Device, Engine, Worker, is_writer, launched, one_of, under_torchrun
@@ -313,4 +313,4 @@ def _read_release(old: "rg.Hierarchy", file: Path, **options: Any) -> "rg.Hierar
 def _save(model: "rg.HierarchyEmbedding", source: Path, output: Path, force: bool) -> None:
     if is_writer():
         model.save(output, force=force)
-        placers.hand_on(source, output)
+        rg.placement.PlacerStore(source).hand_on(output)

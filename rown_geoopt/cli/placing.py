@@ -1,4 +1,4 @@
-"""The commands that read the nodes' words: to place new terms, and to audit the links."""
+"""The command that places new terms."""
 
 import difflib
 import os
@@ -13,23 +13,23 @@ from typer import Argument, Option
 
 import rown_geoopt as rg
 
+from ..io.atomic import limited_to, permissions_of
 from ..io.messages import quote, warn
+from ..io.options import ReadOptions
 from ..io.sheets import require_sheet_path
-from . import reports
 from .app import command_with
-from .console import require_output
-from .placers import Flags, stages
-from .reading import Model
+from .console import Force, require_output
+from .placers import PlacerFlags, stages
+from .reading import AsIs, Encoding, Model, Separator, Sheet
 
 _FILE_NAME = re.compile(r"(?s)(.*\.[^\W\d]\w{0,5}|(\.{0,2}|~|[A-Za-z]:)[/\\].*|\S*[/\\]\S*)")
 _MOST_PANELS = 12
-_column = partial(Option, show_default=False, rich_help_panel="Reading TERMS")
-command = command_with(Flags, "From the nodes' words")
+_column = partial(Option, show_default=False, rich_help_panel="Reading FILE")
 
 
-@command
+@command_with(PlacerFlags, "From the nodes' words")
 def place(
-    flags: Flags,
+    flags: PlacerFlags,
     model: Model,
     terms: Annotated[
         str,
@@ -66,68 +66,108 @@ def place(
     synonym_column: Annotated[
         str | None, _column(help="That of the synonyms, separated by | or ;.")
     ] = None,
-    encoding: Annotated[str | None, _column(help="That of the text, as shift_jis.")] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    sheet: Sheet = None,
+    as_is: AsIs = False,
+    force: Force = False,
 ) -> None:
     """Suggest parents for new terms, from their text.
 
     The first call fits a placer to the model and stores it. After Ctrl-C, it goes on.
     """
-    from ..placement.review.sheets import PLACEMENTS, write_placements
-
     if accept is not None and not 0 <= accept <= 1:
         raise ValueError(f"--accept takes a probability from 0 to 1, such as 0.9; got {accept:g}.")
     if save_as is not None and accept is None:
         raise ValueError("--save-as says where --accept writes the model; add --accept 0.9.")
-    given = _read(terms, name_column, definition_column, synonym_column, encoding)
-    source, target = (
-        Path(terms) if os.path.exists(os.path.expanduser(terms)) else None,
-        save_as or model,
+    options = ReadOptions(
+        name_column=name_column,
+        definition_column=definition_column,
+        synonym_column=synonym_column,
+        encoding=encoding,
+        separator=separator,
+        sheet=sheet,
+        as_is=as_is,
     )
+    given, target = _read(terms, options), save_as or model
+    source = Path(terms) if os.path.exists(os.path.expanduser(terms)) else None
+
+    from ..embedding.storage import OUTPUT as MODELS
+    from ..placement.review.sheets import PLACEMENTS, write_placements
+
     if output is not None:
-        _require_sheet(output, model, source, target)
-        PLACEMENTS.require(output)
+        require_output(output, model, source, target)
+        require_sheet_path(output)
+        PLACEMENTS.require(output, force)
     if picture is not None:
-        rg.plot.require_picture_path(picture)
         require_output(picture, model, source, target, flag="--picture")
+        rg.plot.require_picture_path(picture, force)
     if accept is not None:
         require_output(target, source, flag="--save-as")
-        flags.require_room(target)
-    placer = flags.placer_of(model, encodes=True)
+        MODELS.require(target, force)
+        store = rg.placement.PlacerStore(target, flags.store, force=force)
+        store.require_room()
+    placer = flags.placer_of(model, encodes=True, force=force)
     with stages(least=200) as callback:
         found = placer.place(given, top, accept=accept, callback=callback)
-    hierarchy = placer.model_.hierarchy_
-    if output is None:
-        typer.echo("\n\n".join(reports.in_words(one, hierarchy) for one in found))
-    else:
-        write_placements(output, found, hierarchy, top)
-        counts = Counter(map(reports.status, found))
-        summary = ", ".join(f"{status} {count:,}" for status, count in counts.most_common())
-        typer.echo(f"Saved {output}: {summary}")
-    if accept is not None:
-        n_added = sum(one.added for one in found)
-        if n_added or save_as is not None:
-            placer.model_.save(target)
-            flags.keep(placer, target)
+    hierarchy, n_added = placer.model_.hierarchy_, sum(one.added for one in found)
+    with limited_to(permissions_of(terms)):
+        if n_added or save_as is not None:  # first, so that nothing else says "added" in vain
+            placer.model_.save(target, force=force)
             typer.echo(f"Saved {target}: {len(hierarchy) - n_added:,} nodes and {n_added:,} new")
-        else:
+            store.keep(placer)
+        elif accept is not None:
             typer.echo(f"No new term reaches {accept:g}, so {model} stays as it was.")
-    if picture is not None:
-        rg.plot.save(rg.plot.placements(placer.model_, found[:_MOST_PANELS]), picture)
-        some = f": the first {_MOST_PANELS} terms" * (len(found) > _MOST_PANELS)
-        typer.echo(f"Saved {picture}{some}")
+        if output is None:
+            typer.echo("\n\n".join(_in_words(one, hierarchy) for one in found))
+        else:
+            write_placements(output, found, hierarchy, top, force)
+            counts = Counter(one.status for one in found).most_common()
+            typer.echo(f"Saved {output}: {', '.join(f'{status} {n:,}' for status, n in counts)}")
+        if picture is not None:
+            figure = rg.plot.placements(placer.model_, found[:_MOST_PANELS])
+            rg.plot.save(figure, picture, force=force)
+            some = f": the first {_MOST_PANELS} terms" * (len(found) > _MOST_PANELS)
+            typer.echo(f"Saved {picture}{some}")
 
 
-def _require_sheet(output: Path, *inputs: Path | None) -> None:
-    require_output(output, *inputs)
-    require_sheet_path(output)
+def _in_words(found: "rg.placement.Placement", hierarchy: "rg.Hierarchy") -> str:
+    from ..hierarchy.names import one_line
+    from ..placement.placer import FITS
+    from ..placement.review.sheets import likely_ancestors, title
+
+    def cut(text: str, length: int) -> str:
+        return text if len(text) <= length else text[: length - 3].rstrip() + "..."
+
+    def entry(name: str | int, defined: bool = True) -> str:
+        meaning = hierarchy.definitions[hierarchy.index(name)] * defined
+        return one_line(title(name, hierarchy) + (f": {cut(meaning, 60)}" if meaning else ""))
+
+    lines = [one_line(": ".join(filter(None, (found.name, cut(found.definition, 200)))))]
+    if found.existing:
+        lines += ["The hierarchy already has this name, perhaps in another sense:"]
+        lines += [f"        {entry(name)}" for name in found.existing]
+    if found.status == "fits nowhere":
+        lines += [f"It seems to fit nowhere: no parent has a probability of {FITS}."]
+    lines += ["Suggested parents, by probability"]
+    lines += [f"  {chance:.2f}  {entry(name)}" for name, chance in found.parents]
+    rest = max(0.0, 1 - sum(chance for _, chance in found.parents))
+    lines += [f"  {rest:.2f}  another node, or none"]
+    if above := likely_ancestors(found, hierarchy):
+        lines += ["Likely ancestors"] + [f"  {p:.2f}  {entry(name, False)}" for name, p in above]
+    if found.node is not None:
+        lines += [
+            f"Added as {entry(found.node, False)}, below {entry(found.parents[0][0], False)}."
+        ]
+    return "\n".join(lines)
 
 
-def _read(argument: str, *columns: str | None) -> list[Any]:
+def _read(argument: str, options: ReadOptions) -> list[Any]:
     """The terms in a file; or else the one term, unless it looks like the name of a file."""
     from ..io.terms import read_terms, split_term
 
     if os.path.exists(os.path.expanduser(argument)):
-        terms = read_terms(argument, *columns)
+        terms = read_terms(argument, options)
         n_defined = sum(bool(term[1]) for term in terms)
         typer.echo(
             f"Read {argument}: {len(terms):,} term{'s' * (len(terms) > 1)}, {n_defined:,} with a "
@@ -144,12 +184,12 @@ def _read(argument: str, *columns: str | None) -> list[Any]:
         alike = [file for file in files if Path(file).stem == name]
         alike += difflib.get_close_matches(name, files, cutoff=0.8)
         hint = f" Did you mean {os.path.join(folder, alike[0])}?" if alike else ""
-        if any(columns) or _FILE_NAME.fullmatch(term[0]):
+        if options.given() or _FILE_NAME.fullmatch(term[0]):
             raise FileNotFoundError(
                 f"There is no file {quote(argument)}.{hint} If it is a term, end it with a colon."
             )
         if alike:
             warn(f"{quote(argument)} is placed as a term, since no file has that name.{hint}")
-    elif any(columns):
-        raise ValueError("The flags for columns say how to read a file; leave them out for a term.")
+    elif options.given():
+        raise ValueError("The flags for reading apply to a file; leave them out for one term.")
     return [term]

@@ -365,11 +365,3 @@ class HierarchyEmbedding(Embedding):
         self.own_changes_ = [Change(**cells) for cells in facts.get("own_changes", [])]
         if "threshold" in facts:
             self.threshold_ = facts["threshold"]
-
-
-def __getattr__(name: str) -> type:  # until the placer imports it itself
-    if name != "NotFittedError":
-        raise AttributeError(name)
-    from sklearn.exceptions import NotFittedError
-
-    return NotFittedError

@@ -1,3 +1,4 @@
+from .keeping import PlacerStore as PlacerStore
 from .placer import Placement as Placement
 from .placer import TermPlacer as TermPlacer
 from .review import Finding as Finding

@@ -1,64 +1,74 @@
-"""Counts of words: for TF-IDF, and for the parents that a word foretells."""
+"""Counts of words: for TF-IDF, and for the parents that a word predicts."""
 
-import functools
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from .._arrays import Array, Indices, Ragged
-from .lists import as_matrix, numbered, reduce
+from .lists import Numbers, as_matrix, numbered, reduce
 
 _LEAST_SHARE = 0.01
-"""A parent that has less than this share of a cue's nodes is not foretold by it."""
+"""An item predicts a parent only if at least this share of the nodes with the item have it."""
 
 
-class Bag:
-    """TF-IDF over one kind of item, and the parents that each item foretells."""
+class Bag(NamedTuple):
+    """An index of the nodes by one kind of item, such as their words or their names' endings.
 
-    def __init__(self, lists: Iterable[Iterable[str]], parents: sparse.csr_array) -> None:
-        (self.items, self.numbers), self._parents = numbered(lists), parents
-        self.size, self.width = parents.shape[0], len(self.numbers) + 1
-        self.counts = np.bincount(self.items.values, minlength=self.width)
+    The tables have a row for each item, and a last one for items that no node has.
+    """
 
-    def rarity(self, counts: Array) -> Array:
-        return np.log((self.size + 3) / (counts + 2)).astype(np.float32)
+    numbers: Numbers
+    counts: Array
+    """How many nodes have each item."""
+    postings: sparse.csr_array
+    """The TF-IDF weight of each item in each node."""
+    under: sparse.csr_array
+    """For each item and node, how many of the node's children have the item."""
 
-    def _unit_rows(self, items: Ragged, counts: Array) -> Array:
-        weights = self.rarity(counts)
-        return weights / np.sqrt(reduce(np.add, weights**2, items.offsets))[items.owners]
+    @classmethod
+    def of(cls, lists: Iterable[Iterable[str]], parents: sparse.csr_array) -> "Bag":
+        items, numbers = numbered(lists)
+        size, width = parents.shape[0], len(numbers) + 1
+        counts = np.bincount(items.values, minlength=width)
+        is_telling = counts < max(1000, size / 30)  # the commonest cost most, and say nothing
+        weights = _unit_rows(items, _rarity(size, counts[items.values])) * is_telling[items.values]
+        postings = as_matrix(items, width, weights).T.tocsr()
+        under = (as_matrix(items, width).T @ parents).tocsr()
+        under.data *= under.data >= _LEAST_SHARE * np.repeat(counts, np.diff(under.indptr))
+        postings.eliminate_zeros()
+        under.eliminate_zeros()
+        return cls(numbers, counts, postings, under)
 
-    @functools.cached_property
-    def _postings(self) -> sparse.csr_array:
-        counts = self.counts[self.items.values]
-        weights = self._unit_rows(self.items, counts) * (counts < max(1000, self.size / 30))
-        postings = as_matrix(self.items, self.width, weights).T.tocsr()
-        postings.eliminate_zeros()  # the commonest words cost most of the time, and say nothing
-        return postings
+    def rarity(self, items: Indices) -> Array:
+        """The inverse document frequency of each item."""
+        return _rarity(self.postings.shape[1], self.counts[items])
 
     def similarity(self, items: Ragged, own: Indices) -> Array:
         """The cosine of each list with each node. ``own`` is the node that a list is, or -1."""
         counts = np.maximum(self.counts[items.values] - (own >= 0)[items.owners], 0)
-        rows = as_matrix(items, self.width, self._unit_rows(items, counts))
-        return (rows @ self._postings).toarray()
+        weights = _unit_rows(items, _rarity(self.postings.shape[1], counts))
+        return (as_matrix(items, len(self.counts), weights) @ self.postings).toarray()
 
-    @functools.cached_property
-    def _foretold(self) -> tuple[Ragged, Array]:
-        joint = (as_matrix(self.items, self.width).T @ self._parents).tocoo()
-        kept = joint.data >= _LEAST_SHARE * self.counts[joint.row]
-        rows = joint.row[kept].astype(np.int64)
-        places = Ragged.from_pairs(rows, np.flatnonzero(kept), self.width)
-        return places, np.stack([joint.col, joint.data]).astype(np.int64)
-
-    def foretell(self, items: Ragged, own: Indices) -> tuple[sparse.csr_array, sparse.csr_array]:
+    def predict(
+        self, items: Ragged, own: Indices, parents: sparse.csr_array
+    ) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Over a list's items, the sum of P(parent | item), and the sum of its square."""
-        places, table = self._foretold
-        found = places.take(items.values)
-        rows, (nodes, joint) = items.owners[found.owners], table[:, found.values]
-        counts, is_node = self.counts[items.values][found.owners], own[rows] >= 0
+        found = self.under[items.values].tocoo()
+        rows, nodes, joint = items.owners[found.row], found.col, found.data.astype(np.float64)
+        counts, is_node = self.counts[items.values][found.row], own[rows] >= 0
         if is_node.any():
-            joint = joint - is_node * self._parents[own[rows], nodes]
+            joint = joint - is_node * parents[own[rows], nodes]
         shares = joint / (counts + 2 - is_node) * (joint >= _LEAST_SHARE * counts)
-        shape = len(own), self.size
+        shape = len(own), parents.shape[0]
         first, second = (sparse.csr_array((shares**k, (rows, nodes)), shape) for k in (1, 2))
         return first, second
+
+
+def _rarity(n_nodes: int, counts: Array) -> Array:
+    return np.log((n_nodes + 3) / (counts + 2)).astype(np.float32)
+
+
+def _unit_rows(items: Ragged, weights: Array) -> Array:
+    return weights / np.sqrt(reduce(np.add, weights**2, items.offsets))[items.owners]

@@ -24,8 +24,8 @@ def apply(settings: Tensor, scores: Tensor, defined: Array) -> Array:
 def _probabilities(scores: Tensor, settings: Tensor) -> Tensor:
     """Of each candidate; what is left is the probability that the parent is none of them.
 
-    The three ``settings`` are a sharpness, a lift for none, and a doubt that even the surest
-    answer keeps. All are 0 for the scores as they are.
+    The three ``settings`` are the logarithm of an inverse temperature, a bias on the score for
+    "none", and s, which caps every probability at sigmoid(4 - s). The fit shrinks them toward 0.
     """
     return _tempered(scores, settings).softmax(-1)[..., :-1] * torch.sigmoid(4 - settings[..., 2:])
 

@@ -4,32 +4,39 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from .._arrays import Array
+from .._devices import Device, as_device
 from ..embedding import archive
+from . import minilm, networks
 from .terms import Words
 
 Progress = Callable[[str, int, int], object]
 """Called with the name of a stage, the work that is done, and all the work."""
+Naming = Callable[[Words], str]
+Stream = Callable[[Sequence[str]], Iterator[tuple[list[int], Array]]]
 
-MAX_TOKENS = 64
 VECTORS = archive.Kind(
-    "rown_geoopt.TextVectors",
-    version=1,
-    noun="store of vectors",
-    if_damaged="Delete it; its texts will be encoded again.",
-    if_foreign="Move it out of the cache folder.",
+    "rown_geoopt.TextVectors", version=1, noun="store of vectors", if_damaged="", if_foreign=""
 )
-_BATCH_TOKENS = {"cpu": 1024}
+MOST_EXACT = 10_000
+"""The nodes of a larger hierarchy go through the default encoder in 8-bit integers."""
 _TEXTS_IN_A_FILE = 4096
-_PROBE = "probe: " + " ".join(f"{n} is a number" for n in range(MAX_TOKENS // 3))
+_PROBE = "probe: " + " ".join(f"{n} is a number" for n in range(minilm.MAX_TOKENS // 3))
+
+
+class OtherEncoderError(ValueError):
+    """The encoder does not give the vectors that a placer was fitted with."""
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """A `Progress` that shows nothing."""
 
 
 def key_of(text: str) -> bytes:
@@ -40,75 +47,33 @@ def keys_as_array(keys: Sequence[bytes]) -> Array:
     return np.frombuffer(b"".join(keys), np.uint8).reshape(-1, 16)
 
 
-def texts_of(words: Sequence[Words]) -> list[str]:
-    """The two texts of each term, end to end: all that is said, and the first name."""
-    return [text for some in words for text in (some.text, some.names[0])]
+def first_name(words: Words) -> str:
+    return words.names[0]
 
 
-def load_network(name: str, device: torch.device) -> Any:
-    """A sentence-transformers model. No code that comes with it is run."""
-    try:
-        from sentence_transformers import SentenceTransformer
-    except ImportError as error:
-        raise ImportError(
-            "Placing terms from their text needs sentence-transformers. Install it with "
-            '`pip install sentence-transformers`, or in a clone `pip install ".[text]"`.'
-        ) from error
-    try:
-        network = SentenceTransformer(name, device=str(device), trust_remote_code=False)
-    except Exception as error:  # the hub, the files and the libraries each raise their own kinds
-        reason = str(error).strip().partition("\n")[0]
-        raise OSError(
-            f"Cannot load the encoder {name!r}: {reason} Give the name of a sentence-transformers "
-            "model on the Hugging Face Hub, or the folder of one. Its first use needs the network, "
-            "and a model that brings its own code is not run."
-        ) from error
-    if (network.max_seq_length or 0) > MAX_TOKENS and hasattr(network[0], "auto_model"):
-        network.max_seq_length = MAX_TOKENS
-    return network.float().eval()
-
-
-def embed(network: Any, texts: Sequence[str]) -> Tensor:
-    """The unit vectors of a few texts, with gradients if those are on."""
-    features = network.preprocess(list(texts))
-    moved = {k: v.to(network.device) if isinstance(v, Tensor) else v for k, v in features.items()}
-    return torch.nn.functional.normalize(network(moved)["sentence_embedding"], dim=1)
-
-
-def batches(network: Any, texts: Sequence[str]) -> Iterator[list[int]]:
-    """The places of texts with about the same number of tokens, since padding costs as they do."""
-    lengths: list[int] = []
-    for start in range(0, len(texts), 1024):
-        some = list(texts[start : start + 1024])
-        mask = network.preprocess(some).get("attention_mask")
-        lengths += [1] * len(some) if mask is None else mask.sum(1).tolist()
-    budget, used = _BATCH_TOKENS.get(network.device.type, 16384), 0
-    batch: list[int] = []
-    for place in np.argsort(lengths, kind="stable").tolist():
-        padding = len(batch) * lengths[place] - used
-        if batch and (used + lengths[place] > budget or padding > budget / 12):
-            yield batch
-            batch, used = [], 0
-        used += lengths[place]
-        batch.append(place)
-    if batch:
-        yield batch
-
-
-def embed_all(network: Any, texts: Sequence[str]) -> Tensor:
-    """Like `embed`, for any number of texts."""
-    groups = list(batches(network, texts))
-    vectors = torch.cat([embed(network, [texts[i] for i in group]) for group in groups])
-    return vectors[np.argsort(np.concatenate(groups))]
+def texts_of(words: Sequence[Words], name_of: Naming = first_name) -> list[str]:
+    """The two texts of each term, end to end: all that is said, and its name."""
+    return [text for some in words for text in (some.text, name_of(some))]
 
 
 class Encoder:
     """A frozen model, loaded when a text first needs it. Vectors are rounded to half precision."""
 
     def __init__(
-        self, name: str, device: torch.device, cache: str | os.PathLike[str] | None = None
+        self,
+        name: str | os.PathLike[str],
+        device: Device = "cpu",
+        cache: str | os.PathLike[str] | None = None,
+        prompt: str | None = None,
     ) -> None:
-        self.name, self.device = name, device
+        if not isinstance(name, str | os.PathLike) or not os.fspath(name):
+            raise TypeError(f"encoder must be a model's name or folder, got {name!r}.")
+        if not isinstance(prompt, str | None):
+            raise TypeError(f"prompt must be a text such as 'query: ', or None; got {prompt!r}.")
+        name = os.path.expanduser(name)
+        self.name = os.path.abspath(name) if os.path.isdir(name) else name
+        self.device, self.prompt = as_device(device), prompt
+        self.is_default = self.name in (minilm.NAME, Path(minilm.NAME).name)
         self.expected: Array | None = None
         """The `probe` that the model must give, where vectors of it are already in use."""
         self.folder = None
@@ -117,69 +82,92 @@ class Encoder:
 
     @cached_property
     def network(self) -> Any:
-        network = load_network(self.name, self.device)
-        with torch.no_grad():
-            self._probe = embed(network, [_PROBE])[0].cpu().numpy()
-        if self.expected is not None and not self._is_probe(self.expected):
-            raise ValueError(
+        """The model as sentence-transformers has it."""
+        return networks.load_network(self.name, self.device, self.prompt)
+
+    @property
+    def _runs_on_onnx(self) -> bool:
+        return self.is_default and self.device.type == "cpu"
+
+    @cached_property
+    def _exact(self) -> Stream:
+        if self._runs_on_onnx:
+            return minilm.MiniLM(self.prompt or "").stream
+        return partial(networks.stream, self.network)
+
+    @cached_property
+    def probe(self) -> Array:
+        """The vector of a fixed text, which tells one model from another whatever their names."""
+        [(_, [probe])] = self._exact([_PROBE])
+        if self.expected is not None and not _are_alike(probe, self.expected):
+            raise OtherEncoderError(
                 f"The encoder {self.name!r} is not the one that this placer was fitted with: it "
                 "gives other vectors. Give that one, or fit the placer again."
             )
-        return network
+        return probe
 
-    @property
-    def probe(self) -> Array:
-        """The vector of a fixed text, which tells one model from another whatever their names."""
-        if self.expected is not None:
-            return self.expected
-        _ = self.network
-        return self._probe
+    def of_terms(
+        self, words: Sequence[Words], progress: Progress = silent, name_of: Naming = first_name
+    ) -> Array:
+        """Shape ``(n, 2, width)``, for `texts_of`. No term's vectors depend on the others."""
+        return self.encode(texts_of(words, name_of), progress).reshape(
+            len(words), 2, len(self.probe)
+        )
 
-    def _is_probe(self, other: Array) -> bool:
-        return other.shape == self._probe.shape and bool(np.linalg.norm(other - self._probe) < 5e-3)
+    def of_nodes(
+        self, words: Sequence[Words], progress: Progress = silent, name_of: Naming = first_name
+    ) -> Array:
+        """Like `of_terms`, but through the cache, and faster and rougher for a large hierarchy."""
+        is_rough = self._runs_on_onnx and len(words) > MOST_EXACT
+        stream = minilm.MiniLM(self.prompt or "", quantised=True).stream if is_rough else None
+        folder = self.folder / "int8" if self.folder and is_rough else self.folder
+        vectors = self.encode(texts_of(words, name_of), progress, folder=folder, stream=stream)
+        return vectors.reshape(len(words), 2, -1)
 
     def encode(
         self,
         texts: Sequence[str],
-        progress: Progress,
+        progress: Progress = silent,
         known: dict[bytes, Array] | None = None,
-        *,
-        keep: bool = True,
+        folder: Path | None = None,
+        stream: Stream | None = None,
     ) -> Array:
-        """A row for each text. ``known`` has vectors by key, and ``keep`` uses the folder."""
+        """A row for each text. Those that are ``known`` by key, or in ``folder``, are looked up."""
         keys, found = list(map(key_of, texts)), dict(known or {})
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
-        if missing and keep:
-            for key, vector in self._read():
-                if missing.pop(key, None) is not None:
-                    found[key] = vector.copy()
-        new_keys, new_texts, done = list(missing), list(missing.values()), 0
+        for key, vector in self._read(folder) if missing else ():
+            if missing.pop(key, None) is not None:
+                found[key] = vector.copy()
+        new_keys, done = list(missing), 0
         unsaved: dict[bytes, Array] = {}
-        for batch in batches(self.network, new_texts) if missing else ():
-            with torch.no_grad():
-                vectors = embed(self.network, [new_texts[i] for i in batch]).half().cpu().numpy()
-            unsaved |= zip((new_keys[i] for i in batch), vectors, strict=True)
+        for batch, vectors in (stream or self._exact)(list(missing.values())) if missing else ():
+            unsaved |= zip((new_keys[i] for i in batch), vectors.astype(np.float16), strict=True)
             done += len(batch)
             if len(unsaved) >= _TEXTS_IN_A_FILE or done == len(missing):
-                if keep:
-                    self._write(unsaved)
+                self._write(folder, unsaved)
                 found |= unsaved
                 unsaved = {}
             progress("encoding", done, len(missing))
-        return np.array([found[key] for key in keys], dtype=np.float32)
+        return torch.from_numpy(np.array([found[key] for key in keys])).float().numpy()
 
-    def _read(self) -> Iterator[tuple[bytes, Array]]:
-        if self.folder is None:
-            return
-        self.folder.mkdir(parents=True, exist_ok=True)
-        _ = self.network
-        for path in sorted(self.folder.glob("*.vectors")):
-            arrays = archive.read(path, VECTORS)
-            if self._is_probe(arrays["probe"]):
+    def _read(self, folder: Path | None) -> Iterator[tuple[bytes, Array]]:
+        """The vectors that this model has given before. A damaged file is as good as none."""
+        probe = self.probe  # which refuses another model, before any text is encoded
+        for path in sorted(folder.glob("*.vectors")) if folder else ():
+            try:
+                arrays = archive.read(path, VECTORS)
+            except ValueError:
+                continue
+            if _are_alike(arrays["probe"], probe):
                 yield from zip(map(bytes, arrays["keys"]), arrays["vectors"], strict=True)
 
-    def _write(self, vectors: dict[bytes, Array]) -> None:
-        if self.folder is not None:
+    def _write(self, folder: Path | None, vectors: dict[bytes, Array]) -> None:
+        if folder is not None:
             keys, rows = keys_as_array(list(vectors)), np.array(list(vectors.values()))
             arrays = {"probe": self.probe, "keys": keys, "vectors": rows}
-            archive.write(self.folder / f"{archive.digest(arrays)[:24]}.vectors", VECTORS, arrays)
+            folder.mkdir(parents=True, exist_ok=True)
+            archive.write(folder / f"{archive.digest(arrays)[:24]}.vectors", VECTORS, arrays)
+
+
+def _are_alike(probe: Array, other: Array) -> bool:
+    return probe.shape == other.shape and bool(np.linalg.norm(probe - other) < 5e-3)

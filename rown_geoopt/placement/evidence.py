@@ -9,11 +9,10 @@ from scipy import sparse
 
 from .._arrays import Array, Indices, Ragged
 from ..hierarchy import Hierarchy
-from .bags import Bag
-from .lexicon import Lexicon
-from .lists import as_matrix, largest, looked_up, pick
+from .index import TRAITS, Index, spellings_of, traits_of
+from .lists import Columns, as_matrix, largest, looked_up, pick
 from .regression import Regression
-from .terms import Words
+from .terms import Words, words_of
 from .tokens import Tokens
 from .views import View
 
@@ -31,6 +30,12 @@ class Terms(NamedTuple):
     hidden: Indices
     """A node that is left out with all below it: the term's own or an ancestor; or -1."""
 
+    @classmethod
+    def new(cls, words: list[Words], vectors: Array) -> "Terms":
+        """Terms that the hierarchy does not have."""
+        absent = np.full(len(words), -1)
+        return cls(words, vectors, absent, absent)
+
     @property
     def defined(self) -> Array:
         return np.array([bool(words.definition) for words in self.words])
@@ -43,38 +48,38 @@ class Found(NamedTuple):
     valid: Array
     """False where a place is only filled up, in a hierarchy with too few nodes."""
     features: Array
+    """Shape ``(terms, candidates, columns)``."""
+    columns: list[str]
+    """The name of each column. A stored placer depends on their order."""
 
 
 class Evidence:
     """A hierarchy with its words and vectors, arranged to be asked about many terms at once."""
 
-    def __init__(
-        self, hierarchy: Hierarchy, words: list[Words], vectors: Array, moments: Array | None = None
-    ) -> None:
-        self.hierarchy, self.words, self.vectors = hierarchy, words, vectors
+    def __init__(self, hierarchy: Hierarchy, vectors: Array, index: Index | None = None) -> None:
+        self.hierarchy, self.vectors = hierarchy, vectors
+        self.barred = np.zeros(0, np.int64)
+        """Nodes that are never candidates."""
         size, (child, parent) = len(hierarchy), hierarchy.edges.T
         self.parents = as_matrix(Ragged.from_pairs(child, parent, size), size)
         self.closure = as_matrix(hierarchy.closure, size)
         itself = sparse.eye_array(size, dtype=np.float32, format="csr")
-        self._lineage, self._subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
+        self.lineage, self._subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
         self.children = Ragged.from_pairs(parent, child, size)
         self.up = np.where(hierarchy.depth > 0, hierarchy.deepest_parent, np.arange(size))
         self._n_descendants = hierarchy.n_descendants
         self._hubs = np.flatnonzero(self.children.lengths > 4)
         self._pull = 0.15 * np.log(self.children.lengths[self._hubs] / 4)
-        tokens = list(map(Tokens.of, words))
-        self.lexicon = Lexicon(tokens, self.parents)
-        self._bags = {Tokens.all_words: self.lexicon.words} | {
-            items: Bag(map(items, tokens), self.parents)
-            for items in (Tokens.name_pieces, Tokens.endings, Tokens.openings)
-        }
-        self.regression = Regression(vectors, self.parents, moments)
-        self._traits = np.column_stack(
-            [np.log1p(hierarchy.n_ancestors), hierarchy.depth == 0, _traits(words, tokens)]
-        ).astype(np.float32)
-        texts = vectors[:, 0]
-        sums = self.parents.T @ texts
-        self._family = np.stack([np.einsum("ij,ij->i", sums, v) for v in (sums, texts)])
+        self.index = index or Index.of(hierarchy.names, self.words, vectors, self.parents)
+        self.regression = Regression(vectors, self.parents, self.index.moments)
+
+    @cached_property
+    def words(self) -> list[Words]:
+        return words_of(self.hierarchy)
+
+    @cached_property
+    def tokens(self) -> list[Tokens]:
+        return list(map(Tokens.of, self.words))
 
     def of_nodes(self, nodes: Indices, bare: Array | bool = False) -> Terms:
         """Nodes as terms, each left out with all below it; where ``bare``, by first name alone."""
@@ -84,25 +89,27 @@ class Evidence:
         words = [Words(w.names[:1], "") if b else w for w, b in zip(words, bare, strict=True)]
         return Terms(words, vectors, nodes, nodes)
 
-    @cached_property
-    def _bearers(self) -> dict[str, list[int]]:
-        bearers: dict[str, list[int]] = {}
-        for node, (name, words) in enumerate(zip(self.hierarchy, self.words, strict=True)):
-            for text in {str(name).casefold(), *map(str.casefold, words.names)}:
-                bearers.setdefault(text, []).append(node)
-        return bearers
-
-    def bearing(self, name: str, words: Words, vectors: Array) -> list[int]:
+    def namesakes(self, name: str, words: Words, vectors: Array) -> list[int]:
         """The nodes that have one of a term's names, or have it as their id; the nearest first."""
-        texts = filter(None, map(str.casefold, (name, *words.names)))
-        nodes = sorted({node for text in texts for node in self._bearers.get(text, ())})
-        return sorted(nodes, key=lambda node: -self.vectors[node, 0] @ vectors[0])
+        keys = [self.index.spellings.get(key, -1) for key in spellings_of(name, words)]
+        nodes = {n for key in keys if key >= 0 for n in self.index.namesakes.row(key).tolist()}
+        return sorted(sorted(nodes), key=lambda node: -self.vectors[node, 0] @ vectors[0])
 
     def hidden_by(self, terms: Terms) -> sparse.csr_array:
         """For each term, the nodes that are left out."""
         hidden = self._subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
         hidden.eliminate_zeros()
         return hidden
+
+    def similarities(self, terms: Terms) -> dict[str, Array]:
+        """Four cosines of each term with each node: two of their vectors, and two by TF-IDF."""
+        ours, theirs = torch.from_numpy(terms.vectors), torch.from_numpy(self.vectors)
+        tables = {k: (ours[:, i] @ theirs[:, i].T).numpy() for i, k in enumerate(("text", "name"))}
+        tokens = list(map(Tokens.of, terms.words))
+        for name in "words", "pieces":
+            bag, items_of = self.index.bags[name]
+            tables[name] = bag.similarity(looked_up(map(items_of, tokens), bag.numbers), terms.own)
+        return tables
 
     def gather(
         self,
@@ -111,20 +118,18 @@ class Evidence:
         barred: sparse.csr_array | None = None,
     ) -> Found:
         """Choose candidates and describe them: first the ``wanted``, and none of the ``barred``."""
-        tokens, own, size = list(map(Tokens.of, terms.words)), terms.own, len(self.hierarchy)
-        hidden = self.hidden_by(terms)
-        items = [looked_up(map(kind, tokens), bag.numbers) for kind, bag in self._bags.items()]
-        bags = list(zip(self._bags.values(), items, strict=True))
-        ours, theirs = torch.from_numpy(terms.vectors), torch.from_numpy(self.vectors)
-        tables = [(ours[:, i] @ theirs[:, i].T).numpy() for i in range(2)]
-        tables += [bag.similarity(lists, own) for bag, lists in bags[:2]]
-        views = [View(table, hidden) for table in tables]
-        cues = [bag.foretell(lists, own) for bag, lists in bags]
-        mentions = self.lexicon.mentions(tokens, own)
+        tokens, own, lexicon = list(map(Tokens.of, terms.words)), terms.own, self.index.lexicon
+        hidden, mentions = self.hidden_by(terms), lexicon.mentions(tokens, own)
+        views = {name: View(table, hidden) for name, table in self.similarities(terms).items()}
+        cues = {
+            name: bag.predict(looked_up(map(items_of, tokens), bag.numbers), own, self.parents)
+            for name, (bag, items_of) in self.index.bags.items()
+        }
 
-        priority = self._priority(views, mentions.strengths(), sum(first for first, _ in cues))
+        priority = self._priority(views, mentions.strengths(), sum(c[0] for c in cues.values()))
         ranks = priority.toarray()
-        ranks[:, self._hubs] += tables[0][:, self._hubs] * self._pull
+        ranks[:, self._hubs] += views["text"].table[:, self._hubs] * self._pull
+        ranks[:, self.barred] = -np.inf
         for marks, rank in (wanted, 1e4), (barred, -np.inf), (hidden, -np.inf):
             if marks is not None:
                 ranks[marks.nonzero()] = rank
@@ -134,29 +139,52 @@ class Evidence:
         lost_children, lost_below = hidden @ self.parents, hidden @ self.closure
         n_children = [self.children.lengths[at] - pick(lost_children, at) for at in line[:2]]
         n_below = [self._n_descendants[at] - pick(lost_below, at) for at in line[:2]]
-        columns = [np.log1p(count) for count in (pick(priority, nodes), *n_children, *n_below)]
-        columns += [n_children[0] == 0, *self._cohesion(own, nodes)]
-        children = self.children.take(nodes.ravel())
+        children, size = self.children.take(nodes.ravel()), len(self.hierarchy)
         cells = children._replace(values=children.owners // nodes.shape[1] * size + children.values)
-        for view in views:
-            columns += view.of_line(line, self.parents, self._lineage)
-            columns += view.of_children(cells, n_children[0])
-        columns += [np.sqrt(pick(cue, nodes)) for pair in cues for cue in pair]
-        columns += self.lexicon.overlaps(tokens, own, nodes) + mentions.columns(*line[:2])
-        columns += self.regression.columns(terms.vectors, own, views[0].weigh(0.05, 8), nodes)
-        columns += list(np.moveaxis(self._traits[nodes], 2, 0))
-        columns += [trait[:, None] for trait in _traits(terms.words, tokens).T]
-        features = np.stack(np.broadcast_arrays(*columns), dtype=np.float32).transpose(1, 2, 0)
-        return Found(nodes, values > -np.inf, features)
+        groups = {
+            "candidate": {
+                "priority": np.log1p(pick(priority, nodes)),
+                "n_children": np.log1p(n_children[0]),
+                "parent_n_children": np.log1p(n_children[1]),
+                "n_descendants": np.log1p(n_below[0]),
+                "parent_n_descendants": np.log1p(n_below[1]),
+                "is_leaf": n_children[0] == 0,
+                **self._cohesion(own, nodes),
+            },
+            **{
+                name: view.of_line(line, self.parents, self.lineage)
+                | view.of_children(cells, n_children[0])
+                for name, view in views.items()
+            },
+            "predicted": {
+                f"by_{name}{power}": np.sqrt(pick(cue, nodes))
+                for name, pair in cues.items()
+                for power, cue in zip(("", "_squared"), pair, strict=True)
+            },
+            "overlap": lexicon.overlaps(tokens, own, nodes),
+            "mention": mentions.columns(*line[:2]),
+            "step": self.regression.columns(
+                terms.vectors, own, views["text"].weigh(0.05, 8), nodes
+            ),
+            "node": {
+                "n_ancestors": np.log1p(self.hierarchy.n_ancestors[nodes]),
+                "is_root": self.up[nodes] == nodes,
+                **dict(zip(TRAITS, np.moveaxis(self.index.traits[nodes], 2, 0), strict=True)),
+            },
+            "term": dict(zip(TRAITS, traits_of(terms.words, tokens).T[..., None], strict=True)),
+        }
+        columns = {f"{group}.{k}": c for group, some in groups.items() for k, c in some.items()}
+        features = np.stack(np.broadcast_arrays(*columns.values()), dtype=np.float32)
+        return Found(nodes, values > -np.inf, features.transpose(1, 2, 0), list(columns))
 
     def _priority(
-        self, views: list[View], named: sparse.csr_array, foretold: sparse.csr_array
+        self, views: dict[str, View], named: sparse.csr_array, predicted: sparse.csr_array
     ) -> sparse.csr_array:
-        """The nodes that are alike, mentioned or foretold, and those just above them."""
-        near = (views[0].weights + sum(view.weights for view in views)).sqrt() / 4
+        """The nodes that are alike, mentioned or predicted, and those just above them."""
+        near = (views["text"].weights + sum(view.weights for view in views.values())).sqrt() / 4
         above = near @ self.parents
         higher = (0.5 * above + 0.3 * named) @ self.parents
-        return (near + 1.5 * above + higher + named + 0.5 * foretold).astype(np.float32)
+        return (near + 1.5 * above + higher + named + 0.5 * predicted).astype(np.float32)
 
     def relations(self, nodes: Indices) -> Array:
         """For each two candidates of a term, the bits that say what the second is to the first."""
@@ -171,9 +199,9 @@ class Evidence:
         kinds = parent, parent.swapaxes(1, 2), ancestor, ancestor.swapaxes(1, 2), sibling
         return np.packbits(np.stack(kinds, 3), axis=3, bitorder="little")[..., 0]
 
-    def _cohesion(self, own: Indices, nodes: Indices) -> list[Array]:
+    def _cohesion(self, own: Indices, nodes: Indices) -> Columns:
         """The mean similarity of each candidate's children to one another, and to it."""
-        (among, toward), counts = self._family[:, nodes], self.children.lengths[nodes]
+        (among, toward), counts = self.index.family[:, nodes], self.children.lengths[nodes]
         rows, places = np.nonzero(pick(self.parents[own], nodes) * (own >= 0)[:, None])
         texts = self.vectors[:, 0]
         for row, place in zip(rows, places, strict=True):  # the term is no child of its parent
@@ -182,22 +210,7 @@ class Evidence:
             toward[row, place] -= texts[parent] @ vector
             counts[row, place] -= 1
         pairs = np.maximum(counts * (counts - 1), 1)
-        return [
-            (among - counts) / pairs * (counts > 1),
-            toward / np.maximum(counts, 1) * (counts > 0),
-        ]
-
-
-def _traits(words: list[Words], tokens: list[Tokens]) -> Array:
-    """What kind of text each is, whatever it means."""
-    rows = [
-        (
-            bool(w.definition),
-            w.names[0][:1].isupper(),
-            len(t.definition),
-            len(t.names[0]),
-            len(t.names),
-        )
-        for w, t in zip(words, tokens, strict=True)
-    ]
-    return np.log1p(np.array(rows, dtype=np.float32))
+        return {
+            "children_alike": (among - counts) / pairs * (counts > 1),
+            "children_like_it": toward / np.maximum(counts, 1) * (counts > 0),
+        }

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import Array, Indices
-from .encoder import Encoder, texts_of
+from ..hierarchy import Hierarchy
+from .encoder import Encoder
 from .evidence import Evidence, Terms
 from .terms import Words
 
@@ -14,12 +15,15 @@ _BARE, _HOMELESS, _NONSENSE = 0.1, 0.02, 0.02
 """As shares of the ordinary examples: by name alone, without their branch, and without sense."""
 
 
-class Plan(NamedTuple):
-    """The examples, in random order. A negative ``own`` counts from the end of the nonsense."""
+class Examples(NamedTuple):
+    """The terms that the ranker is trained on, in random order."""
 
     own: Indices
+    """The node that each is. A negative number counts from the end of ``nonsense``."""
     hidden: Indices
+    """The node that is left out of its evidence, with all below it; or -1."""
     bare: Array
+    """Whether it comes by its first name alone."""
     typical: Array
     """Leaves in an intact hierarchy: the examples that are most like new terms."""
     nonsense: Terms
@@ -33,12 +37,17 @@ class Plan(NamedTuple):
         return Terms(words, vectors, np.maximum(own, -1), self.hidden[rows])
 
 
-def choose(evidence: Evidence, encoder: Encoder, random: np.random.Generator) -> Plan:
-    """Leaves, and small branches as if they were new; then the kinds that a user also brings."""
+def small_nodes(hierarchy: Hierarchy) -> Indices:
+    """The nodes that could have been new terms: leaves, and the tops of small branches."""
+    is_small = hierarchy.n_descendants <= max(10, len(hierarchy) / 50)
+    return np.flatnonzero(is_small & (hierarchy.depth > 0))
+
+
+def choose(evidence: Evidence, encoder: Encoder, random: np.random.Generator) -> Examples:
+    """The small nodes as if they were new, and a few harder terms of the kinds that users bring."""
     hierarchy = evidence.hierarchy
     below = hierarchy.n_descendants
-    small = (hierarchy.depth > 0) & (below <= max(10, len(hierarchy) / 50))
-    ordinary = random.permutation(np.flatnonzero(small))[:MOST]
+    ordinary = random.permutation(small_nodes(hierarchy))[:MOST]
 
     def some(share: float) -> Indices:
         return random.permutation(ordinary)[: int(share * len(ordinary)) + 1]
@@ -47,16 +56,14 @@ def choose(evidence: Evidence, encoder: Encoder, random: np.random.Generator) ->
     homeless = some(_HOMELESS)
     branches = [_branch(hierarchy.closure.row(node), below, node) for node in homeless]
     words = [_scrambled(evidence.words[node], random) for node in some(_NONSENSE)[:150]]
-    vectors = encoder.encode(texts_of(words), lambda *_: None, keep=False)
-    absent = np.full(len(words), -1)
-    nonsense = Terms(words, vectors.reshape(len(words), 2, -1), absent, absent)
+    nonsense = Terms.new(words, encoder.of_terms(words))
 
     own = np.concatenate([ordinary, bare, homeless, -1 - np.arange(len(words))])
-    hidden = np.concatenate([ordinary, bare, branches, absent])
+    hidden = np.concatenate([ordinary, bare, branches, nonsense.own])
     kinds = np.repeat(range(4), [len(ordinary), len(bare), len(homeless), len(words)])
     typical = (kinds < 2) & (below[np.maximum(own, 0)] == 0)
     order = random.permutation(len(own))
-    return Plan(own[order], hidden[order], (kinds == 1)[order], typical[order], nonsense)
+    return Examples(own[order], hidden[order], (kinds == 1)[order], typical[order], nonsense)
 
 
 def _branch(ancestors: Indices, below: Indices, node: int) -> int:

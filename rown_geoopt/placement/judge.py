@@ -1,5 +1,6 @@
 """From evidence to scores and probabilities."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -10,7 +11,7 @@ from .._arrays import Array, Indices
 from . import calibration, ranker
 from .evidence import Evidence, Found, Terms
 from .lists import pick
-from .ranker import SHORTLIST, Cases, Ranker, Sieve
+from .ranker import SHORTLIST, Cases, Reranker, Sieve
 
 BATCH = 256
 
@@ -33,7 +34,7 @@ class Judge(torch.nn.Module):
         super().__init__()
         generator = torch.Generator().manual_seed(seed)
         self.sieve = Sieve(n_features, generator)
-        self.ranker = Ranker(members, n_features, generator)
+        self.ranker = Reranker(members, n_features, generator)
         self.register_buffer("calibration", torch.zeros(2, 3, dtype=torch.float32))
 
     def shortlist(
@@ -66,6 +67,11 @@ class Judge(torch.nn.Module):
     def probabilities(self, terms: Terms, scores: Tensor) -> Array:
         """Of each node on the shortlist; 0 where a place is only filled up."""
         return calibration.apply(self.calibration, scores, terms.defined)
+
+
+def in_batches(terms: Terms) -> Iterator[Terms]:
+    for start in range(0, len(terms.words), BATCH):
+        yield terms._make(field[start : start + BATCH] for field in terms)
 
 
 def unrelated(found: Found) -> Cases:

@@ -12,7 +12,7 @@ from .._arrays import Array, Indices
 from . import calibration, ranker
 from .encoder import Progress, key_of
 from .evidence import Evidence, Found, Terms
-from .examples import Plan
+from .examples import Examples
 from .judge import BATCH, Judge, unrelated
 from .lists import pick
 from .ranker import Cases
@@ -21,7 +21,7 @@ _SIEVE_EXAMPLES = 3000
 
 
 class Lessons(NamedTuple):
-    """The shortlist of each example of the plan."""
+    """The shortlist of each example, and which nodes on it are true parents."""
 
     nodes: Indices
     cases: Cases
@@ -32,12 +32,12 @@ class Lessons(NamedTuple):
 
 
 def learn(
-    evidence: Evidence, plan: Plan, random: np.random.Generator, progress: Progress
+    evidence: Evidence, examples: Examples, random: np.random.Generator, progress: Progress
 ) -> tuple[Judge, Lessons]:
     """Train the sieve on the first examples and the ranker on all; calibrate on unseen ones."""
-    size, members = len(plan.own), _n_members(len(plan.own))
+    size, members = len(examples.own), _n_members(len(examples.own))
     first = min(size, _SIEVE_EXAMPLES)
-    early = list(_gathered(evidence, plan, range(first), progress))
+    early = list(_gathered(evidence, examples, range(first), progress))
     judge = Judge(members, early[0][1].features.shape[2], int(random.integers(2**63)))
     _train_sieve(judge, evidence, early, random)
 
@@ -48,21 +48,21 @@ def learn(
 
     # Filled in place: parts kept between the batches' large arrays would fragment the heap.
     tables = [part.new_empty(size, *part.shape[1:]) for part in lesson(*early[0])]
-    rest = _gathered(evidence, plan, range(first, size), progress)
+    rest = _gathered(evidence, examples, range(first, size), progress)
     done = 0
     for terms, found in itertools.chain(early, rest):
         for table, part in zip(tables, lesson(terms, found), strict=True):
             table[done : done + len(part)] = part
         done += len(terms.own)
     nodes, *tensors, truth, defined = tables
-    folds = _folds(evidence, max(5, size // 3000))[np.maximum(plan.own, 0)]
-    folds[plan.own < 0] = -1
+    folds = _folds(evidence, max(5, size // 3000))[np.maximum(examples.own, 0)]
+    folds[examples.own < 0] = -1
     lessons = Lessons(nodes.numpy(), Cases(*tensors), truth, defined.numpy(), folds)
     rows = [np.flatnonzero(folds != member) for member in range(members)]
     ranker.train(
         judge.ranker, lessons.cases, truth, rows, 5, random, lambda *n: progress("training", *n)
     )
-    if len(unseen := np.flatnonzero(plan.typical & (folds < members))):
+    if len(unseen := np.flatnonzero(examples.typical & (folds < members))):
         scores = ranker.scores_of(judge.ranker, lessons.cases.take(torch.from_numpy(unseen)))
         scores = scores[folds[unseen], np.arange(len(unseen))]
         judge.calibration = calibration.fit(scores, truth[unseen], lessons.defined[unseen])
@@ -75,13 +75,13 @@ def _n_members(n_examples: int) -> int:
 
 
 def _gathered(
-    evidence: Evidence, plan: Plan, rows: range, progress: Progress
+    evidence: Evidence, examples: Examples, rows: range, progress: Progress
 ) -> Iterator[tuple[Terms, Found]]:
     for start in rows[::BATCH]:
-        terms = plan.terms(evidence, slice(start, min(start + BATCH, rows.stop)))
+        terms = examples.terms(evidence, slice(start, min(start + BATCH, rows.stop)))
         found = evidence.gather(terms)
         yield terms, found._replace(features=torch.from_numpy(found.features).half().numpy())
-        progress("gathering evidence", start + len(terms.own), len(plan.own))
+        progress("gathering evidence", start + len(terms.own), len(examples.own))
 
 
 def _train_sieve(

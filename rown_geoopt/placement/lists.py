@@ -10,6 +10,11 @@ from scipy import sparse
 
 from .._arrays import Array, Indices, Ragged
 
+Numbers = dict[str, int]
+"""Texts, each with its number."""
+Columns = dict[str, Array]
+"""Evidence by name. Each array has a row for each term, and a column for each candidate or one."""
+
 _BLOCK = 32
 
 
@@ -22,7 +27,7 @@ def _flat(lists: Iterable[Iterable[str]]) -> tuple[Indices, list[str]]:
     return np.array(offsets, dtype=np.int64), items
 
 
-def numbered(lists: Iterable[Iterable[str]]) -> tuple[Ragged, dict[str, int]]:
+def numbered(lists: Iterable[Iterable[str]]) -> tuple[Ragged, Numbers]:
     """The lists as numbers, and the number of each item."""
     offsets, items = _flat(lists)
     numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
@@ -31,7 +36,7 @@ def numbered(lists: Iterable[Iterable[str]]) -> tuple[Ragged, dict[str, int]]:
     return Ragged(offsets, values), numbers
 
 
-def looked_up(lists: Iterable[Iterable[str]], numbers: dict[str, int]) -> Ragged:
+def looked_up(lists: Iterable[Iterable[str]], numbers: Numbers) -> Ragged:
     """The lists as numbers, with ``len(numbers)`` for an item that has none."""
     offsets, items = _flat(lists)
     found = map(numbers.get, items, itertools.repeat(len(numbers)))

@@ -6,24 +6,29 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import torch
 from torch.distributions import Distribution
 
 from .._arguments import require_integer
 from .._arrays import Array, Indices
-from .._devices import Device, as_device
+from .._devices import Device
 from ..embedding import HierarchyEmbedding, archive
-from ..embedding.model import NotFittedError
 from ..hierarchy import Hierarchy, Name
+from ..hierarchy.edits import NewNode, edited
+from ..io.atomic import limited_to
 from ..io.messages import warn
-from . import examples, space, storage, tuning
+from . import examples, gate, minilm, space, storage, tuning
 from .audit import AuditQuestions
-from .encoder import Encoder, Progress, key_of, keys_as_array, texts_of
+from .encoder import Encoder, Progress, key_of, keys_as_array, silent, texts_of
 from .evidence import Evidence, Terms
+from .index import spellings_of
 from .judge import BATCH
 from .learning import learn
 from .lists import pick
-from .terms import Term, Words, as_terms, require_words, words_of
+from .terms import Term, Words, as_terms, require_probability, require_words, words_of
 
+FITS = 0.1
+"""A term fits nowhere if not even its first parent has this probability."""
 _LEAST_LINKS = 10
 _LEAST_KEPT = 0.8
 """The share of its nodes' texts that a hierarchy must keep, to be the one that was learned."""
@@ -46,9 +51,13 @@ class Placement:
     distribution : torch.distributions.Distribution
         Of the model's family, in the model's space. It is wider when the parent is in doubt.
     existing : list[Name]
-        The nodes that already have one of the term's names, the nearest in meaning first.
-    added : bool
-        Whether the term was added to the model, as a node of this name below its first parent.
+        The nodes that already have one of the term's names, the nearest in meaning first. Case,
+        plurals and the spaces between words do not count.
+    synonyms : tuple[str, ...]
+        As they were given.
+    node : Name or None
+        If the term was added to the model below its first parent, the name of its node. That is an
+        id in the hierarchy's style, a path, or else the term's name.
     """
 
     name: str
@@ -57,26 +66,35 @@ class Placement:
     ancestors: list[tuple[Name, float]] = field(repr=False)
     distribution: Distribution = field(repr=False, compare=False)
     existing: list[Name]
-    added: bool = False
     synonyms: tuple[str, ...] = ()
+    node: Name | None = None
+
+    @property
+    def added(self) -> bool:
+        """Whether the term was added to the model."""
+        return self.node is not None
 
     @property
     def status(self) -> str:
-        """``"added"``, ``"exists"``, ``"placed"``, or ``"fits nowhere"`` if no parent has 0.1."""
+        """``"added"``, ``"exists"``, ``"fits nowhere"``, or else ``"placed"``."""
         if self.added or self.existing:
             return "added" if self.added else "exists"
-        return "placed" if self.parents[0][1] >= 0.1 else "fits nowhere"
+        return "placed" if self.parents[0][1] >= FITS else "fits nowhere"
 
 
 class TermPlacer(AuditQuestions):
     """Suggest parents for new terms from their text, with calibrated probabilities.
 
-    It needs the extra ``[text]``. See docs/placement.md.
+    See docs/placement.md.
 
     Parameters
     ----------
     encoder
-        A sentence-transformers model: its name on the Hugging Face Hub, or its folder.
+        A sentence-transformers model: its name on the Hugging Face Hub, or its folder. Any but the
+        default needs the extra ``[text]``, as do ``tune`` and a ``device`` other than the CPU.
+    prompt
+        Text to put before all that the encoder reads, such as ``"query: "`` for the e5 models. By
+        default it is the model's own default prompt, if it has one.
     tune
         Also fine-tune a copy of the encoder on the hierarchy's links, with a RoWN head.
     cache
@@ -95,14 +113,16 @@ class TermPlacer(AuditQuestions):
 
     def __init__(
         self,
-        encoder: str | os.PathLike[str] = "sentence-transformers/all-MiniLM-L6-v2",
+        encoder: str | os.PathLike[str] = minilm.NAME,
         *,
+        prompt: str | None = None,
         tune: bool = False,
         cache: str | os.PathLike[str] | None = None,
         random_state: int | None = None,
         device: Device = "cpu",
     ) -> None:
         self.encoder = encoder
+        self.prompt = prompt
         self.tune = tune
         self.cache = cache
         self.random_state = random_state
@@ -114,15 +134,10 @@ class TermPlacer(AuditQuestions):
 
     def __getattr__(self, name: str) -> Any:
         if name in ("model_", "_judge"):
+            from sklearn.exceptions import NotFittedError
+
             raise NotFittedError("This placer is not fitted yet; call fit(model) first.")
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-
-    def _new_encoder(self) -> Encoder:
-        if not isinstance(self.encoder, str | os.PathLike) or not os.fspath(self.encoder):
-            raise TypeError(f"encoder must be a model's name or folder, got {self.encoder!r}.")
-        name = os.path.expanduser(self.encoder)
-        name = os.path.abspath(name) if os.path.isdir(name) else name
-        return Encoder(name, as_device(self.device), self.cache)
 
     def fit(self, model: HierarchyEmbedding, *, callback: Progress | None = None) -> Self:
         """Encode the model's nodes, and learn from their links how to choose a parent.
@@ -130,7 +145,7 @@ class TermPlacer(AuditQuestions):
         ``callback(stage, done, total)`` is called often, for a progress bar. If the fit fails or
         is interrupted, the placer stays as it was.
         """
-        hierarchy, progress = _hierarchy_of(model), callback or _silent
+        hierarchy, progress = _hierarchy_of(model), callback or silent
         if self.random_state is not None:
             require_integer("random_state", self.random_state, least=0)
         if not isinstance(self.tune, bool):
@@ -140,56 +155,57 @@ class TermPlacer(AuditQuestions):
                 f"Only {n_linked} nodes have a parent, and the placer learns from those. It needs "
                 f"at least {_LEAST_LINKS}, and works well from about 200."
             )
-        words, encoder = words_of(hierarchy), self._new_encoder()
+        words = words_of(hierarchy)
         require_words(words)
-        vectors = encoder.encode(texts_of(words), progress).reshape(len(words), 2, -1)
-        evidence = Evidence(hierarchy, words, vectors)
-        random = np.random.default_rng(self.random_state)
-        plan = examples.choose(evidence, encoder, random)
-        judge, lessons = learn(evidence, plan, random, progress)
-        tuned = None
+        encoder = Encoder(self.encoder, self.device, self.cache, self.prompt)
         if self.tune:
-            seed = self.random_state or 0
-            tuned = tuning.tune(evidence, encoder, judge, plan, lessons, seed, progress)
+            _ = encoder.network  # a missing extra is told before the work
+        with limited_to(model.permissions_):  # for the cache
+            evidence = Evidence(hierarchy, encoder.of_nodes(words, progress))
+            random, tuned = np.random.default_rng(self.random_state), None
+            chosen = examples.choose(evidence, encoder, random)
+            judge, lessons = learn(evidence, chosen, random, progress)
+            weights = gate.fit(evidence, encoder, judge, random, progress)
+            if self.tune:
+                seed = self.random_state or 0
+                tuned = tuning.tune(evidence, encoder, judge, chosen, lessons, seed, progress)
         self.model_, self._encoder, self._evidence = model, encoder, evidence
-        self._judge, self._tuned = judge, tuned
-        self._learned = _keys(words)
+        self._judge, self._gate, self._tuned = judge, weights, tuned
+        self._probe, self._learned = encoder.probe, _keys(some.text for some in words)
         self._settings = {
             "encoder": encoder.name,
+            "prompt": self.prompt,
             "tune": self.tune,
             "random_state": self.random_state,
         }
         return self
 
-    def _follow(
-        self, known: dict[bytes, Array], moments: dict[str, Array], progress: Progress
-    ) -> None:
-        """Arrange the model's present hierarchy, if that is still much as it was at the fit."""
+    def _follow(self, known: storage.Vectors, progress: Progress) -> Evidence:
+        """Index the model's present hierarchy, if that is still much as it was at the fit."""
         hierarchy = _hierarchy_of(self.model_)
         words, learned = words_of(hierarchy), set(map(bytes, self._learned))
-        keys = _keys(words)
-        kept = len(learned.intersection(map(bytes, keys)))
+        kept = len(learned.intersection(key_of(some.text) for some in words))
         if kept < _LEAST_KEPT * len(learned):
             raise ValueError(
                 f"This placer was fitted to another hierarchy: of its {len(learned):,} terms, the "
                 f"model has {kept:,} with the same words. Fit a placer to this model."
             )
-        vectors = self._encoder.encode(texts_of(words), progress, known)
-        stored = moments.get(_digest(hierarchy, keys))
-        evidence = Evidence(hierarchy, words, vectors.reshape(len(words), 2, -1), stored)
+        vectors = self._encoder.encode(texts_of(words), progress, known.by_key())
+        return Evidence(hierarchy, vectors.reshape(len(words), 2, -1))
+
+    def _adopt(self, evidence: Evidence, progress: Progress) -> None:
         if self._tuned is not None:
             self._tuned.follow(evidence, progress)
         self._evidence = evidence
 
-    def _vectors(self) -> dict[bytes, Array]:
-        words, vectors = self._evidence.words, self._evidence.vectors
-        rows = vectors.reshape(-1, vectors.shape[2])
-        return dict(zip(map(key_of, texts_of(words)), rows, strict=True))
+    def _vectors(self) -> storage.Vectors:
+        rows = torch.from_numpy(self._evidence.vectors).flatten(0, 1).half().numpy()
+        return storage.Vectors(_keys(texts_of(self._evidence.words)), rows)
 
-    def _current(self, progress: Progress = lambda *_: None) -> Evidence:
+    def _current(self, progress: Progress = silent) -> Evidence:
         """The evidence for the model as it is now."""
         if self.model_.hierarchy_ is not self._evidence.hierarchy:
-            self._follow(self._vectors(), {}, progress)
+            self._adopt(self._follow(self._vectors(), progress), progress)
         return self._evidence
 
     def place(
@@ -216,26 +232,26 @@ class TermPlacer(AuditQuestions):
             As for `fit`.
         """
         require_integer("top", top)
-        if accept is not None and (isinstance(accept, bool | str) or not 0 <= accept <= 1):
-            raise ValueError(f"accept must be a probability from 0 to 1, got {accept!r}.")
-        given, progress = as_terms(terms), callback or _silent
-        evidence, words = self._current(progress), [Words.of(*term) for term in given]
-        vectors = self._encoder.encode(texts_of(words), progress, keep=False)
-        vectors, found = vectors.reshape(len(words), *evidence.vectors.shape[1:]), []
-        for start in range(0, len(words), BATCH):
-            rows = slice(start, start + BATCH)
-            new = np.full(len(words[rows]), -1)
-            found += self._answer(given[rows], Terms(words[rows], vectors[rows], new, new), top)
-            progress("placing", len(found), len(words))
-        return found if accept is None else self._add(given, found, accept)
+        require_probability("accept", accept)
+        given, progress = as_terms(terms), callback or silent
+        self._current(progress)
+        found: list[Placement] = []
+        for start in range(0, len(given), BATCH):
+            found += self._answer(given[start : start + BATCH], top)
+            progress("placing", len(found), len(given))
+        return found if accept is None else self._add(found, accept)
 
-    def _answer(self, given: list[Term], terms: Terms, top: int) -> list[Placement]:
+    def _answer(self, given: list[Term], top: int) -> list[Placement]:
+        words = [Words.of(*term) for term in given]
+        terms = Terms.new(words, self._encoder.of_terms(words))
         evidence, names = self._evidence, self._evidence.hierarchy.names
         nodes, cases, scores = verdict = self._judge.weigh(evidence, terms)
         if self._tuned is None:
             shares = self._judge.probabilities(terms, scores)
         else:
             shares = self._tuned.probabilities(evidence, terms, verdict)
+        if self._gate is not None:
+            shares *= gate.chances(self._gate, evidence, terms, verdict)[:, None]
         laws, found = space.distributions(self.model_, nodes, shares), []
         order = np.argsort(-shares, axis=1, kind="stable")
         nodes, shares, valid = (
@@ -245,51 +261,53 @@ class TermPlacer(AuditQuestions):
             ranked, chances = nodes[row, valid[row]], shares[row, valid[row]]
             parents = _named(names, ranked[:top], chances[:top])
             ancestors = _named(names, *_ancestors(evidence.hierarchy, ranked, chances, top))
-            alike = evidence.bearing(term.name, terms.words[row], terms.vectors[row])
+            alike = evidence.namesakes(term.name, terms.words[row], terms.vectors[row])
             existing = [names[node] for node in alike]
-            found.append(
-                Placement(
-                    *term[:2], parents, ancestors, laws[row], existing, synonyms=term.synonyms
-                )
-            )
+            found.append(Placement(*term[:2], parents, ancestors, laws[row], existing, term[2]))
         return found
 
-    def _add(self, given: list[Term], found: list[Placement], accept: float) -> list[Placement]:
+    def _add(self, found: list[Placement], accept: float) -> list[Placement]:
         taken: set[str] = set()
-        added: dict[int, Term] = {}
-        for row, term in enumerate(given):
-            own = set(map(str.casefold, Words.of(*term).names))
-            if found[row].existing or found[row].parents[0][1] < accept:
+        added: dict[int, NewNode] = {}
+        for row, one in enumerate(found):
+            parent, chance = one.parents[0]
+            if one.existing or chance < accept:
                 continue
-            if not term.name:
+            own = spellings_of(one.name, Words.of(one.name, "", one.synonyms))
+            if not one.name:
                 warn(f"Term {row + 1} has no name, so it is not added.")
-            elif own & taken:
-                warn(f"{term.name!r} is given more than once; it is added only once.")
+            elif taken.intersection(own):
+                warn(f"{one.name!r} is given more than once; it is added only once.")
             else:
-                added[row] = term
-                taken |= own
-        if added:
-            more = Hierarchy._from_edges(
-                [(added[row].name, found[row].parents[0][0]) for row in added],
-                definitions={term.name: term.definition for term in added.values()},
-                synonyms={term.name: term.synonyms for term in added.values()},
-            )
-            self.model_.extend(more)
-        return [replace(one, added=row in added) for row, one in enumerate(found)]
+                added[row] = NewNode(one.name, parent, one.definition, one.synonyms)
+                taken.update(own)
+        if not added:
+            return found
+        grown = edited(self.model_.hierarchy_, added.values())
+        self.model_.extend(grown)
+        names = dict(zip(added, grown.names[-len(added) :], strict=True))
+        return [replace(one, node=names.get(row)) for row, one in enumerate(found)]
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the placer with its nodes' vectors to one file. The model is saved apart."""
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the placer with its nodes' vectors and its index to one file.
+
+        The model is saved apart. Without ``force``, only a placer is replaced.
+        """
+        storage.OUTPUT.require(path, force)
         evidence = self._current()
-        moments = {_digest(evidence.hierarchy, _keys(evidence.words)): evidence.regression.moments}
-        fitted = (
-            self._encoder.probe,
+        contents = storage.Contents(
+            self._settings,
+            self._probe,
             self._learned,
             self._vectors(),
-            moments,
+            _digest(evidence.hierarchy),
+            evidence.index,
             self._judge,
+            self._gate,
             self._tuned,
         )
-        storage.write(path, storage.Contents(self._settings, *fitted))
+        with limited_to(self.model_.permissions_):
+            storage.write(path, contents)
 
     @classmethod
     def load(
@@ -305,29 +323,41 @@ class TermPlacer(AuditQuestions):
         ``model`` must be of the hierarchy that the placer was fitted to, which may have grown or
         changed a little since. ``encoder`` says where the same encoder is, if it has moved.
         """
-        file = storage.read(path)
+        return cls._of(storage.read(path), model, encoder, device)
+
+    @classmethod
+    def _of(
+        cls,
+        file: storage.Contents,
+        model: HierarchyEmbedding,
+        encoder: str | os.PathLike[str] | None,
+        device: Device,
+    ) -> Self:
         moved: dict[str, Any] = {} if encoder is None else {"encoder": encoder}
-        placer = cls(**file.settings | moved, device=device)
-        placer.model_, placer._encoder = model, placer._new_encoder()
+        placer, hierarchy = cls(**file.settings | moved, device=device), _hierarchy_of(model)
+        placer.model_, placer._encoder = model, Encoder(placer.encoder, device, None, placer.prompt)
         placer._settings = file.settings | {"encoder": placer._encoder.name}
-        placer._encoder.expected, placer._learned = file.probe, file.learned
-        placer._judge, placer._tuned = file.judge, file.tuned
+        placer._encoder.expected = placer._probe = file.probe
+        placer._judge, placer._gate, placer._tuned = file.judge, file.gate, file.tuned
+        placer._learned = file.learned
         if file.tuned is not None:
             file.tuned.encoder.frozen = placer._encoder
-        placer._follow(file.vectors, file.moments, _silent)
+        if file.indexed == _digest(hierarchy):
+            vectors = torch.from_numpy(file.frozen.vectors).float().unflatten(0, (-1, 2))
+            placer._adopt(Evidence(hierarchy, vectors.numpy(), file.index), silent)
+        else:
+            placer._adopt(placer._follow(file.frozen, silent), silent)
         return placer
 
 
-def _silent(stage: str, done: int, total: int) -> None:
-    pass
+def _keys(texts: Iterable[str]) -> Array:
+    return keys_as_array(list(map(key_of, texts)))
 
 
-def _keys(words: list[Words]) -> Array:
-    return keys_as_array([key_of(some.text) for some in words])
-
-
-def _digest(hierarchy: Hierarchy, keys: Array) -> str:
-    return archive.digest({"edges": hierarchy.edges, "keys": keys})
+def _digest(hierarchy: Hierarchy) -> str:
+    """A checksum of all that the index is made from."""
+    words = hierarchy.names, hierarchy.labels, hierarchy.definitions, hierarchy.synonyms
+    return archive.digest({"edges": hierarchy.edges, "words": archive.encode(words)})
 
 
 def _hierarchy_of(model: HierarchyEmbedding) -> Hierarchy:
@@ -346,7 +376,7 @@ def _named(names: list[Name], nodes: Indices, values: Array) -> list[tuple[Name,
 def _ancestors(
     hierarchy: Hierarchy, ranked: Indices, shares: Array, top: int
 ) -> tuple[Indices, Array]:
-    """Each candidate gives its probability to itself and to all above it."""
+    """A node's probability is the sum over the candidates that are at or below it."""
     above = hierarchy.closure.take(ranked)
     givers = np.concatenate([np.arange(len(ranked)), above.owners])
     nodes, places = np.unique(np.concatenate([ranked, above.values]), return_inverse=True)

@@ -78,7 +78,7 @@ class Sieve(_Scorer):
         return torch.nn.functional.pad(scores.masked_fill(~cases.valid, UNLIKELY), (0, 1))
 
 
-class Ranker(_Scorer):
+class Reranker(_Scorer):
     """Scores the shortlist twice: each by itself, then knowing how its relatives have fared."""
 
     def __init__(self, members: int, n_features: int, generator: torch.Generator) -> None:
@@ -110,7 +110,7 @@ _BITS = (2 ** torch.arange(N_RELATIONS, dtype=torch.uint8)).unsqueeze(1)
 
 
 @torch.no_grad()
-def scores_of(network: Sieve | Ranker, cases: Cases) -> Tensor:
+def scores_of(network: Sieve | Reranker, cases: Cases) -> Tensor:
     """Shape ``(members, n, candidates + 1)``."""
     parts = (cases.take(slice(i, i + 256)) for i in range(0, len(cases.valid), 256))
     shared = (Cases(*(t.expand(network.members, *t.shape) for t in part)) for part in parts)
@@ -124,7 +124,7 @@ def surprise(scores: Tensor, truth: Tensor) -> Tensor:
 
 
 def train(
-    network: Sieve | Ranker,
+    network: Sieve | Reranker,
     cases: Cases,
     truth: Tensor,
     lessons: list[Indices],

@@ -6,14 +6,19 @@ from scipy import sparse
 from torch import Tensor
 
 from .._arrays import Array, Indices
+from .lists import Columns
 
 RIDGE = 3.0
 _KEPT = 0.5
 """Where the links say nothing, the parent is taken to lie this far from the centre to the term."""
+_PROBES = "ridge", "analogy", "whitened_ridge", "whitened_term", "whitened_analogy", "other_side"
+"""What a candidate's vectors are multiplied with. The last pairs its text with the term's name,
+and its name with the term's text."""
 
 
-def _moments(pairs: "_Pairs") -> Array:
+def moments_of(vectors: Array, parents: sparse.csr_array) -> Array:
     """XᵀX and XᵀY: all that the regression needs of the links, and slow enough to be stored."""
+    pairs = _Pairs(vectors, parents)
     sums = torch.zeros(2, len(pairs.centre), len(pairs.centre), dtype=torch.float64)
     for nodes in torch.from_numpy(np.flatnonzero(pairs.has_parent)).split(4096):
         x, y = pairs.of(nodes.numpy())
@@ -39,12 +44,9 @@ class _Pairs:
 class Regression:
     """Predicts the parent twice: by ridge regression over all links, and from the nearest few."""
 
-    def __init__(
-        self, vectors: Array, parents: sparse.csr_array, moments: Array | None = None
-    ) -> None:
+    def __init__(self, vectors: Array, parents: sparse.csr_array, moments: Array) -> None:
         self._vectors, self._pairs = torch.from_numpy(vectors), _Pairs(vectors, parents)
-        self.moments = _moments(self._pairs) if moments is None else moments
-        gram, cross = torch.from_numpy(self.moments).double()
+        gram, cross = torch.from_numpy(moments).double()
         identity = torch.eye(len(gram), dtype=gram.dtype)
         inverse = torch.linalg.inv(gram + RIDGE * identity)
         self._inverse, self._map = inverse.float(), (inverse @ cross).float()
@@ -63,7 +65,7 @@ class Regression:
 
     def columns(
         self, vectors: Array, own: Indices, nearest: sparse.csr_array, nodes: Indices
-    ) -> list[Array]:
+    ) -> Columns:
         """Products of each candidate's two vectors with the term's, and with the predictions."""
         given, pairs = torch.from_numpy(vectors), self._pairs
         query = given.flatten(1) - pairs.centre
@@ -81,4 +83,5 @@ class Regression:
             ]
         )
         products[..., :-1] -= offsets.unsqueeze(2)
-        return list(products.permute(1, 3, 0, 2).flatten(0, 1).numpy())
+        names = [f"{side}_by_{probe}" for side in ("text", "name") for probe in _PROBES]
+        return dict(zip(names, products.permute(1, 3, 0, 2).flatten(0, 1).numpy(), strict=True))

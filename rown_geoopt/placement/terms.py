@@ -1,6 +1,5 @@
 """The words of a term, and the texts that the encoder reads."""
 
-import math
 import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -63,6 +62,11 @@ def require_words(words: list[Words]) -> None:
         )
 
 
+def require_probability(name: str, value: float | None) -> None:
+    if value is not None and (isinstance(value, bool | str) or not 0 <= value <= 1):
+        raise ValueError(f"{name} must be a probability from 0 to 1, such as 0.9; got {value!r}.")
+
+
 class Term(NamedTuple):
     """A term as the user gave it."""
 
@@ -81,12 +85,17 @@ def as_terms(terms: Iterable[str | Sequence[Any]]) -> list[Term]:
     return [_as_term(term, number) for number, term in enumerate(terms, 1)]
 
 
+def blank_if_missing(cell: Any) -> Any:
+    """None, NaN and ``pandas.NA`` mean that there is no text."""
+    is_missing = not isinstance(cell, Iterable) and str(cell) in ("None", "nan", "<NA>", "NaT")
+    return "" if is_missing else cell
+
+
 def _as_term(given: Any, number: int) -> Term:
     is_row = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping | Set)
     parts: list[Any] = list(given) if is_row else [given]
-    parts = ["" if p is None or (isinstance(p, float) and math.isnan(p)) else p for p in parts]
-    name, definition, synonyms, *rest = parts + [""] * (3 - len(parts))
-    others = list(synonyms) if isinstance(synonyms, Iterable) else [synonyms]
+    name, definition, synonyms, *rest = [*map(blank_if_missing, parts), *[""] * (3 - len(parts))]
+    others = list(map(blank_if_missing, synonyms)) if isinstance(synonyms, Iterable) else [synonyms]
     others = [synonyms] if isinstance(synonyms, str) else others
     if rest or not all(isinstance(text, str) for text in (name, definition, *others)):
         raise ValueError(

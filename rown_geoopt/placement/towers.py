@@ -14,16 +14,13 @@ from torch.nn.functional import normalize
 from .._arrays import Array, Indices
 from ..embedding import archive
 from ..nn import DistributionHead
-from .encoder import Progress, embed_all
+from .encoder import Progress
+from .networks import embed_all
 from .ranker import UNLIKELY
 from .terms import Words
 
 CHECKPOINT = archive.Kind(
-    "rown_geoopt.Tuning",
-    version=1,
-    noun="checkpoint of a tuning",
-    if_damaged="Delete it; the tuning will start again.",
-    if_foreign="Move it out of the cache folder.",
+    "rown_geoopt.Tuning", version=1, noun="checkpoint of a tuning", if_damaged="", if_foreign=""
 )
 _EPOCHS, _DIM, _SIBLINGS = 4, 64, 3
 _RATES = 1.5e-4, 1e-3
@@ -57,7 +54,7 @@ class Heads(torch.nn.Module):
 
 
 class Links(NamedTuple):
-    """What the towers learn from."""
+    """The links that the encoder is tuned on."""
 
     words: list[Words]
     parents: sparse.csr_array
@@ -144,12 +141,17 @@ def _save(
     for i, state in ({} if optimizer is None else optimizer.state_dict()["state"]).items():
         tensors |= {f"{name} {i}": value for name, value in state.items()}
     arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+    file.parent.mkdir(parents=True, exist_ok=True)
     archive.write(file, CHECKPOINT, arrays | {"steps": np.array([steps])})
 
 
 @torch.no_grad()
 def _restore(file: Path, weights: list[Tensor], optimizer: torch.optim.Optimizer) -> int:
-    arrays, state = archive.read(file, CHECKPOINT), optimizer.state_dict()
+    """The steps that the checkpoint has done; 0 if it is damaged, so that they are done again."""
+    try:
+        arrays, state = archive.read(file, CHECKPOINT), optimizer.state_dict()
+    except ValueError:
+        return 0
     steps = arrays.pop("steps").item()
     for key, array in arrays.items():
         name, number = key.split()

@@ -1,10 +1,11 @@
 """A second opinion on the shortlist, from a fine-tuned copy of the encoder.
 
-The towers memorise the links that they learn from. So they learn without the leaves of one fold,
-which the ranker's first member has not seen either. Those leaves say how far to trust them.
+A tuned encoder memorises the links that it is trained on. So it is trained without the leaves of
+one fold, which the ranker's first member has not seen either. The weights that blend the two
+opinions are fitted on those leaves.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,10 @@ from torch import Tensor
 
 from .._arrays import Array, Indices
 from ..embedding import archive
-from . import calibration, ranker, towers
-from .encoder import Encoder, Progress, key_of, keys_as_array
+from . import calibration, networks, ranker, towers
+from .encoder import Encoder, Progress, Stream, key_of, keys_as_array, silent
 from .evidence import Evidence, Terms
-from .examples import Plan
+from .examples import Examples
 from .judge import BATCH, Judge, Verdict
 from .learning import Lessons
 from .lists import reduce
@@ -31,10 +32,11 @@ class TunedEncoder(Encoder):
     frozen: Encoder
 
     def __init__(self, weights: dict[str, Tensor]) -> None:
-        self.weights, self.folder = weights, None
+        self.weights, self.expected = weights, None
 
     @cached_property
     def network(self) -> Any:
+        _ = self.frozen.probe  # which refuses another model
         network = towers.trainable_copy(self.frozen.network)
         if self.weights.keys() != towers.tuned_weights(network).keys():
             raise ValueError(
@@ -43,6 +45,10 @@ class TunedEncoder(Encoder):
             )
         network.load_state_dict(self.weights, strict=False)
         return network
+
+    @cached_property
+    def _exact(self) -> Stream:
+        return partial(networks.stream, self.network)
 
 
 class Tuned(torch.nn.Module):
@@ -68,7 +74,7 @@ class Tuned(torch.nn.Module):
     def opinions(self, evidence: Evidence, terms: Terms, verdict: Verdict) -> Tensor:
         """Of each candidate: the ranker's, the two heads', its own likeness, its children's."""
         nodes, texts = verdict.nodes, [words.text for words in terms.words]
-        ours = torch.from_numpy(self.encoder.encode(texts, lambda *_: None, self.known))
+        ours = torch.from_numpy(self.encoder.encode(texts, silent, self.known))
         table = (ours @ torch.from_numpy(self._vectors).T).numpy()
         table[evidence.hidden_by(terms).nonzero()] = -np.inf
         children = evidence.children.take(nodes.ravel())
@@ -81,11 +87,11 @@ class Tuned(torch.nn.Module):
         return torch.stack([verdict.scores[:, :-1], *tuned], 2)
 
     def probabilities(self, evidence: Evidence, terms: Terms, verdict: Verdict) -> Array:
-        scores = _blend(self.opinions(evidence, terms, verdict), self.trust, verdict)
+        scores = blend(self.opinions(evidence, terms, verdict), self.trust, verdict)
         return calibration.apply(self.calibration, scores, terms.defined)
 
 
-def _blend(opinions: Tensor, trust: Tensor, verdict: Verdict) -> Tensor:
+def blend(opinions: Tensor, trust: Tensor, verdict: Verdict) -> Tensor:
     """The candidates share anew the probability that the ranker gave to them together."""
     shares = (opinions @ trust).masked_fill(~verdict.cases.valid, ranker.UNLIKELY).log_softmax(1)
     theirs, none = verdict.scores[:, :-1], verdict.scores[:, -1:]
@@ -97,25 +103,25 @@ def fit_trust(opinions: Tensor, verdict: Verdict, truth: Tensor) -> Tensor:
     plain = torch.eye(opinions.shape[2], dtype=opinions.dtype)[0]
 
     def loss(change: Tensor) -> Tensor:
-        scores = _blend(opinions, plain + change, verdict)
+        scores = blend(opinions, plain + change, verdict)
         return (ranker.surprise(scores, truth).sum() + 5 * change.square().sum()) / len(truth)
 
     return plain + calibration.minimise(loss, len(plain))
 
 
-def held_out(plan: Plan, lessons: Lessons) -> Indices:
+def held_out(examples: Examples, lessons: Lessons) -> Indices:
     """The examples that neither the towers nor the ranker's first member learn from."""
-    return np.flatnonzero(plan.typical & (lessons.folds == 0))[:_MOST_HELD]
+    return np.flatnonzero(examples.typical & (lessons.folds == 0))[:_MOST_HELD]
 
 
 def links_without(
-    held: Indices, evidence: Evidence, plan: Plan, lessons: Lessons, scores: Tensor
+    held: Indices, evidence: Evidence, examples: Examples, lessons: Lessons, scores: Tensor
 ) -> towers.Links:
     """A node's rivals are the ranker's best wrong answers, or else its grandparent."""
     rivals = np.repeat(evidence.up[evidence.up][:, None], 3, axis=1)
     wrong = scores[:, :-1].masked_fill(lessons.truth, 2 * ranker.UNLIKELY).topk(3).indices.numpy()
-    plain = (plan.own >= 0) & (plan.hidden == plan.own) & ~plan.bare
-    rivals[plan.own[plain]] = np.take_along_axis(lessons.nodes, wrong, 1)[plain]
+    plain = (examples.own >= 0) & (examples.hidden == examples.own) & ~examples.bare
+    rivals[examples.own[plain]] = np.take_along_axis(lessons.nodes, wrong, 1)[plain]
     rivals = np.where(np.isin(rivals, held), evidence.up[rivals], rivals)
     children = np.setdiff1d(np.flatnonzero(evidence.hierarchy.depth), held)
     return towers.Links(evidence.words, evidence.parents, children, rivals[children])
@@ -125,13 +131,13 @@ def tune(
     evidence: Evidence,
     frozen: Encoder,
     judge: Judge,
-    plan: Plan,
+    examples: Examples,
     lessons: Lessons,
     seed: int,
     progress: Progress,
 ) -> Tuned:
-    rows, scores = held_out(plan, lessons), ranker.scores_of(judge.ranker, lessons.cases)[0]
-    links = links_without(np.unique(plan.own[rows]), evidence, plan, lessons, scores)
+    rows, scores = held_out(examples, lessons), ranker.scores_of(judge.ranker, lessons.cases)[0]
+    links = links_without(np.unique(examples.own[rows]), evidence, examples, lessons, scores)
     network, heads = towers.trainable_copy(frozen.network), towers.Heads(evidence.vectors.shape[2])
     heads.start(evidence.vectors[:, 0])
     file = None
@@ -150,19 +156,24 @@ def tune(
     tuned.encoder.frozen = frozen
     tuned.follow(evidence, progress)
     if len(rows):
-        opinions, verdict = held_opinions(tuned, evidence, plan, lessons, rows, scores)
+        opinions, verdict = held_opinions(tuned, evidence, examples, lessons, rows, scores)
         tuned.trust = fit_trust(opinions, verdict, lessons.truth[rows])
-        blended = _blend(opinions, tuned.trust, verdict)
+        blended = blend(opinions, tuned.trust, verdict)
         tuned.calibration = calibration.fit(blended, lessons.truth[rows], lessons.defined[rows])
     return tuned
 
 
 def held_opinions(
-    tuned: Tuned, evidence: Evidence, plan: Plan, lessons: Lessons, rows: Indices, scores: Tensor
+    tuned: Tuned,
+    evidence: Evidence,
+    examples: Examples,
+    lessons: Lessons,
+    rows: Indices,
+    scores: Tensor,
 ) -> tuple[Tensor, Verdict]:
     def verdict(some: Indices) -> Verdict:
         return Verdict(lessons.nodes[some], lessons.cases.take(some), scores[some])
 
     parts = np.array_split(rows, 1 + len(rows) // BATCH)
-    opinions = [tuned.opinions(evidence, plan.terms(evidence, p), verdict(p)) for p in parts]
+    opinions = [tuned.opinions(evidence, examples.terms(evidence, p), verdict(p)) for p in parts]
     return torch.cat(opinions), verdict(rows)

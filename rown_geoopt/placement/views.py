@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from .._arrays import Array, Indices, Ragged
-from .lists import as_matrix, largest, pick, reduce, rows_of
+from .lists import Columns, as_matrix, largest, pick, reduce, rows_of
 
 _NEIGHBOURS = 50
 _HIDDEN = -2.0
@@ -12,7 +12,7 @@ _HIDDEN = -2.0
 
 
 class View:
-    """Takes over ``table``, the cosine of each term with each node."""
+    """``table`` has the cosine of each term with each node. It is changed in place."""
 
     def __init__(self, table: Array, hidden: sparse.csr_array) -> None:
         table[hidden.nonzero()] = _HIDDEN
@@ -29,20 +29,34 @@ class View:
 
     def of_line(
         self, line: list[Indices], parents: sparse.csr_array, lineage: sparse.csr_array
-    ) -> list[Array]:
-        """For the candidates, their parents and grandparents: likeness, votes, and weight below."""
-        vote, below = self.weights @ parents, self.weights @ lineage
-        shares = [pick(m, nodes) for m in (self.weights, vote) for nodes in line[:2]]
-        shares += [pick(below, nodes) for nodes in line]
-        shares.append(pick(self.weigh(0.03) @ parents, line[0]))
-        nearest = np.maximum(self._values[:, :10], 0)
-        crowd = nearest[:, :1], nearest.mean(1, keepdims=True)
-        return [*(pick(self.table, nodes) for nodes in line), *map(np.sqrt, shares), *crowd]
+    ) -> Columns:
+        """Columns for ``line``, which holds the candidates, their parents and their grandparents.
 
-    def of_children(self, cells: Ragged, counts: Array) -> list[Array]:
-        """The best and the mean likeness of each candidate's children, given as flat places."""
+        A node's weight is its own in the softmax. Its vote sums the weights of its children, and
+        its branch those of all nodes at or below it.
+        """
+        whose = dict(zip(("", "parent_", "grandparent_"), line, strict=True))
+        shares = {
+            f"{prefix}{name}": pick(matrix, nodes)
+            for name, matrix, generations in (
+                ("weight", self.weights, 2),
+                ("vote", self.weights @ parents, 2),
+                ("branch", self.weights @ lineage, 3),
+                ("sharp_vote", self.weigh(0.03) @ parents, 1),
+            )
+            for prefix, nodes in list(whose.items())[:generations]
+        }
+        nearest = np.maximum(self._values[:, :10], 0)
+        return (
+            {f"{prefix}cosine": pick(self.table, nodes) for prefix, nodes in whose.items()}
+            | {name: np.sqrt(share) for name, share in shares.items()}
+            | {"nearest_node": nearest[:, :1], "nearest_ten": nearest.mean(1, keepdims=True)}
+        )
+
+    def of_children(self, cells: Ragged, counts: Array) -> Columns:
+        """The best and the mean cosine of each candidate's children, given as flat places."""
         values = self.table.ravel()[cells.values]
         values[values == _HIDDEN] = 0
         best = reduce(np.maximum, np.maximum(values, 0), cells.offsets).reshape(counts.shape)
         total = reduce(np.add, values, cells.offsets).reshape(counts.shape)
-        return [best, total / np.maximum(counts, 1)]
+        return {"best_child": best, "mean_child": total / np.maximum(counts, 1)}

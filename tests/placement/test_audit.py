@@ -10,7 +10,6 @@ import rown_geoopt as rg
 from rown_geoopt.placement.audit import doubts, duplicates
 from rown_geoopt.placement.audit.surroundings import Links, Surroundings, marks
 from rown_geoopt.placement.evidence import Evidence
-from rown_geoopt.placement.terms import words_of
 from tests.texts import MISPLACED, THINGS, spoiled_catalogue
 
 
@@ -109,7 +108,7 @@ def test_bad_questions_name_the_cause(spoiled):
 def surroundings(hierarchy):
     vectors = np.random.default_rng(0).normal(size=(len(hierarchy), 2, 8)).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=2, keepdims=True)
-    return Surroundings(Evidence(hierarchy, words_of(hierarchy), vectors))
+    return Surroundings(Evidence(hierarchy, vectors))
 
 
 def test_a_hidden_link_leaves_no_trace_in_the_surroundings(dag):

@@ -41,6 +41,7 @@ def fits(monkeypatch, placer):
     def fit(self, model, callback):
         fitted.append((self.encoder, self.tune, self.random_state))
         vars(self).update(vars(placer))
+        return self
 
     monkeypatch.setattr(rg.TermPlacer, "fit", fit)
     return fitted
@@ -74,7 +75,7 @@ def test_a_file_gives_a_sheet_and_a_picture(rown):
 def test_after_accepting_the_next_call_knows_the_term(rown, fits, files):
     rown("place shop.rown new.txt --accept 0.5 --save-as more.rown -o out.xlsx")
     assert Path("shop.rown").read_bytes() == files["shop.rown"]
-    assert openpyxl.load_workbook("out.xlsx").active["C2"].value == "added"
+    assert openpyxl.load_workbook("out.xlsx").active["E2"].value == "added"
     assert "205 nodes and 1 new" in rown("place shop.rown new.txt --accept 0.5").stdout
     for name in "shop.rown", "more.rown":
         assert "hammer" in rg.HierarchyEmbedding.load(name).hierarchy_.ancestors("red hammer")
@@ -82,6 +83,43 @@ def test_after_accepting_the_next_call_knows_the_term(rown, fits, files):
         assert "already has this name" in printed
         assert "stays as it was" in printed
     assert not fits
+
+
+def test_nothing_says_added_unless_the_model_was_saved(rown, monkeypatch):
+    place = rg.TermPlacer.place
+
+    def while_another_saves(*arguments, **options):
+        rg.HierarchyEmbedding.load("shop.rown").extend([("mallet", "tool")]).save("shop.rown")
+        return place(*arguments, **options)
+
+    monkeypatch.setattr(rg.TermPlacer, "place", while_another_saves)
+    result = rown("place shop.rown new.txt --accept 0.5 -o out.csv")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert not Path("out.csv").exists()
+    assert rg.HierarchyEmbedding.load("shop.rown").names_[-1] == "mallet"
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("own.csv", "-o own.csv"),
+        ("own.svg", "--picture own.svg"),
+        ("own.rown", "--accept 0.5 --save-as own.rown"),
+        ("shop.rown.placer", ""),
+    ],
+)
+def test_an_unrelated_file_is_replaced_only_by_force(rown, fits, name, flags):
+    Path(name).write_text("my,work\n")
+    assert "--force" in rown(f"place shop.rown {TERM} {flags}").stderr
+    assert (Path(name).read_text(), fits) == ("my,work\n", [])
+    assert rown(f"place shop.rown {TERM} {flags} --force").exit_code == 0
+    assert Path(name).read_bytes() != b"my,work\n"
+
+
+def test_the_sheet_is_as_private_as_the_terms(rown):
+    Path("new.txt").chmod(0o600)
+    rown("place shop.rown new.txt -o out.csv")
+    assert Path("out.csv").stat().st_mode & 0o777 == 0o600
 
 
 def test_an_interrupted_first_call_goes_on(rown, encoder, monkeypatch):
@@ -112,8 +150,8 @@ def test_a_placer_that_does_not_suit_is_fitted_again(rown, fits, files, encoder,
 
     other = tiny_encoder(Path("other").absolute(), seed=1)
     assert "Fitting" not in why("--seed 0 --no-tune")
-    assert "Its seed is 0, not 3" in why("--seed 3")
-    assert "without --tune" in why("--tune")
+    assert "with seed=0, not 3" in why("--seed 3")
+    assert "with tune=False, not True" in why("--tune")
     assert "other vectors" in why("--encoder other")
     assert fits == [(encoder, False, 3), (encoder, True, 0), (Path(other).name, False, 0)]
     Path("shop.rown.placer").write_bytes(files["shop.rown.placer"][:999])

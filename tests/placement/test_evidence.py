@@ -5,9 +5,9 @@ from scipy import sparse
 
 import rown_geoopt as rg
 from rown_geoopt.placement import calibration, regression
-from rown_geoopt.placement.evidence import Evidence
+from rown_geoopt.placement.evidence import Evidence, Terms
 from rown_geoopt.placement.lists import largest
-from rown_geoopt.placement.terms import Words, words_of
+from rown_geoopt.placement.terms import Words
 from rown_geoopt.placement.tokens import Tokens
 from tests.texts import catalogue
 
@@ -26,7 +26,7 @@ def tools(node=None, parents=()):
         nodes=h.names,
         definitions=dict(zip(h.names, h.definitions, strict=True)),
     )
-    return Evidence(moved, words_of(moved), unit_vectors(len(moved)))
+    return Evidence(moved, unit_vectors(len(moved)))
 
 
 @pytest.mark.parametrize("bare", [False, True])
@@ -38,7 +38,9 @@ def test_the_evidence_for_a_node_does_not_know_its_links(node, parents, bare):
     tables = []
     for evidence in tools(), tools(node, parents):
         h = evidence.hierarchy
-        nodes, valid, features = evidence.gather(evidence.of_nodes(np.array([h.index(node)]), bare))
+        nodes, valid, features, _ = evidence.gather(
+            evidence.of_nodes(np.array([h.index(node)]), bare)
+        )
         seen = {h.names[row] for row in nodes[valid]}
         assert seen == {other for other in h if node not in (other, *h.ancestors(other))}
         tables.append(features[valid][np.argsort(nodes[valid])])
@@ -46,6 +48,28 @@ def test_the_evidence_for_a_node_does_not_know_its_links(node, parents, bare):
     # How often a mention beside "a" is the parent is counted over all links: one moves it a little.
     assert np.sum(gaps > 1e-4) <= (0 if bare else 3)
     assert gaps.max() < 0.05
+
+
+def test_each_column_of_the_evidence_is_what_its_name_says():
+    evidence = tools()
+    h, term = evidence.hierarchy, unit_vectors(1) * -1
+    nodes, _, features, names = evidence.gather(Terms.new([Words.of("big saw", "no brush")], term))
+    assert len(set(names)) == features.shape[2] == 129
+    columns, rows = dict(zip(names, features[0].T, strict=True)), nodes[0]
+    expected = {
+        "text.cosine": evidence.vectors[rows, 0] @ term[0, 0],
+        "name.cosine": evidence.vectors[rows, 1] @ term[0, 1],
+        "step.text_by_other_side": evidence.vectors[rows, 0] @ term[0, 1],
+        "candidate.n_descendants": np.log1p(h.n_descendants[rows]),
+        "mention.ends": rows == h.index("saw"),
+        "mention.occurs": rows == h.index("brush"),
+        "mention.parent_ends": h.deepest_parent[rows] == h.index("saw"),
+        "overlap.same_last_word": [h.names[row].endswith("saw") for row in rows],
+        "node.is_root": rows == h.index("tool"),
+        "term.name_length": np.log1p(2),
+    }
+    for name, values in expected.items():
+        np.testing.assert_allclose(columns[name], values, atol=1e-5, err_msg=name)
 
 
 def test_the_regression_leaves_a_node_out_as_a_new_fit_would():
@@ -58,7 +82,7 @@ def test_the_regression_leaves_a_node_out_as_a_new_fit_would():
         x[child].T @ x[child] + regression.RIDGE * np.eye(16), x[child].T @ steps
     )
     query = x[[node]] + 0.1
-    fit = regression.Regression(evidence.vectors, evidence.parents)
+    fit = evidence.regression
     predicted = fit.predict(torch.tensor(query, dtype=torch.float32), np.array([node]))
     np.testing.assert_allclose(predicted, query @ ridge + 0.5 * query, atol=1e-5)
 

@@ -2,11 +2,14 @@ import copy
 import math
 
 import numpy as np
+import pandas
 import pytest
 import torch
+from sklearn.exceptions import NotFittedError
 
 import rown_geoopt as rg
-from rown_geoopt.embedding.model import NotFittedError
+from rown_geoopt.placement import impostors
+from rown_geoopt.placement.evidence import Evidence
 from tests.texts import THINGS, catalogue, coloured, missing
 
 TERMS, PARENTS = zip(*missing(), strict=True)
@@ -59,6 +62,38 @@ def test_a_known_name_or_synonym_is_reported(placer):
     assert [one.existing for one in found] == [["car"], ["red saw"], ["car"], []]
 
 
+def test_plurals_and_camel_case_exist_and_are_not_added_again(placer):
+    placer = own_copy(placer)
+    found = placer.place(["Red saws", "BlueKnives", "grey-brushes", "Automobiles"], accept=0)
+    assert [one.existing for one in found] == [["red saw"], ["blue knife"], ["grey brush"], ["car"]]
+    assert {one.status for one in found} == {"exists"}
+    with pytest.warns(UserWarning, match="'RedHammers' is given more than once"):
+        found = placer.place(["red hammer", "RedHammers"], accept=0)
+    assert [one.node for one in found] == ["red hammer", None]
+
+
+def test_a_term_that_only_borrows_a_name_is_not_accepted(placer):
+    terms = [("hammer flea", "an insect that attacks hammers"), ("saw fever", "a disease of saws")]
+    ungated = own_copy(placer)
+    ungated._gate = None
+    for one, other in zip(placer.place(terms), ungated.place(terms), strict=True):
+        assert one.status == "fits nowhere"
+        assert [name for name, _ in one.parents] == [name for name, _ in other.parents]
+
+
+def test_no_impostor_is_made_of_a_noun_that_the_hierarchy_may_want(placer, monkeypatch):
+    patterns = impostors._patterns()
+    bodies = {p.words.definition for p in patterns if ("bodi", "part") in p.kinds.names}
+    monkeypatch.setattr(impostors, "_filled", lambda pattern, *_: pattern.words)
+    drawn = []
+    for root in "goods", "body part":
+        h = rg.Hierarchy.from_edges([("widget", root)], definitions={"widget": "a gadget"})
+        evidence = Evidence(h, np.ones((2, 2, 4), np.float32))
+        made = impostors.invent(evidence, evidence.words[:1] * 20_000, np.random.default_rng(0))
+        drawn.append(len(bodies & {words.definition for words in made}))
+    assert drawn[0] > 0 == drawn[1]
+
+
 def test_accepted_terms_join_the_model_with_their_words(placer, model):
     placer, (name, definition) = own_copy(placer), TERMS[0]
     terms = [
@@ -77,6 +112,25 @@ def test_accepted_terms_join_the_model_with_their_words(placer, model):
     assert torch.equal(placer.model_.loc_[:-1], model.loc_)
     again = placer.place(["claw", terms[3]], accept=0)
     assert [(one.existing, one.added) for one in again] == [([name], False)] * 2
+
+
+def test_an_accepted_term_gets_an_id_in_the_hierarchys_style(placer, model, tmp_path):
+    h, ids = model.hierarchy_, [f"G:{row:04}" for row in range(len(model.names_))]
+    coded = rg.Hierarchy(
+        ids, h.edges, labels=h.labels, definitions=h.definitions, synonyms=h.synonyms
+    )
+    placer.save(tmp_path / "p")
+    placer = rg.TermPlacer.load(tmp_path / "p", rg.HierarchyEmbedding(epochs=1).fit(coded))
+    [found] = placer.place([TERMS[0]], accept=0.5)
+    grown = placer.model_.hierarchy_
+    assert (found.node, grown.labels[-1]) == ("G:0205", "red hammer")
+    assert grown.parents("G:0205") == [ids[h.index("hammer")]]
+
+
+def test_what_pandas_calls_missing_is_no_text(placer):
+    frame = pandas.DataFrame([["red hammer", None, None]], dtype="string")
+    with_gaps = [*frame.to_numpy(), ("red hammer", np.float32("nan"), [pandas.NA])]
+    assert placer.place(with_gaps) == placer.place(["red hammer"] * 2)
 
 
 def test_odd_terms_work(placer):

@@ -26,7 +26,7 @@ def find(around: Surroundings, nearest: Iterable[tuple[int, int]]) -> Iterator[F
     relates, as parent and child or otherwise, are meant to differ unless their labels are equal.
     """
     evidence, hierarchy = around.evidence, around.evidence.hierarchy
-    words, tokens, texts = evidence.words, evidence.lexicon.tokens, evidence.vectors[:, 0]
+    words, tokens, texts = evidence.words, evidence.tokens, evidence.vectors[:, 0]
     spellings = [set(map(str.casefold, some.names)) - {""} for some in words]
     named = _sharing(spellings) | _sharing([{some.names[0]} - {("",)} for some in tokens])
     defined = _sharing([{some.definition.casefold()} - {""} for some in words])

@@ -8,7 +8,7 @@ from .surroundings import Surroundings, members
 
 def for_parent(around: Surroundings, node: int, parent: int) -> list[str]:
     evidence, reasons = around.evidence, []
-    own, names = evidence.lexicon.tokens[node], evidence.lexicon.tokens[parent].names
+    own, names = evidence.tokens[node], evidence.tokens[parent].names
     it, parents = label(around, parent), members(evidence.parents, node)
     if any(_contains(ours, theirs) for ours in own.names for theirs in names):
         reasons.append(f"A name of {it} is part of one of its own.")

@@ -26,7 +26,7 @@ class Surroundings:
         self.itself = sparse.eye_array(size, dtype=np.float32, format="csr")
         self.lineage = evidence.closure + self.itself
         self.subtrees, self.children = self.lineage.T.tocsr(), evidence.parents.T.tocsr()
-        words, numbers = numbered(some.names[0] for some in evidence.lexicon.tokens)
+        words, numbers = numbered(some.names[0] for some in evidence.tokens)
         self.names = (as_matrix(words, len(numbers)) > 0).astype(np.float32)
         """The words of each node's first name."""
         self.rarity = np.log((size + 1) / self.names.sum(0)).astype(np.float32)

@@ -53,15 +53,20 @@ def write_placements(
     heads = [f"{h}_{i + 1}" for i in range(top) for h in ("parent", "label", "probability")]
     rows: list[Sequence[Cell]] = [[*_OF_TERMS, *heads, "ancestors"]]
     for one in found:
-        existing = "; ".join(_title(name, hierarchy) for name in one.existing)
+        existing = "; ".join(title(name, hierarchy) for name in one.existing)
         parents = [c for n, p in one.parents[:top] for c in (*_cells(n, hierarchy), _rounded(p))]
         parents += [None] * (len(heads) - len(parents))
-        likely = [pair for pair in one.ancestors if pair[1] >= _LIKELY]
-        likely.sort(key=lambda pair: -len(hierarchy.closure.row(hierarchy.index(pair[0]))))
-        above = "; ".join(f"{_title(name, hierarchy)} {p:.2f}" for name, p in likely)
+        likely = likely_ancestors(one, hierarchy)
+        above = "; ".join(f"{title(name, hierarchy)} {p:.2f}" for name, p in likely)
         term = one.name, one.definition, joined(one.synonyms), one.status, existing
         rows.append([None, *term, *parents, above])
     write_sheet(path, rows)
+
+
+def likely_ancestors(found: "Placement", hierarchy: Hierarchy) -> list[tuple[Name, float]]:
+    """From the most specific up."""
+    likely = [pair for pair in found.ancestors if pair[1] >= _LIKELY]
+    return sorted(likely, key=lambda pair: -len(hierarchy.closure.row(hierarchy.index(pair[0]))))
 
 
 def write_findings(
@@ -99,6 +104,6 @@ def _cells(name: Name | None, hierarchy: Hierarchy) -> list[Cell]:
     return [None, None] if name is None else [str(name), hierarchy.labels[hierarchy.index(name)]]
 
 
-def _title(name: Name, hierarchy: Hierarchy) -> str:
+def title(name: Name, hierarchy: Hierarchy) -> str:
     label = hierarchy.labels[hierarchy.index(name)]
     return str(name) if str(name).endswith(label) else f"{label} ({name})"
