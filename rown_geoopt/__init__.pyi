@@ -27,6 +27,7 @@ from .hierarchy import Graph as Graph
 from .hierarchy import Hierarchy as Hierarchy
 from .mixture import HyperbolicMixture as HyperbolicMixture
 from .placement import Marks as Marks
+from .placement import ItemClassifier as ItemClassifier
 from .placement import TermPlacer as TermPlacer
 from .reduction import COSNE as COSNE
 from .reduction import HTSNE as HTSNE
