@@ -49,13 +49,8 @@ def read_list(content: bytes, options: ReadOptions, headings: tuple[str, ...] = 
     return table_of_text(text, options, headings, LINES)
 
 
-def read_terms(
-    path: str | os.PathLike[str], options: ReadOptions | None = None, *more
-) -> list[Term]:
+def read_terms(path: str | os.PathLike[str], options: ReadOptions | None = None) -> list[Term]:
     """A header says which column is which. Without one, a name comes before its definition."""
-    if more:  # until the command passes options
-        keys = "name_column", "definition_column", "synonym_column", "encoding"
-        options = ReadOptions(**dict(zip(keys, (options, *more), strict=False)))
     with reading(path) as content:
         table = read_list(content, options or ReadOptions())
         if not table.rows:
