@@ -152,6 +152,8 @@ def test_a_namesake_is_added_only_where_the_curator_says_that_it_differs():
     assert changes(new) == ({("Cat", "Tools")}, set())
     assert len(new) == len(SHOP) + 1
     assert apply("accepted,existing term,Cats,,2.1,Cat") is SHOP
+    with pytest.warns(UserWarning, match="below 'Pets' .2. already, and keeps its own definition"):
+        assert apply("accepted,new term,Cats,,2,,,,a pet") is SHOP
 
 
 def test_marks_may_be_applied_twice_but_corrected_ones_add_no_second_parent():

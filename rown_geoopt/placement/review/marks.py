@@ -90,7 +90,12 @@ class _Plan:
                 "parent or definition. Keep one, or give each a name of its own."
             )
         namesakes = self._mentions.namesakes(term)
-        if first is not term or any(parent in self._parents(row) for row in namesakes):
+        same = [row for row in namesakes if parent in self._parents(row)]
+        if same and term.text not in ("", self._old.definitions[same[0]]):
+            self.losses.append(
+                f"{term.place}: {self._where(same[0])} already, and keeps its own definition."
+            )
+        if same or first is not term:
             return []
         for row in namesakes:
             is_name_taken = str(names[row]) == self._old.labels[row] == name
