@@ -44,7 +44,7 @@ def explore(
     listed = [one for path in suggestions or [] for one in explorer.review.as_suggestions(path)]
     whole = flags.read(source)
     explorer.require_page_content(whole, flags.color)
-    named = explorer.review.rows_named(whole, listed)
+    named = explorer.review.rows_named(whole, listed) if listed else []
     scene, title = whole.sample(sample, flags.seed, by_importance=True, keep=named), source.name
     if len(scene) < len(whole):
         most = f"with the most {'edges' if whole.hierarchy is None else 'descendants'}"

@@ -141,6 +141,11 @@ def test_either_column_names_the_parent(cells, parent):
     assert changes(apply(f"accepted,new term,Awl,,{cells}")) == ({("Awl", parent)}, set())
 
 
+def test_a_hierarchy_with_numbered_parents_is_no_review():
+    Path("terms.csv").write_text("term,parent_1,parent_2\nmule,horse,donkey\n")
+    assert not is_review("terms.csv")
+
+
 def test_a_term_named_like_an_id_is_a_node_of_its_own():
     new = apply("accepted,new term,90,90,1,Tools")
     assert changes(new) == ({("90", "Tools")}, set())

@@ -14,7 +14,7 @@ from ...io.tables import numbers, read_table
 from ...io.tables.workbook import is_workbook
 from .records import DOUBTFUL, EXISTING_TERM, KINDS, NEW_TERM, Mention, Suggestion
 
-_HEADINGS = {"term", "parent_1"}, {"finding", "node", "suggested"}
+_HEADINGS = {"term", "status", "parent_1"}, {"finding", "node", "suggested"}
 _TELLING = "finding", "parent_1"
 _ESCAPE = re.compile("^'(?=['=+@-])")
 _REJECTED = "rejected", "reject", "no", "n", "r", "false", "0"

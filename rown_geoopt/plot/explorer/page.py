@@ -100,9 +100,8 @@ def explore(
         for name, coloring in zip(values, colorings, strict=True)
     ]
     content["layouts"] = [describe_layout(scene, result, colorings) for result in results]
-    return Explorer(
-        _assemble(packing.as_json(content | {"suggestions": listed})), scene.permissions
-    )
+    content["suggestions"] = listed
+    return Explorer(_assemble(packing.as_json(content)), scene.permissions)
 
 
 def _as_results(scene: Scene, layouts: Any, seed: int) -> list[Result]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import rown_geoopt as rg
@@ -40,60 +41,50 @@ def _as_suggestion(one: Any, place: str) -> Suggestion:
     )
 
 
-def rows_named(scene: Scene, suggestions: list[Suggestion]) -> set[int]:
+def rows_named(scene: Scene, suggestions: list[Suggestion]) -> list[int]:
     """The rows of a model's scene that a sample must keep, for these suggestions."""
-    rows: set[int] = set()
-    _described(scene, suggestions, lambda row, _: rows.add(row))
-    return rows
+    asked: dict[int, int] = defaultdict(int)
+    _described(scene, suggestions, asked)
+    return list(asked)
 
 
 def describe_suggestions(scene: Scene, suggestions: list[Suggestion]) -> packing.Packed:
     """Each has the key of its mark, which is another for any other model or list."""
+    if not suggestions:
+        return packing.texts([])
     whole, rows = scene.origin
-    shown = {row: place for place, row in enumerate(rows.tolist())}
-
-    def row_on_page(row: int, one: Suggestion) -> int:
-        if row not in shown:
-            raise ValueError(
-                f"{one.place} names a node that is not in the sample. Sample with keep=, or not "
-                "at all."
-            )
-        return shown[row]
-
-    described = _described(scene, suggestions, row_on_page)
-    if described:
-        about = ascii([whole.names, rows.tolist(), described]).encode() + whole.points.tobytes()
-        review = hashlib.sha256(about).hexdigest()[:16]
-        described = [one | {"key": f"rown {review} {i}"} for i, one in enumerate(described)]
-    return packing.texts(described)
+    try:
+        described = _described(scene, suggestions, {r: i for i, r in enumerate(rows.tolist())})
+    except KeyError:
+        raise ValueError(
+            "A suggestion names a node outside the sample; sample with keep=."
+        ) from None
+    about = ascii([whole.names, rows.tolist(), described]).encode() + whole.points.tobytes()
+    review = hashlib.sha256(about).hexdigest()[:16]
+    return packing.texts([one | {"key": f"rown {review} {i}"} for i, one in enumerate(described)])
 
 
 def _described(
-    scene: Scene, suggestions: list[Suggestion], shown: Callable[[int, Suggestion], Any]
+    scene: Scene, suggestions: list[Suggestion], shown: dict[int, int]
 ) -> list[dict[str, Any]]:
-    """The suggestions, with what ``shown`` gives for the row of each node that they name."""
-    if not suggestions:
-        return []
+    """``shown`` gives the row on the page for each row of the model."""
     if (hierarchy := scene.origin[0].hierarchy) is None:
         raise ValueError("Suggestions are about a hierarchy; give the model that they are for.")
     mentions = Mentions(hierarchy)
 
     def describe(one: Suggestion) -> dict[str, Any]:
         def link(mention: Mention) -> dict[str, Any]:
-            row = shown(mentions.find(mention, one.place), one)
-            return {"row": row, "chance": mention.probability}
+            return {"row": shown[mentions.find(mention, one.place)], "chance": mention.probability}
 
         candidates = [other for other in one.candidates if other.id or other.label]
-        described = {
-            field: getattr(one, field) for field in ("score", "text", "synonyms", "status")
-        }
+        described = {key: getattr(one, key) for key in ("score", "text", "synonyms", "status")}
         described["candidates"] = list(map(link, candidates or one.candidates))
         described["doubted"] = one.doubted and link(one.doubted)
         if one.kind in (NEW_TERM, EXISTING_TERM):
-            namesakes = [shown(row, one) for row in mentions.namesakes(one)]
+            namesakes = [shown[row] for row in mentions.namesakes(one)]
             return described | {"kind": NEW_TERM, "term": one.node.id, "namesakes": namesakes}
         node = mentions.find(one.node, one.place)
         parents = present_parents(hierarchy, hierarchy.names[node])
-        return described | {"kind": one.kind, "row": shown(node, one), "presentParents": parents}
+        return described | {"kind": one.kind, "row": shown[node], "presentParents": parents}
 
     return list(map(describe, suggestions))

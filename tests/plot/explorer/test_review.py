@@ -228,7 +228,7 @@ def test_it_works_in_firefox(review, tmp_path):
     ("suggestions", "message"),
     [
         ([placed("a", [("axe", 0.5)])], "names 'axe'.*Give the model"),
-        (FINDINGS, "Suggestion 1 names a node.*keep="),
+        (FINDINGS, "outside the sample.*keep="),
         ([("a", "b")], "got a tuple"),
     ],
 )
