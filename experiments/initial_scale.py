@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import math
 
 import torch
 from sklearn.datasets import load_breast_cancer, load_digits
@@ -33,7 +34,8 @@ def build(n_inputs: int, likelihood: str, noise: float, scale: float, seed: int)
     torch.manual_seed(seed)
     encoder = nn.Sequential(nn.Linear(n_inputs, WIDTH), nn.ReLU())
     decoder = nn.Sequential(nn.Linear(DIM, WIDTH), nn.ReLU(), nn.Linear(WIDTH, n_inputs))
-    head = rg.nn.DistributionHead(WIDTH, DIM, initial_scale=scale)
+    head = rg.nn.DistributionHead(WIDTH, DIM)  # the default start of the means, with another scale
+    head.linear.bias.data[DIM:] = math.log(math.expm1(scale))
     return rg.nn.VAE(encoder, head, decoder, likelihood, likelihood_scale=noise)
 
 

@@ -12,7 +12,7 @@ from ..reduction.spaces import as_array, as_cloud
 def as_point(members: Members, point: Any, coordinates: str | None) -> Tensor:
     """Check a user's point, and give it as a row of ``members.loc`` would be."""
     space, values = members.space, np.asarray(as_array(point))
-    if space.charts and coordinates is None:
+    if space.curvature and coordinates is None:
         coordinates = "hyperboloid" if values.shape == (members.dim + 1,) else "ball"
     length = members.dim + (coordinates == "hyperboloid")
     if values.shape != (length,) or values.dtype.kind not in "fiu":

@@ -25,8 +25,6 @@ class Space:
     """That of its points, as a layout's ``input_space``."""
     n_times = 0
     """The coordinates that stand before the spatial ones."""
-    charts: tuple[str, ...] = ()
-    """The coordinates that it can be exported in, the default first."""
 
     def __init__(self, manifold: geoopt.Manifold | None = None) -> None:
         self.manifold = geoopt.Euclidean(ndim=1) if manifold is None else manifold
@@ -92,8 +90,6 @@ class Space:
 
 
 class HyperbolicSpace(Space):
-    charts = ("ball", "hyperboloid", "tangent")
-
     def __init__(self, manifold: Hyperbolic | None = None) -> None:
         self.manifold = Lorentz() if manifold is None else manifold
         self._chart = chart_of(self.manifold)

@@ -19,8 +19,9 @@ from .precision import at_least_float32, autocast
 from .validation import validates
 
 START_GAIN = 2.0**-7
-"""The means' weights and biases start at torch's usual ones times this. From near the origin a mean
-heads for its data; from further out, a RoWN often stretches sideways to reach them, and stays."""
+"""By default the means' weights and biases start at torch's usual ones times this. From near the
+origin a mean heads for its data; from further out, a RoWN often stretches to reach them, and stays.
+"""
 
 _ROUNDING = 0.02  # of a time coordinate that has passed through bfloat16
 _INITIAL_SCALE = 0.5  # see experiments/initial_scale.py
@@ -35,9 +36,9 @@ class DistributionHead(torch.nn.Module):
     All its parameters are Euclidean, so any torch optimiser trains it. It ignores autocast, since
     half precision cannot place a point that lies far from the origin.
 
-    The means start close to the origin. Hyperbolic coordinates grow exponentially, so large outputs
-    are eased: a mean's radius is the vector's length up to 12·√k, and then only approaches 15·√k
-    (28 and 35 in float64). The scales have a like limit, set so that samples stay finite.
+    Hyperbolic coordinates grow exponentially, so large outputs are eased: a mean's radius is the
+    vector's length up to 12·√k, and then only approaches 15·√k (28 and 35 in float64). The scales
+    have a like limit, set so that samples stay finite.
 
     Parameters
     ----------
@@ -55,7 +56,9 @@ class DistributionHead(torch.nn.Module):
         a learnable ball, the curvature is one of the head's parameters.
     initial_scale
         The standard deviation at the start, for all features. By default it is 0.5, or less in so
-        many dimensions that samples would then lie very far out.
+        many dimensions that samples would then lie very far out, and all means start next to the
+        origin. If it is given, the means' weights start at half of torch's usual size instead,
+        which suits features that themselves start at zero.
     device
         Where to move the head and its manifold. A seed gives the same weights on every device.
 
@@ -95,6 +98,7 @@ class DistributionHead(torch.nn.Module):
         self.in_features, self.dim, self.rotation = in_features, dim, rotation
         self.family = HEAD_FAMILIES[family]
         self.manifold = self.family.space(manifold)
+        gain = START_GAIN if initial_scale is None else 0.5
         if initial_scale is None:
             initial_scale = min(_INITIAL_SCALE, self._widest_scale() / 2)
         require_positive("initial_scale", initial_scale)
@@ -105,7 +109,7 @@ class DistributionHead(torch.nn.Module):
         self.axis_from_mean = torch.nn.Linear(dim, dim) if rotation == "mean" else None
         with torch.no_grad():
             self.linear.weight[dim + n_axes :] = 0
-            self.linear.weight[:dim] *= START_GAIN
+            self.linear.weight[:dim] *= gain
             means, _, scales, shears = self.linear.bias.split(self._sizes)
             means *= START_GAIN
             scales.fill_(initial_scale + math.log(-math.expm1(-initial_scale)))  # softplus⁻¹

@@ -45,18 +45,23 @@ def test_outputs_of_any_size_give_finite_samples_and_a_gradient_that_leads_back(
         assert (layer.linear.weight.grad * layer.linear.weight).sum() > 0
 
 
-def test_from_the_default_start_means_find_their_classes():
-    """Twenty networks at once. From torch's usual start 4 in 10 leave a mean stuck; here 1 in 30."""
+@pytest.mark.parametrize(("size", "initial_scale", "most"), [(1, None, 2), (0, 1.0, 4)])
+def test_means_find_their_classes(size, initial_scale, most):
+    """Twenty networks at once. From torch's usual start, about 8 would leave a mean stuck.
+
+    Features that start at zero need the larger weights: with the default's, about 17 would.
+    """
     means, manifold = torch.tensor([[[0.6, 0.3]], [[-0.5, 0.5]], [[0.0, -0.4]]]), ball()
     targets = rg.RoWN(means, torch.tensor([0.5, 0.1]), manifold).sample((20,))
-    heads = stack([DistributionHead(16, 2, manifold=manifold) for _ in range(20)])
-    features = torch.randn(3, 20, 16, requires_grad=True)
+    options = {"manifold": manifold, "initial_scale": initial_scale}
+    heads = stack([DistributionHead(16, 2, **options) for _ in range(20)])
+    features = (size * torch.randn(3, 20, 16)).requires_grad_()
     optimizer = torch.optim.Adam([features, *heads.parameters()], lr=0.03, betas=(0.8, 0.9))
     for _ in range(80):
         optimizer.zero_grad()
         (-heads(features).log_prob(targets).mean()).backward()
         optimizer.step()
-    assert (manifold.dist(heads(features).mean, means).amax(0) > 0.6).sum() <= 2
+    assert (manifold.dist(heads(features).mean, means).amax(0) > 0.6).sum() <= most
 
 
 def test_the_log_map_has_the_points_radius_and_direction():

@@ -152,10 +152,10 @@ def test_the_parts_in_the_wrong_order_are_named():
 
 
 @pytest.mark.parametrize("family", ["rown", "full", "riemannian"])
-@pytest.mark.parametrize("manifold", [None, geoopt.PoincareBall()], ids=["sheet", "ball"])
-def test_it_trains_on_unscaled_pixels(family, manifold):
+@pytest.mark.parametrize("options", [{}, {"manifold": geoopt.PoincareBall(), "initial_scale": 1.0}])
+def test_it_trains_on_unscaled_pixels(family, options):
     pixels = 255.0 * (torch.rand(4, 784) < 0.2).repeat(4, 1)
-    head = rg.nn.DistributionHead(784, 10, family, manifold=manifold)
+    head = rg.nn.DistributionHead(784, 10, family, **options)
     decoder = nn.Sequential(nn.Linear(10, 32), nn.ReLU(), nn.Linear(32, 784))
     vae = rg.nn.VAE(nn.Identity(), head, decoder)
     losses = rg.nn.train(vae, pixels, epochs=30, learning_rate=0.02)
