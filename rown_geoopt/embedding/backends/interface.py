@@ -1,10 +1,8 @@
 """What a backend offers: drawing batches, training steps, rankings and divergences."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.optim import Optimizer
@@ -14,67 +12,7 @@ from ..._team import Team
 from ...distributions.members import Members
 from ...nn import DistributionEmbedding, Scores
 from ...nn.losses import Loss
-from .proposals import Neighbourhood
-
-
-class Deal(NamedTuple):
-    """A batch that is not drawn yet: nodes, each with its row of ``partners``.
-
-    A stepper that gets one also does the work of `Sampler.mixed` and `Sampler.keep_hardest`, a few
-    nodes at a time, so that their pairs never leave the processor's cache.
-    """
-
-    nodes: Tensor
-    partners: Ragged
-    hard: Tensor
-    near: Neighbourhood
-    seed: int
-
-
-class Sampler(ABC):
-    """The lookups and the random choices of a batch. On the CPU all backends draw alike.
-
-    A node's ``partners`` are never its negatives. ``parent`` is a forest over the nodes, with -1
-    for a root, along which hard negatives are sought. A row of ``hard`` holds a node's hardest
-    negatives, or -1. ``favour`` is as in `proposals.as_neighbourhood`.
-    """
-
-    def __init__(
-        self,
-        partners: Ragged,
-        parent: Indices,
-        random: np.random.Generator,
-        device: torch.device,
-        favour: int = 1,
-    ) -> None:
-        self._partners, self._parent, self._random, self._device = partners, parent, random, device
-        self._favour = favour
-
-    def normal(self, *shape: int) -> Tensor:
-        return torch.from_numpy(self._random.standard_normal(shape))
-
-    def below(self, bound: int, *shape: int) -> Tensor:
-        return torch.from_numpy(self._random.integers(bound, size=shape))
-
-    def defer(self, nodes: Tensor, partners: Ragged, hard: Tensor) -> Deal | None:
-        """What stands for `take` and `mixed`, if this backend's stepper takes a `Deal`."""
-        return None
-
-    @abstractmethod
-    def take(self, offsets: Tensor, values: Tensor, rows: Tensor, size: int) -> tuple[Tensor, ...]:
-        """The ``size`` values in some rows of a `Ragged`, and for each the place of its row."""
-
-    @abstractmethod
-    def mixed(self, nodes: Tensor, hard: Tensor) -> Tensor:
-        """For each node, its hard negatives and fresh ones."""
-
-    @abstractmethod
-    def uniform(self, nodes: Tensor, first: int) -> Tensor:
-        """One uniform negative for each node. ``first`` is their place in the whole batch."""
-
-    @abstractmethod
-    def keep_hardest(self, hard: Tensor, nodes: Tensor, negatives: Tensor, scores: Tensor) -> None:
-        """Store each node's best-scoring negatives, the best first."""
+from .sampler import Sampler
 
 
 class Stepper(Protocol):

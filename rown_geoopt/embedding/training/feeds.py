@@ -13,8 +13,8 @@ from ..._arrays import Array, Indices, Ragged
 from ..._team import ALONE, Team
 from ...nn import Batch
 from ..backends import Backend
-from ..backends.interface import Deal
 from ..backends.proposals import N_HARD
+from ..backends.sampler import Deal
 from .pairs import WeightedPairs
 
 _WINDOWS = 2**20

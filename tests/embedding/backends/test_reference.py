@@ -17,7 +17,8 @@ import rown_geoopt as rg
 from rown_geoopt._team import ALONE
 from rown_geoopt.distributions.families import FAMILIES, Family
 from rown_geoopt.embedding import backends
-from rown_geoopt.embedding.backends.reference import divergences, sampler
+from rown_geoopt.embedding.backends import sampler
+from rown_geoopt.embedding.backends.reference import divergences
 from rown_geoopt.embedding.training import fitting, recipes
 from rown_geoopt.embedding.training.feeds import NodeFeed, PairFeed
 from rown_geoopt.embedding.training.loop import Setup, Training
@@ -51,7 +52,7 @@ def test_both_engines_draw_and_keep_the_same_negatives(dag, kind, size):
 
 
 def test_the_counters_numbers_are_normal_and_uniform():
-    bits = sampler.TorchSampler(None, None, np.random.default_rng(0), CPU)._bits
+    bits = sampler.Sampler(None, None, np.random.default_rng(0), CPU)._bits
     noise = torch.cat([sampler._normal(bits(torch.arange(60_000).view(-1, 3))) for _ in "ab"], 1)
     assert kstest(noise.flatten(), "norm").pvalue > 0.01
     assert_close(noise.T.cov(), torch.eye(6).double(), atol=0.03, rtol=0)

@@ -8,15 +8,14 @@ from torch import Tensor
 
 from ...._arrays import Ragged
 from ...._kernels.threads import in_parallel
-from ..interface import Deal
 from ..proposals import Neighbourhood, as_neighbourhood
-from ..reference.sampler import TorchSampler
+from ..sampler import Deal, Sampler
 from .kernels.negatives import draw_uniform
 
 _NODES_PER_THREAD = 5000
 
 
-class CompiledSampler(TorchSampler):
+class CompiledSampler(Sampler):
     @cached_property
     def _arrays(self) -> Neighbourhood:
         return as_neighbourhood(self._partners, self._parent, self._favour)

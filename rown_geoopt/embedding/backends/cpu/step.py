@@ -14,8 +14,8 @@ from ....nn import Batch, DistributionEmbedding
 from ....nn.losses import Loss
 from ....optim import FusedRiemannianAdam
 from ....optim.kernels import new_scratch as new_adam_scratch
-from ..interface import Deal
 from ..proposals import N_HARD, N_NEGATIVES, Neighbourhood
+from ..sampler import Deal
 from .kernels import packed, records, shares
 from .kernels.losses import Settings, as_settings
 from .kernels.negatives import CHUNK

@@ -7,13 +7,13 @@ from torch import Tensor
 
 from ...._kernels.cuda.launch import block_of, launch
 from ..proposals import N_NEGATIVES
-from ..reference.sampler import TorchSampler
+from ..sampler import Sampler
 from .kernels import negatives as kernels
 
 _SIDE_BY_SIDE = 4  # times as many numbers a row, where each meets all the others
 
 
-class TritonSampler(TorchSampler):
+class TritonSampler(Sampler):
     @cached_property
     def _kinds(self) -> Tensor:
         return torch.tensor(kernels.KINDS, device=self._device)

@@ -1,4 +1,4 @@
-"""The `Sampler` for any device.
+"""Draw batches in plain torch, on any device. The other backends override parts of it.
 
 No shape here depends on a tensor's values, so nothing waits for the device. The host gives one
 number a call, from which a counter makes the others. The negatives of `mixed` and `uniform` are
@@ -7,17 +7,50 @@ exactly the compiled ones.
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from .. import proposals as rules
-from ..interface import Sampler
-from ..proposals import ATTEMPTS, MIX, N_HARD, N_NEGATIVES, Neighbourhood
+from ..._arrays import Indices, Ragged
+from . import proposals as rules
+from .proposals import ATTEMPTS, MIX, N_HARD, N_NEGATIVES, Neighbourhood
 
 
-class TorchSampler(Sampler):
+class Deal(NamedTuple):
+    """A batch that is not drawn yet: nodes, each with its row of ``partners``.
+
+    A stepper that gets one also does the work of `Sampler.mixed` and `Sampler.keep_hardest`, a few
+    nodes at a time, so that their pairs never leave the processor's cache.
+    """
+
+    nodes: Tensor
+    partners: Ragged
+    hard: Tensor
+    near: Neighbourhood
+    seed: int
+
+
+class Sampler:
+    """The lookups and the random choices of a batch. On the CPU all backends draw alike.
+
+    A node's ``partners`` are never its negatives. ``parent`` is a forest over the nodes, with -1
+    for a root, along which hard negatives are sought. A row of ``hard`` holds a node's hardest
+    negatives, or -1. ``favour`` is as in `proposals.as_neighbourhood`.
+    """
+
+    def __init__(
+        self,
+        partners: Ragged,
+        parent: Indices,
+        random: np.random.Generator,
+        device: torch.device,
+        favour: int = 1,
+    ) -> None:
+        self._partners, self._parent, self._random, self._device = partners, parent, random, device
+        self._favour = favour
+
     @cached_property
     def _near(self) -> Neighbourhood:
         near = rules.as_neighbourhood(self._partners, self._parent, self._favour)
@@ -43,21 +76,27 @@ class TorchSampler(Sampler):
 
     def normal(self, *shape: int) -> Tensor:
         if self._device.type == "cpu":
-            return super().normal(*shape)
+            return torch.from_numpy(self._random.standard_normal(shape))
         return _normal(self._bits(self._count(*shape)))
 
     def below(self, bound: int, *shape: int) -> Tensor:
         if self._device.type == "cpu":
-            return super().below(bound, *shape)
+            return torch.from_numpy(self._random.integers(bound, size=shape))
         return _below(self._bits(self._count(*shape)), bound)
 
+    def defer(self, nodes: Tensor, partners: Ragged, hard: Tensor) -> Deal | None:
+        """What stands for `take` and `mixed`, if this backend's stepper takes a `Deal`."""
+        return None
+
     def take(self, offsets: Tensor, values: Tensor, rows: Tensor, size: int) -> tuple[Tensor, ...]:
+        """The ``size`` values in some rows of a `Ragged`, and for each the place of its row."""
         stops = offsets[rows + 1]
         ends, places = (stops - offsets[rows]).cumsum(0), self._count(size)
         owners = torch.searchsorted(ends, places, right=True)
         return values[places + (stops - ends)[owners]], owners
 
     def mixed(self, nodes: Tensor, hard: Tensor) -> Tensor:
+        """For each node, its hard negatives and fresh ones."""
         node = nodes[:, None]
         bits = self._bits(node[..., None] * ATTEMPTS + self._count(ATTEMPTS // len(MIX), len(MIX)))
         fresh = [_propose(self._near, hard, node, kind, bits[..., j]) for j, kind in enumerate(MIX)]
@@ -66,11 +105,13 @@ class TorchSampler(Sampler):
         return _leading(candidates, usable, N_NEGATIVES)
 
     def uniform(self, nodes: Tensor, first: int) -> Tensor:
+        """One uniform negative for each node. ``first`` is their place in the whole batch."""
         bits = self._bits(first * ATTEMPTS + self._count(len(nodes), ATTEMPTS))
         candidates = _below(bits, len(self._parent))
         return _leading(candidates, self._is_negative(nodes, candidates), 1)
 
     def keep_hardest(self, hard: Tensor, nodes: Tensor, negatives: Tensor, scores: Tensor) -> None:
+        """Store each node's best-scoring negatives, the best first."""
         hard[nodes] = negatives.gather(1, scores.topk(N_HARD).indices).to(hard.dtype)
 
     def _is_negative(self, nodes: Tensor, candidates: Tensor) -> Tensor:
