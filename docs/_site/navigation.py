@@ -1,4 +1,4 @@
-"""The sidebar, which follows the tables of ``index.md``; and the README, as one more page."""
+"""The sidebar, which follows the tables of ``index.md``; and the top folder's two pages."""
 
 import re
 from pathlib import Path
@@ -7,15 +7,19 @@ from sphinx.application import Sphinx
 
 from . import generate, toctree
 
+_TOP_PAGES = "README.md", "CHANGELOG.md"
 
-def copy_readme(app: Sphinx) -> None:
-    text = Path(app.srcdir).with_name("README.md").read_text(encoding="utf-8")
-    text = re.sub(r"\]\((?!https?:|#)", "](../../", text).replace("](../../docs/", "](../")
-    generate(app, "readme.md", text)
+
+def copy_top_pages(app: Sphinx) -> None:
+    for name in _TOP_PAGES:
+        text = Path(app.srcdir).with_name(name).read_text(encoding="utf-8")
+        text = re.sub(r"\]\((?!https?:|#)", "](../../", text).replace("](../../docs/", "](../")
+        generate(app, name.lower(), text)
 
 
 def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
-    source[0] = source[0].replace("](../README.md", "](generated/readme.md")
+    for name in _TOP_PAGES:
+        source[0] = source[0].replace(f"](../{name}", f"](generated/{name.lower()}")
     if page == "index":
         for section in source[0].split("\n## ")[1:]:
             rows = re.findall(r"^\| \[(.+?)\]\((.+?)\.md\)", section, re.MULTILINE)
@@ -24,5 +28,5 @@ def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", copy_readme)
+    app.connect("builder-inited", copy_top_pages)
     app.connect("source-read", add_navigation)
