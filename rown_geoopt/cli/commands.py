@@ -111,19 +111,23 @@ def embed(
     if picture and is_writer():
         require_output(drawing, file, flag="The picture")
         pictures.require_picture(drawing, force)
+    from ..embedding.storage import require_no_changes_lost
+
     given = of_graphs | {"dim": dim, "family": family, "epochs": epochs, "random_state": seed}
     with launched(device, engine) as worker, contextlib.ExitStack() as stack:
         settings: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
         settings |= worker.settings
         if text and file is not None:
-            _require_no_changes_lost(output, None, force)
+            if not force:
+                require_no_changes_lost(output, None)
             with _resumable(checkpoint):
                 model: Any = words.fit(
                     file, flags, checkpoint, checkpoint_every, flags.encoding, **settings
                 )
         else:
             nodes = flags.read(file, root)
-            _require_no_changes_lost(output, nodes, force)
+            if not force:
+                require_no_changes_lost(output, nodes)
             from .ahead import compiling_ahead  # it loads torch, which a refusal does without
 
             stack.enter_context(compiling_ahead())
@@ -170,7 +174,8 @@ def extend(
         bool,
         Option(
             "--force",
-            help="Add a parent that seems a misspelt old node; replace a file that is no model.",
+            help="Add a parent that seems a misspelt old node; pass over other definitions of old "
+            "nodes; replace a file that is no model.",
         ),
     ] = False,
 ) -> None:
@@ -280,24 +285,6 @@ def _require_model_path(output: Path, force: bool, *inputs: Path | None) -> None
     if is_writer():
         require_output(output, *inputs)
         OUTPUT.require(output, force)
-
-
-def _require_no_changes_lost(output: Path, graph: "rg.Graph | None", force: bool) -> None:
-    """A new fit would replace the only record of a review."""
-    from ..hierarchy.changes import compare
-
-    try:
-        old = rg.HierarchyEmbedding.load(output)
-    except (OSError, ValueError):  # there is no whole model of a hierarchy
-        return
-    lost = [] if force else old.own_changes_
-    if lost and isinstance(graph, rg.Hierarchy):
-        lost = compare(old.hierarchy_, graph)[0].undoes(lost)
-    if lost:
-        raise FileExistsError(
-            f"{output} holds changes of yours that this input lacks, such as: {lost[0]}. Embed "
-            "what `rown export --hierarchy` writes, name another file, or set --force."
-        )
 
 
 def _load(path: Path, worker: Worker) -> "rg.HierarchyEmbedding":

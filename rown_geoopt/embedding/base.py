@@ -60,6 +60,7 @@ class Embedding:
     nodes_: Any
     _file: ClassVar[archive.Kind]
     _origin = storage.Origin()
+    _is_unsaved_fit = False
     _stored: Rows
     """What the file held, which serves until `table_` is first used."""
 
@@ -122,7 +123,7 @@ class Embedding:
     def _adopt(self, nodes: Any, table: DistributionEmbedding, losses: list[float]) -> Self:
         """The last step of a fit, so that one which fails changes nothing."""
         self.nodes_, self.table_, self.loss_curve_ = nodes, table, losses
-        self._fitted_with = self._settings()
+        self._fitted_with, self._is_unsaved_fit = self._settings(), True
         return self
 
     def _as_fitted(self) -> Self:
@@ -302,15 +303,19 @@ class Embedding:
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the model with its names and its edges to one file, whole or not at all.
 
-        It replaces a file that is no model only with ``force``. It never replaces the file that
-        this model was loaded from, if that has changed since.
+        Only with ``force`` does it replace a file that is no model, or a model with edits of yours
+        that this new fit lacks. It never replaces the file that this model was loaded from, if
+        that has changed since.
         """
+        if self._is_unsaved_fit and not force:
+            storage.require_no_changes_lost(path, self.nodes_)
         arrays = {name: getattr(self._rows, name) for name in PARAMETERS}
         arrays["loss_curve"] = np.array(self.loss_curve_)
         arrays["settings"] = archive.encode(self._fitted_with)
         arrays |= storage.pack(self.nodes_) | self._extras()
         with limited_to(self.permissions_):
             self._origin = storage.write(path, self._file, arrays, self._origin, force)
+        self._is_unsaved_fit = False
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, device: Device = "cpu") -> Self:

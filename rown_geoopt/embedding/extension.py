@@ -16,7 +16,8 @@ _ONLY_ADDS = "extend only adds nodes. To change old ones, give update the whole 
 def merge(old: Hierarchy, more: Hierarchy, force: bool) -> Hierarchy:
     """All the nodes and edges of both, with the old nodes first, and with their old words.
 
-    ``force`` accepts a new parent whose name resembles an old node's.
+    ``force`` passes over another definition of an old node, and accepts a new parent whose name
+    resembles an old node's.
     """
     rows = find_old_rows(old, more)
     for node, row in enumerate(rows.tolist()):
@@ -25,6 +26,11 @@ def merge(old: Hierarchy, more: Hierarchy, force: bool) -> Hierarchy:
             raise ValueError(
                 f"This labels {_title(old, row)} as {label!r}. If that is another node, give it "
                 f"an id of its own. {_ONLY_ADDS}"
+            )
+        if row >= 0 and not force and more.definitions[node] not in ("", old.definitions[row]):
+            raise ValueError(
+                f"This gives {_title(old, row)} a new definition. {_ONLY_ADDS} To keep the old "
+                f"definitions, set {option('force')}."
             )
     added = np.flatnonzero(rows < 0)
     rows[added] = len(old) + np.arange(len(added))

@@ -156,9 +156,10 @@ class HierarchyEmbedding(Embedding):
         """Add the nodes that are new in ``edges``, and leave the old ones exactly as they are.
 
         ``edges`` are ``(child, parent)`` pairs of names, a `Hierarchy`, or a file, which is read as
-        the model's own was. They may repeat old edges, but not move an old node. A new parent whose
-        name resembles an old node's is refused, unless ``force`` is set. The new nodes get the last
-        rows, and are trained with the settings of the fit. The other arguments are those of `fit`.
+        the model's own was. They may repeat old edges, but not move an old node. Unless ``force``
+        is set, another definition of an old node is refused, and so is a new parent whose name
+        resembles an old node's. The new nodes get the last rows, and are trained with the settings
+        of the fit. The other arguments are those of `fit`.
         """
         from .training import warm
 
@@ -362,6 +363,6 @@ class HierarchyEmbedding(Embedding):
         facts = {name: archive.decode(array) for name, array in extras.items()}
         is_planar = (self.dim, self.family, self.objective) == (2, "rown", "ranking")
         self._in_wedges = is_planar and storage.lies_in_wedges(facts)
-        self.own_changes_ = [Change(**cells) for cells in facts.get("own_changes", [])]
+        self.own_changes_ = storage.own_changes(extras)
         if "threshold" in facts:
             self.threshold_ = facts["threshold"]

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arrays import Array
-from ..hierarchy import Graph, stored
+from ..hierarchy import Graph, Hierarchy, stored
+from ..hierarchy.changes import Change, compare
 from ..hierarchy.nodes import Nodes
 from ..io.atomic import PUBLIC, permissions_of
+from ..io.messages import option
 from . import archive
 
 MODEL = archive.Kind(
@@ -78,6 +80,27 @@ def write(
         origin.require_savable(path, force)
         archive.write(path, kind, arrays)
     return origin._replace(checksum=archive.digest(arrays)) if origin.is_at(path) else origin
+
+
+def require_no_changes_lost(path: str | os.PathLike[str], nodes: Nodes | None) -> None:
+    """Refuse to put a new fit of ``nodes`` in the place of a model that has its user's edits."""
+    try:
+        arrays, _ = read(path, MODEL)
+    except (OSError, ValueError):  # there is no whole model of a hierarchy
+        return
+    lost = own_changes(arrays)
+    if lost and isinstance(nodes, Hierarchy) and isinstance(old := unpack(arrays), Hierarchy):
+        lost = compare(old, nodes)[0].undoes(lost)
+    if lost:
+        raise FileExistsError(
+            f"{path} holds changes of yours that the new fit lacks, such as: {lost[0]}. Embed what "
+            f"`rown export --hierarchy` writes, name another file, or set {option('force')}."
+        )
+
+
+def own_changes(arrays: dict[str, Array]) -> list[Change]:
+    facts = archive.decode(arrays["own_changes"]) if "own_changes" in arrays else []
+    return [Change(**cells) for cells in facts]
 
 
 def pack(nodes: Nodes) -> dict[str, Array]:

@@ -1,10 +1,8 @@
 """Link prediction under the protocol of Ganea et al. (2018). See docs/links.md."""
 
-from __future__ import annotations
-
 import numbers
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.metrics import precision_recall_curve
@@ -13,10 +11,8 @@ from ..._arguments import require_integer
 from ..._arrays import Array, Indices, Ragged
 from ...hierarchy import Hierarchy
 from ...hierarchy.arrays import reduction
+from ..base import Embedding
 from .divergences import Divergences
-
-if TYPE_CHECKING:
-    from ..model import HierarchyEmbedding
 
 _HELD_OUT = 20  # one pair in this many, for validation and again for the test
 _NEGATIVES_PER_END = 5
@@ -101,13 +97,11 @@ class LinkSplit:
         edges = np.concatenate([basic, rest[: int(given * len(implied))]])
         self.train = truth._with_edges(edges)
 
-    def evaluate(self, model: HierarchyEmbedding) -> LinkPrediction:
+    def evaluate(self, model: Embedding) -> LinkPrediction:
         """Choose the threshold by F1 on the validation pairs, and apply it to the test."""
-        fitted = model.hierarchy_
-        is_ours = fitted.names == self.train.names and np.array_equal(
-            fitted.edges, self.train.edges
-        )
-        if not is_ours or model._fitted_with["objective"] != "links":
+        fitted, train = model.nodes_, self.train
+        is_ours = fitted.names == train.names and np.array_equal(fitted.edges, train.edges)
+        if not is_ours or model._fitted_with.get("objective") != "links":
             raise ValueError(
                 "The model may have seen the hidden pairs. Fit one with objective='links' to this "
                 "split's train; the other objectives take the closure of its edges."

@@ -18,7 +18,7 @@ from .relations import IS_A
 
 _UNFIT = {
     ".csv": "[\0\r\ud800-\udfff]",
-    ".xlsx": r"(?s)[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_x[0-9a-fA-F]{4}_|\A.{32768}",
+    ".xlsx": r"(?s)[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|\A.{32768}",
     ".obo": "[\0\ud800-\udfff]",
     ".ttl": "[\ud800-\udfff]",
 }

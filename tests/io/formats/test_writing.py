@@ -127,7 +127,6 @@ def test_no_file_is_replaced_without_force(tmp_path, ending):
     [
         (["a", "b"], "h.json", r"\.csv, \.xlsx, \.obo or \.ttl"),
         (["a", "b\x07"], "h.xlsx", "control character"),
-        (["a", "_x000D_"], "h.xlsx", "control character"),
         ([1, "1"], "h.csv", "cannot tell which node '1' is"),
     ],
 )
@@ -135,6 +134,11 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path, names, file, message):
     with pytest.raises(ValueError, match=message):
         rg.Hierarchy(names, [[1, 0]]).write(tmp_path / file)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_text_that_looks_like_an_escape_of_xlsx_comes_back(tmp_path):
+    rg.Hierarchy(["a", "_x000D_"], [[1, 0]]).write(tmp_path / "h.xlsx")
+    assert rg.Hierarchy.read(tmp_path / "h.xlsx").names == ["a", "_x000D_"]
 
 
 def test_a_private_file_gives_a_private_file(tmp_path):
