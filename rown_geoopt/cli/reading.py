@@ -34,8 +34,8 @@ Format = Annotated[
     str | None,
     _flag(
         "--format",
-        help="edges, paths, codes, outline, obo, rdf, json, newick, nexus, graphml or ncbi, if the "
-        "content misleads.",
+        help="edges, paths, codes, outline, obo, rdf, json, newick, nexus, graphml, gexf, gml, "
+        "ncbi or mtx, if the content misleads.",
     ),
 ]
 ChildColumn = Annotated[
@@ -96,14 +96,13 @@ class HierarchyFlags:
 def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -> "rg.Hierarchy":
     """Read ``file``, or else WordNet's nouns, keep what is below ``root``, and describe it."""
     if file is not None:
-        with plain_warnings():
-            hierarchy = rg.Hierarchy.read(file, root=root, **options)
+        hierarchy = rg.Hierarchy.read(file, root=root, **options)
     elif options:
         raise ValueError(
             f"--{next(iter(options)).replace('_', '-')} says how to read a FILE; give one."
         )
     else:
-        hierarchy = rg.datasets.wordnet() if root is None else rg.datasets.wordnet().subtree(root)
+        hierarchy = rg.datasets.wordnet(root)
     describe(hierarchy, file or "WordNet's nouns")
     return hierarchy
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._arguments import require_choice
-from .._arrays import Indices, Ragged
-from ..hierarchy import Hierarchy, arrays
+from .._arrays import Indices
+from ..hierarchy import CycleError, Hierarchy
 from ..io.messages import warn
 
 # A quote after a mark begins the examples. Other quotes are part of the definition.
@@ -51,21 +51,18 @@ def wordnet_from_nltk(
 
 def _without_cycles(names: list[str], edges: Indices) -> Indices:
     """The verbs of Princeton's WordNet 3.0 have one. The node with most children stays on top."""
-    while len(edges):
-        child, parent = edges.T
-        parents = Ragged.from_pairs(child, parent, len(names))
-        children = Ragged.from_pairs(parent, child, len(names))
-        depth = arrays.longest_paths(parents, children)
-        if depth.min() >= 0:
-            break
-        cycle = arrays.find_cycle(parents, depth)
-        top = int(children.lengths[cycle].argmax())
+    while True:
+        try:
+            return Hierarchy(range(len(names)), edges).edges
+        except CycleError as error:
+            cycle = np.array(error.cycle)
+        top = np.bincount(edges[:, 1])[cycle].argmax()
+        child, parent = link = cycle[top : top + 2]
         warn(
-            f"The corpus has a cycle, so the link from {names[cycle[top]]} up to "
-            f"{names[cycle[top + 1]]} was left out."
+            f"The corpus has a cycle, so the link from {names[child]} up to {names[parent]} was "
+            "left out."
         )
-        edges = edges[(edges != cycle[top : top + 2]).any(axis=1)]
-    return edges
+        edges = edges[(edges != link).any(axis=1)]
 
 
 def _definitions(reader: Any, pos: str) -> dict[int, str]:

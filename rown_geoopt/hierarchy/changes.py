@@ -11,7 +11,7 @@ from .._arrays import Indices
 from ..io.atomic import limited_to
 from ..io.formats import patches
 from ..io.formats.patches import Change
-from ..io.formats.relations import IS_A
+from ..io.relations import IS_A
 from .hierarchy import Hierarchy
 from .matching import match_rows
 from .names import Name, one_line, spelling_key

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._arrays import Array, Indices
-from ..io.formats.relations import IS_A
+from ..io.relations import IS_A
 from . import words
 from .hierarchy import Hierarchy
 from .ids import Namer

@@ -147,8 +147,8 @@ class Graph(Nodes):
         weight_column : str or int
             Likewise, or an attribute of the edges. ``"none"`` reads no weights.
         format : str
-            ``"graphml"``, ``"gexf"``, ``"gml"``, ``"json"``, ``"mtx"`` or ``"adjlist"``. By default
-            the content decides.
+            ``"graphml"``, ``"gexf"``, ``"gml"``, ``"json"`` or ``"mtx"``. By default the content
+            decides.
         label_column, tree, encoding, separator, sheet, as_is
             As in `Hierarchy.read`.
         """

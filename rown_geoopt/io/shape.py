@@ -37,7 +37,8 @@ class Shape:
                 f"It looks like an undirected network, not a hierarchy: {counts}, and "
                 f"{np.sum(self._n_parents > 1):,} of its nodes have several parents. {AS_GRAPH}"
             )
-        if turn and roots > leaves and (2 * roots >= 3 * leaves or self._n_children.max() == 1):
+        is_top_heavy = roots > leaves > 0  # without a leaf it has a cycle, which Hierarchy names
+        if turn and is_top_heavy and (2 * roots >= 3 * leaves or self._n_children.max() == 1):
             return f"The hierarchy looks upside down: {counts}. {turn}"
         return ""
 

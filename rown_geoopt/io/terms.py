@@ -90,10 +90,8 @@ def _join_wrapped(rows: list[Row], terms: list[Term], has_bullets: bool, as_is: 
         bool(_BULLET.match(line) if has_bullets else term[1] or line.endswith(":"))
         for line, term in zip(lines, terms, strict=True)
     ]
-    width, loose = (
-        max(map(len, lines), default=0),
-        [i for i in range(1, len(rows)) if not begins[i]],
-    )
+    width = max(map(len, lines), default=0)
+    loose = [i for i in range(1, len(rows)) if not begins[i]]
     follows_full = {i: len(lines[i - 1] + lines[i].split()[0]) >= 0.9 * width for i in loose}
     is_wrapped = sum(lines[i][0].islower() for i in loose) > 1 and all(follows_full.values())
     kept = terms[:1]
@@ -205,10 +203,9 @@ def _name_by_place(table: Table) -> int:
             f"definition, or set {option('name_column')} and {option('definition_column')}."
         )
     if len(pairs) > 2 and " " not in pairs[0][1] and all(" " in pair[1] for pair in pairs[1:4]):
-        doubt(
+        table.doubt(
             f"Line {table.rows[0].line}, {quote(pairs[0][0])}, may be a title or a header. Delete "
-            f"it, or set {option('name_column')} to its heading.",
-            table.options.as_is,
+            f"it, or set {option('name_column')} to its heading."
         )
     table.options = replace(table.options, definition_column=texts[1] + 1)
     return texts[0]

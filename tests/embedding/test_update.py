@@ -192,6 +192,25 @@ def test_a_release_may_not_undo_the_users_changes(model, tmp_path, edit, message
     assert model.own_changes_ == []
 
 
+def test_a_new_fit_does_not_replace_the_users_changes(model, tmp_path):
+    model.extend([("lynx", "cat")]).save(path := tmp_path / "model")
+    before, fresh = path.read_bytes(), rg.HierarchyEmbedding(epochs=1)
+    with pytest.raises(FileExistsError, match=r"changes of yours .* added 'lynx'"):
+        fresh.fit(OLD).save(path)
+    assert path.read_bytes() == before
+    fresh.save(path, force=True)
+    model.save(path)
+    fresh.fit(model.hierarchy_).save(path)  # which has them
+    assert "lynx" in rg.HierarchyEmbedding.load(path).names_
+
+
+def test_extend_does_not_drop_a_new_definition_in_silence(model):
+    more = rg.Hierarchy.from_edges([("lynx", "cat")], definitions={"cat": "a feline"})
+    with pytest.raises(ValueError, match=r"gives 'cat' \(Katze\) a new definition"):
+        model.extend(more)
+    assert not any(model.extend(more, force=True).hierarchy_.definitions)
+
+
 def test_extend_is_remembered_until_another_hierarchy_is_fitted(model):
     model.extend([("lynx", "cat")]).fit(model.hierarchy_)
     with pytest.raises(ValueError, match="added 'lynx'"):

@@ -11,7 +11,7 @@ from .diagrams import Diagram, as_hierarchy, as_network
 from .graph_xml import parse_gexf, parse_graphml
 from .json_text import parse_node_links, read_json
 from .ncbi import read_ncbi
-from .networks import parse_gml, read_adjacency_list, read_matrix_market
+from .networks import parse_gml, read_matrix_market
 from .newick import read_newick
 from .nexus import read_nexus
 from .obo import read_obo
@@ -57,7 +57,6 @@ HIERARCHIES = {
 }
 NETWORKS = {
     "mtx": Format(read_matrix_market, ["weight_column"]),
-    "adjlist": Format(read_adjacency_list),
 } | {
     name.lower(): Format(
         _of_diagram(name, parse, as_network), ["weight_column", "label_column", "tree"]
@@ -76,7 +75,7 @@ _SIGNATURES = {
     "gexf": rf"{_XML}gexf\b",
     "gml": r'\A(?>\s*(#.*|(Creator|Version)\s+("[^"]*"|\S+)))*\s*graph\s*\[',
     "mtx": r"\A\s*%+MatrixMarket",
-    "adjlist": r"\A#.*\n# GMT .*\n# .*\n",
+    "an adjacency list": r"\A#.*\n# GMT .*\n# .*\n",
     "NCBI's names.dmp": r"\A\d+\t\|\t.*\t\|\t(synonym|scientific name)\t\|\n",
     "OWL in a syntax that is not RDF": r"\A(\s*(Prefix|Ontology)[(:]|(<\?xml.*\s*)?<Ontology\b)",
     "rdf": rf"{_XML}RDF\b|(?-s:(?m:^[ \t]*(@prefix|@base|(?i:PREFIX\s+\S*:|BASE)\s+<\S*>)"
@@ -97,7 +96,7 @@ _ENDINGS = {
     "newick": ".nwk .newick .nhx .tre .treefile",
     "rdf": ".ttl .nt",
     "mtx": ".mtx",
-    "adjlist": ".adjlist",
+    "an adjacency list": ".adjlist",
     "YAML": ".yaml .yml",
     "the Trivial Graph Format": ".tgf",
     "Cytoscape's SIF": ".sif",
@@ -108,6 +107,7 @@ _FIXES = {
     "NCBI's names.dmp": "It has no parents; give the nodes.dmp that lies beside it.",
     "OWL in a syntax that is not RDF": "Save it as RDF/XML or Turtle.",
     "YAML": "Save it as JSON.",
+    "an adjacency list": "Pass networkx.read_adjlist(FILE) to Graph.from_networkx.",
 }
 
 

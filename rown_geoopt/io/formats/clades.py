@@ -13,14 +13,14 @@ _NAMED_SUPPORT = re.compile(rf"{_VALUE}:(.+)")  # as in GTDB's '100.0:p__Bacillo
 _HYBRID = re.compile(r"#(H|LGT|R)\d+$")
 
 
-class Tree(NamedTuple):
+class Phylogeny(NamedTuple):
     """The nodes from the root down: each one's parent, -1 for the root, and its text, if any."""
 
     parents: list[int]
     texts: list[str]
 
 
-def read_one(trees: list[Tree], tree: int | None) -> Record:
+def read_one(trees: list[Phylogeny], tree: int | None) -> Record:
     choice = f"Set {option('tree')} to a number from 1 to {len(trees)}"
     if tree is not None and tree > len(trees):
         raise ValueError(f"It has no tree {tree}. {choice}.")
@@ -34,7 +34,7 @@ def read_one(trees: list[Tree], tree: int | None) -> Record:
     return _name_nodes(trees[(tree or 1) - 1])
 
 
-def _name_nodes(tree: Tree) -> Record:
+def _name_nodes(tree: Phylogeny) -> Record:
     """Names that repeat get a number, so that their nodes stay apart."""
     for hybrid in filter(_HYBRID.search, tree.texts):
         raise ValueError(
@@ -55,7 +55,7 @@ def _name_nodes(tree: Tree) -> Record:
     return builder.record("a tree")
 
 
-def _without_support(tree: Tree) -> list[str]:
+def _without_support(tree: Phylogeny) -> list[str]:
     """A number on an inner node is a support value, unless all such numbers are clearly ids."""
     inner, texts = set(tree.parents[1:]), list(tree.texts)
     numbered = [node for node in inner if texts[node] and _SUPPORT.fullmatch(texts[node])]
@@ -68,7 +68,7 @@ def _without_support(tree: Tree) -> list[str]:
     return texts
 
 
-def _are_ids(numbers: list[str], tree: Tree, inner: set[int]) -> bool:
+def _are_ids(numbers: list[str], tree: Phylogeny, inner: set[int]) -> bool:
     """Ids are whole and distinct. They pass any count of replicates, or number the root too."""
     if not all(map(str.isdecimal, numbers)) or len(set(numbers)) < len(numbers) or not numbers:
         return False

@@ -9,10 +9,10 @@ import numpy as np
 from ..messages import AS_GRAPH, doubt, option, quote, some
 from ..options import Column, ReadOptions
 from ..record import Builder, Record
+from ..relations import IS_A, add_links, choose, doubt_unlisted, is_subsumption
 from ..tables.headings import roles_of
 from ..tables.proof import doubt_lookalikes
 from ..tables.words import split_list
-from .relations import IS_A, add_links, choose, doubt_unlisted, is_subsumption
 
 _LABELS = "label", "name", "title", "text", "term"
 

@@ -9,6 +9,7 @@ from ..messages import option, quote
 from ..options import ReadOptions
 from ..record import Record, Source
 from ..tables.hierarchy import hierarchy_of_rows
+from ..tables.network import require_no_matrix
 from .diagrams import Diagram, Edge, as_hierarchy
 from .json_nodes import IDS, NAMES, Entry, as_cell, children_of, field, is_node, is_record, unnest
 from .obo_graphs import is_obo_graphs, read_obo_graphs
@@ -41,7 +42,10 @@ def read_json(source: Source, options: ReadOptions) -> Record:
 
 def parse_node_links(text: str, options: ReadOptions) -> Diagram:
     """The forms of networkx, D3, Cytoscape, vis.js and graphology, or only a list of links."""
-    nodes, links, about = _parts(_parse(text))
+    data = _parse(text)
+    rows = data if isinstance(data, list) and all(isinstance(row, list) for row in data) else []
+    require_no_matrix([list(map(as_cell, row)) for row in rows])
+    nodes, links, about = _parts(data)
     links = links[1:] if links and tuple(map(str.lower, _ends(links[0]))) in _ENDS else links
     if not links or not all(map(_ends, links)):
         raise ValueError(

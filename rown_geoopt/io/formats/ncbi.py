@@ -8,8 +8,8 @@ from ..limits import require_nodes
 from ..messages import quote
 from ..options import ReadOptions
 from ..record import Builder, Record, Source
+from ..relations import doubt_unlisted
 from ..source import decode, reading
-from .relations import doubt_unlisted
 
 _NODE = re.compile(r"(\d+)\t\|\t(\d+)(?:\t\||\s*$)")
 _NAME = re.compile(  # the other classes of name are citations, specimens and parts of the taxon

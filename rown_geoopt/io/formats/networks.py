@@ -1,4 +1,4 @@
-"""The formats that networkx and SciPy parse: GML, adjacency lists and Matrix Market."""
+"""The formats that networkx and SciPy parse: GML and Matrix Market."""
 
 import dataclasses
 import io
@@ -11,9 +11,8 @@ from ..limits import require_nodes
 from ..messages import option, quote
 from ..options import ReadOptions
 from ..record import Record, Source
-from ..tables.proof import doubt_lookalikes
 from .diagrams import Diagram, Edge
-from .objects import of_matrix, of_networkx
+from .objects import of_matrix
 
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _VALUES = {"pattern": "", "integer": r"[ \t]+[-+]?\d+(\.0*)?"}
@@ -42,22 +41,6 @@ def parse_gml(text: str, options: ReadOptions) -> Diagram:
     return Diagram([(str(node), texts(data)) for node, data in graph.nodes(data=True)], edges, [])
 
 
-def read_adjacency_list(source: Source, options: ReadOptions) -> Record:
-    """Each line has a node, perhaps with a colon, and then its neighbours."""
-    import networkx
-
-    text = re.sub(r"(?m)^ *#.*", "", source.text)
-    if "{" in text:
-        raise ValueError("Its neighbours have attributes, which are not read. Save it as GraphML.")
-    gap = next((mark for mark in "\t,;" if mark in text), " ")
-    lines = (re.sub(r":(?=\s|$)", gap, line, count=1) for line in text.split("\n"))
-    rows = ("\t".join(filter(None, map(str.strip, line.split(gap)))) for line in lines)
-    kind = networkx.DiGraph if options.directed else networkx.Graph
-    graph = networkx.parse_adjlist(filter(None, rows), "\0", "\t", kind)
-    doubt_lookalikes(list(graph), list(graph), options.as_is)
-    return dataclasses.replace(of_networkx(graph, None), weights=None)
-
-
 def read_matrix_market(source: Source, options: ReadOptions) -> Record:
     """The nodes are named by their numbers, from 1."""
     import scipy.io
@@ -75,11 +58,8 @@ def read_matrix_market(source: Source, options: ReadOptions) -> Record:
     found = of_matrix(matrix, list(map(str, range(1, size + 1))))
     if options.weight_column != "none" and layout == "coordinate":
         _require_entries(text, values)
-        if (
-            symmetry != "general"
-            and values != "pattern"
-            and len(found.edges) < np.sum(matrix.data != 0)
-        ):
+        has_repeats = len(found.edges) < np.sum(matrix.data != 0)
+        if has_repeats and symmetry != "general" and values != "pattern":
             raise ValueError("It lists an entry of its symmetric matrix twice. Keep one triangle.")
     is_plain = values == "pattern" or options.weight_column == "none"
     return dataclasses.replace(found, weights=None) if is_plain else found

@@ -12,7 +12,7 @@ from ..limits import require_nodes, require_pairs
 from ..messages import doubt, quote
 from ..options import ReadOptions
 from ..record import Record, Source
-from .clades import Tree, read_one
+from .clades import Phylogeny, read_one
 
 _LENGTH = re.compile(r"(?i)[-+]?((?!0\d)\d+\.?\d*|\.\d+)(e[-+]?\d+)?(\{\d+\})?|nan?|inf")
 """Not the 0001 of an unquoted GO:0001."""
@@ -60,7 +60,7 @@ def tokenize(text: str, punctuation: str) -> Iterator[Token]:
         ) from error
 
 
-def parse_tree(tokens: Iterator[Token]) -> Tree | None:
+def parse_tree(tokens: Iterator[Token]) -> Phylogeny | None:
     """The tree up to the next ``;``, or None if the tokens have run out."""
     parents, texts = [-1], [""]
     node = depth = n_pairs = 0
@@ -83,7 +83,7 @@ def parse_tree(tokens: Iterator[Token]) -> Tree | None:
         elif mark == ")":
             node, depth = parents[node], depth - 1
         elif mark == ";":
-            return Tree(parents, texts)
+            return Phylogeny(parents, texts)
         elif mark != ":" and previous != ":":
             texts[node] = f"{texts[node]} {text}".strip()
         previous = mark

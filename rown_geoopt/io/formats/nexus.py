@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..options import ReadOptions
 from ..record import Record, Source
-from .clades import Tree, read_one
+from .clades import Phylogeny, read_one
 from .newick import Token, parse_tree, tokenize
 
 
@@ -42,9 +42,9 @@ def _translation(words: list[Token]) -> dict[str, str]:
     return {key: " ".join(name) or key for key, *name in entries}
 
 
-def _translated(tree: Tree, translation: dict[str, str], taxa: dict[str, str]) -> Tree:
+def _translated(tree: Phylogeny, translation: dict[str, str], taxa: dict[str, str]) -> Phylogeny:
     """A leaf is a key of the translation, a taxon, or a taxon's number."""
     inner, own = set(tree.parents), {name: name for name in taxa.values()}
     names = taxa | own | translation
     texts = [text if i in inner else names.get(text, text) for i, text in enumerate(tree.texts)]
-    return Tree(tree.parents, texts)
+    return Phylogeny(tree.parents, texts)

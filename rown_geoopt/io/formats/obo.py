@@ -11,8 +11,8 @@ from ..limits import require_nodes
 from ..messages import quote
 from ..options import ReadOptions
 from ..record import Builder, Record, Source
+from ..relations import IS_A, Triple, add_links, choose, doubt_unlisted
 from .identifiers import with_own_names
-from .relations import IS_A, Link, add_links, choose, doubt_unlisted
 
 Stanza = list[tuple[str, str]]
 """Tags and their values."""
@@ -46,7 +46,7 @@ def read_obo(source: Source, options: ReadOptions) -> Record:
     if stray := _STRAY.search(text):
         line = text.count("\n", 0, stray.start()) + 1
         raise ValueError(f"Line {line:,}, {quote(stray[0].strip())}, should begin with is_a:")
-    builder, links, aliases, terms = Builder(), list[Link](), {}, dict[str, Stanza]()
+    builder, links, aliases, terms = Builder(), list[Triple](), {}, dict[str, Stanza]()
     for kind, stanza in _stanzas(text):
         ids = [_identifier(value) for tag, value in stanza if tag == "id"]
         if kind == "term" and (len(ids) != 1 or not ids[0]):
@@ -112,7 +112,7 @@ def _add_term(builder: Builder, term: str, stanza: Stanza) -> None:
             builder.add_synonyms(term, [synonym], is_exact)
 
 
-def _links(term: str, stanza: Stanza) -> Iterator[Link]:
+def _links(term: str, stanza: Stanza) -> Iterator[Triple]:
     """Without those that hold only under a condition. An intersection's genus is is_a."""
     for tag, value in stanza:
         if tag in _LINKS and not _CONDITION.search(value.replace(" ", "")):

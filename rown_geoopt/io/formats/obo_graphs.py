@@ -5,7 +5,7 @@ from typing import Any
 
 from ..options import ReadOptions
 from ..record import Builder, Record
-from .relations import IS_A, Link, add_links, as_iri, choose, doubt_unlisted
+from ..relations import IS_A, Triple, add_links, as_iri, choose, doubt_unlisted
 
 
 def is_obo_graphs(data: Any) -> bool:
@@ -17,7 +17,7 @@ def is_obo_graphs(data: Any) -> bool:
 
 
 def read_obo_graphs(data: dict[str, Any], options: ReadOptions) -> Record:
-    builder, links, aliases = Builder(), list[Link](), {}
+    builder, links, aliases = Builder(), list[Triple](), {}
     try:
         for graph in data.get("graphs", [data]):
             for node in graph.get("nodes") or []:
@@ -53,7 +53,7 @@ def _add_term(builder: Builder, node: dict[str, Any]) -> None:
             builder.add_successor(term, as_iri(fact["val"]) if "://" in term else fact["val"])
 
 
-def _links(graph: dict[str, Any]) -> list[Link]:
+def _links(graph: dict[str, Any]) -> list[Triple]:
     edges = graph.get("edges") or []
     links = [(e["sub"], e["pred"], e["obj"]) for e in edges if "gci_" not in str(e.get("meta"))]
     for axiom in graph.get("logicalDefinitionAxioms") or []:

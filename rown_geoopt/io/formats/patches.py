@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..atomic import write_atomically
 from ..messages import quote, some, warn
 from ..outputs import Output
+from ..relations import IS_A
 from ..sheets import sheet_output, write_sheet
 from .identifiers import as_id
-from .relations import IS_A
 
 
 class Change(NamedTuple):

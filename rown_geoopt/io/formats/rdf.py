@@ -10,9 +10,9 @@ from xml.parsers import expat
 
 from ..options import ReadOptions
 from ..record import Builder, Record, Source
+from ..relations import IS_A, add_links, choose, doubt_unlisted
 from .graph_xml import without_declaration
 from .identifiers import EXPORT_SCHEME, with_own_names
-from .relations import IS_A, add_links, choose, doubt_unlisted
 
 _BASE = "file:///"  # for relative names, which would otherwise depend on the working folder
 

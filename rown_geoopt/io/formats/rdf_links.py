@@ -7,10 +7,8 @@ from typing import Any
 from rdflib import OWL, RDF, RDFS, SKOS, BNode, Literal, URIRef
 
 from ..messages import quote
+from ..relations import IS_A, Triple, as_iri
 from .rdf_words import OBO_IN_OWL
-from .relations import IS_A, as_iri
-
-Triple = tuple[Any, str, Any]
 
 # SKOS, and its extensions of ISO 25964, XKOS, the Getty and MADS. The last is Wikidata's subclass.
 _UP = re.compile(r"(?i)[/#]((has)?broader(?!External)\w*|specializes|P279)$|xkos#isPartOf$")
@@ -53,11 +51,8 @@ def _broader_links(store: Any) -> list[tuple[Any, Any]]:
             pairs = [pair for pair in pairs if (pair[1], RDF.type, SKOS.Concept) in store]
         for concept, other in pairs:
             if not (isinstance(concept, URIRef) and isinstance(other, URIRef)):
-                what = (
-                    f"the text {quote(str(other))}"
-                    if isinstance(other, Literal)
-                    else "a blank node"
-                )
+                is_text = isinstance(other, Literal)
+                what = f"the text {quote(str(other))}" if is_text else "a blank node"
                 raise ValueError(f"A link of <{predicate}> joins {what}. Give both ends an IRI.")
         (implied if _CLOSURE.search(predicate) else direct).extend(pair[::way] for pair in pairs)
     children = {child for child, _ in direct}

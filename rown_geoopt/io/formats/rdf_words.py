@@ -8,7 +8,7 @@ from typing import Any
 from rdflib import DC, DCTERMS, RDF, RDFS, SKOS, Literal, Namespace
 
 from ..record import Builder
-from .relations import as_iri
+from ..relations import as_iri
 
 _XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _OBO = Namespace("http://purl.obolibrary.org/obo/")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from ..atomic import require_writable, write_atomically
 from ..messages import option, quote
 from ..record import Record
+from ..relations import IS_A
 from ..sheets import Cell, write_sheet
 from .identifiers import EXPORT_SCHEME, as_absolute_iri, as_id
 from .obo import EXPORT_REMARK
-from .relations import IS_A
 
 _UNFIT = {
     ".csv": "[\0\r\ud800-\udfff]",

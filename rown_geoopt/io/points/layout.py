@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..messages import doubt, option
+from ..messages import option
 from ..tables import Table
 from ..tables.rows import FRACTION, NUMBER, usual_width
 
@@ -91,7 +91,7 @@ def _axes(table: Table, numeric: list[int]) -> list[int]:
     if len(axes) < 2 or len(numeric) > 2 * len(axes) + 20 or table.options.as_is:
         return numeric
     if len(kinds) > 1:
-        doubt(f"It has several sets of coordinates: {', '.join(kinds)}. Keep one.", as_is=False)
+        table.doubt(f"It has several sets of coordinates: {', '.join(kinds)}. Keep one.")
     return axes
 
 
@@ -108,11 +108,10 @@ def doubt_whole_numbers(table: Table, layout: Layout, points: NDArray[np.float64
             n_distinct > 1 and np.ptp(values) < 3 * n_distinct + 20 and values.min() >= -1
         )
         if is_outer and is_numbering and not _AXIS.fullmatch(table.title(column)):
-            doubt(
+            table.doubt(
                 f"The whole numbers in {table.cite(column)} look like those of clusters or rows, "
                 f"not like coordinates. Set {option('label_column')} or {option('name_column')} "
-                f"to {column + 1}, or delete the column.",
-                table.options.as_is,
+                f"to {column + 1}, or delete the column."
             )
 
 

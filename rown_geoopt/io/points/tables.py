@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..messages import doubt, option, quote
+from ..messages import option, quote
 from ..tables import Row, Table
 from ..tables.rows import NUMBER, as_number, decimal_mark
 from ..tables.table import TOTAL
@@ -27,7 +27,7 @@ def read_rows(table: Table) -> Points:
     sums = coordinates[:-1].sum(0)
     is_sum = len(names) > 3 and not names[-1] and sums.any() and np.allclose(sums, coordinates[-1])
     if table.header and (is_sum or any(map(TOTAL.fullmatch, [names[-1], labels[-1]]))):
-        doubt(f"Line {row.line} looks like a row of totals; delete it.", table.options.as_is)
+        table.doubt(f"Line {row.line} looks like a row of totals; delete it.")
     doubt_whole_numbers(table, layout, coordinates)
     is_row_number = table.header[:1] == [""] and names == list(map(str, range(len(names))))
     has_title = layout.label is not None and "".join(table.header[layout.label :][:1])

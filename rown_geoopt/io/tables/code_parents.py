@@ -24,12 +24,8 @@ def find_parents(codes: list[str]) -> Parents:
         return Parents({whole[a]: whole[b] for a, b in of.items()}, [whole[a] for a in orphans])
     letters = [code for code in codes if code.rstrip(".").isalpha()]
     others = [code for code in codes if not code.rstrip(".").isalpha()]
-    if (
-        letters
-        and others
-        and codes[0] in letters
-        and not others[0].startswith(codes[0].rstrip("."))
-    ):
+    begins_with_letter = codes[:1] == letters[:1]
+    if begins_with_letter and others and not others[0].startswith(codes[0].rstrip(".")):
         return _in_sections(codes, set(letters), find_parents(others))
     padded, found = _by_padding(codes), _by_marks(codes)
     has_long_ends = found.are_numbered and len(_segments(codes[0])[-1]) > 2  # as 11-1011 has

@@ -27,7 +27,7 @@ class Codes(NamedTuple):
 def find_codes(table: Table) -> Codes | None:
     """The column whose codes nest best. Unless the user asked for codes, it must leave no doubt."""
     given, is_asked = table.given("child_column"), table.options.format == "codes"
-    found = []
+    found: dict[tuple[bool, int], Codes] = {}
     for column in table.filled[:12] if given is None else [given]:
         first = list(filter(_CODE.fullmatch, table.first(column)))
         if 2 * len(first) <= len(table.sample) or 4 * len(set(first)) <= 3 * len(first):
@@ -37,19 +37,17 @@ def find_codes(table: Table) -> Codes | None:
         label = find_label(table, [column], may_guess=True)
         has_label = label is not None and 10 * len(table.first(label)) >= 9 * len(first)
         if parents.of and (is_asked or (has_label and _are_nested(codes, parents, is_headed))):
-            found.append(
-                (_are_nested(codes, parents, True), len(parents.of), Codes(column, parents))
-            )
-    return max(found, key=lambda one: one[:2])[2] if found else None
+            merit = _are_nested(codes, parents, is_headed=True), len(parents.of)
+            found.setdefault(merit, Codes(column, parents))
+    return found[max(found)] if found else None
 
 
 def _are_nested(codes: list[str], parents: Parents, is_headed: bool) -> bool:
     """Of ids that count 1, 2, 3, the twelfth begins with the first by chance."""
     if parents.are_numbered and not parents.orphans:
         return True
-    if (3 if is_headed else 2) * len(parents.of) < len(codes) or 3 * len(parents.orphans) > len(
-        codes
-    ):
+    has_few_children = (3 if is_headed else 2) * len(parents.of) < len(codes)
+    if has_few_children or 3 * len(parents.orphans) > len(codes):
         return False
     counted = [found for code in codes if (found := re.fullmatch(r"(\D*)(\d+)", code))]
     if parents.are_numbered or len(counted) < len(codes) or len({c[1] for c in counted}) > 1:
@@ -69,7 +67,7 @@ def read_codes(table: Table, found: Codes) -> Record:
             raise table.too_wide(row, width)
         if not _CODE.fullmatch(row.cell(column)):
             cause = f"Line {row.line}, {quote(' '.join(row.filled))}, has no code, or several."
-            doubt(f"{cause} Give it one, or delete it.", as_is)
+            table.doubt(f"{cause} Give it one, or delete it.")
     table.rows = [row for row in table.rows if _CODE.fullmatch(row.cell(column))]
     moved = _placed_by_levels(table, column, found.parents.of)
     if orphans := [code for code in found.parents.orphans if code not in moved]:

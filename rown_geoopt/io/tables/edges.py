@@ -5,14 +5,14 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..messages import AS_GRAPH, doubt, option, quote, some
+from ..messages import AS_GRAPH, option, quote, some
 from ..record import Builder, Record
 from ..shape import doubt_shape
 from .filters import drop_obsolete, keep_relations, relation_column
 from .headings import find_ends, may_be
 from .ids import Ids, mentioned
 from .proof import doubt_first_row, doubt_lone_nodes, doubt_names
-from .rows import CODE, NUMBER, mostly, usual_width
+from .rows import CODE, NOTHING, NUMBER, mostly, usual_width
 from .table import WRITTEN, Table
 from .words import add_label, add_words, find_label, find_words
 
@@ -34,13 +34,8 @@ def find_columns(table: Table) -> Columns | None:
     if child is not None and child == parent:
         raise ValueError(f"{option('child_column')} and {option('parent_column')} must differ.")
     chosen = [table.given(f"{role}_column") for role in ("label", "definition", "synonym")]
-    taken = [
-        child,
-        parent,
-        *chosen,
-        *table.having("tally"),
-        relation_column(table, (child, parent)),
-    ]
+    relation = relation_column(table, (child, parent))
+    taken = [child, parent, relation, *chosen, *table.having("tally")]
     free = [i for i in sorted({*table.filled, *table.having("id")}) if i not in taken]
     above = [i for i in table.having("parent") if i not in taken]
     parents = above if parent is None else [parent]
@@ -147,14 +142,14 @@ def read_edges(table: Table, columns: Columns) -> Record:
     record = builder.record(
         "a child and its parent on each line", as_is, turn=turn * (not is_chosen)
     )
-    if not (as_is or columns.is_downward):
+    if not columns.is_downward:
         _prove_parents(table, record, ids, tops, are_listed)
     if table.is_verbatim:
         return _with_integers(table, record)
     _prove_rows(table, columns, record)
-    doubt_shape(record, table.options, is_stated=columns.is_stated)
     if not columns.is_stated:
         _doubt_ties(table, columns)
+    doubt_shape(record, table.options, is_stated=columns.is_stated)
     return record
 
 
@@ -233,16 +228,14 @@ def _prove_parents(
     alone = [name for name in tops if name not in linked]
     has_own_root = len(ids.ids) > len(set(record.edges[:, 0].tolist())) + len(record.retired)
     if (are_listed and (has_own_root or unlisted[1:])) or len(alone) < len(tops):
-        doubt(
+        table.doubt(
             f"Some parents have no row of their own: {some(unlisted)}. Correct them, add their "
-            f"rows, or set {option('parent_column')} to another column.",
-            as_is=False,
+            f"rows, or set {option('parent_column')} to another column."
         )
     if alone and len(alone) == len(tops):
-        doubt(
+        table.doubt(
             f"Line {tops[alone[0]]} gives {quote(alone[0])} no parent, and nothing lies below it. "
-            "Fill in its parent or, if it is a title or a note, delete it.",
-            as_is=False,
+            "Fill in its parent or, if it is a title or a note, delete it."
         )
 
 
@@ -252,24 +245,29 @@ def _prove_rows(table: Table, columns: Columns, record: Record) -> None:
     doubt_lone_nodes(record, as_is)
     if not table.header:
         doubt_first_row(table, [child, parent], "parent_column")
-        for column in set(table.filled) - {child, parent}:
-            cells = {
-                row.cell(column) for row in table.sample if row.cell(column) != row.cell(child)
-            }
-            if 2 * len(cells & {*record.names}) > len(cells - {""}) and not mostly(NUMBER, cells):
-                doubt(
-                    f"Column {column + 1} names nodes too. For further parents, head the columns "
-                    f"child, parent 1 and parent 2; for levels, set {option('format')} to paths.",
-                    as_is,
-                )
-    decimals = (
-        r.cells for r in table.rows if "." in r.cell(child) and NUMBER.fullmatch(r.cell(child))
-    )
-    counts = Counter((cells[child], *cells[parent : parent + 1]) for cells in decimals)
-    if twice := [id for (id, *_), count in counts.items() if count > min(counts.values())]:
-        doubt(
-            f"The id {quote(twice[0])} has two rows. If one lost a final zero, restore it.", as_is
-        )
+    for column in sorted({*table.filled} - {child, *columns.parents}):
+        if _holds_more_parents(table, column, child, record):
+            table.doubt(
+                f"Column {column + 1} names nodes too. For further parents, head the columns "
+                f"child, parent 1 and parent 2; for levels, set {option('format')} to paths."
+            )
+    # A spreadsheet turns the id 1.10 into 1.1, which then has two rows.
+    dotted = (r for r in table.rows if "." in r.cell(child) and NUMBER.fullmatch(r.cell(child)))
+    counts = Counter((row.cell(child), row.cell(parent)) for row in dotted)
+    usual = min(counts.values(), default=0)
+    if twice := [id for (id, _), count in counts.items() if count > usual]:
+        table.doubt(f"The id {quote(twice[0])} has two rows. If one lost a final zero, restore it.")
+
+
+def _holds_more_parents(table: Table, column: int, child: int, record: Record) -> bool:
+    """Whether a column that was not read has grandparents that are missing, or further parents."""
+    cells = {row.cell(column) for row in table.sample if row.cell(column) != row.cell(child)} - {""}
+    if re.match("grand ?parent", table.title(column)):
+        absent = cells.difference(record.names, record.labels or [])
+        return not all(NOTHING.fullmatch(cell) or cell == "0" for cell in absent)
+    if table.header or mostly(NUMBER, cells):
+        return False
+    return 2 * len(cells & {*record.names}) > len(cells)
 
 
 def _doubt_ties(table: Table, columns: Columns) -> None:
@@ -281,7 +279,7 @@ def _doubt_ties(table: Table, columns: Columns) -> None:
     if is_weighted or is_mutual:
         cause = f"It looks like a network, and nothing says which end is a parent. {table.show()}"
         fix = f"For a hierarchy, set {option('parent_column')}."
-        doubt(f"{cause} {AS_GRAPH} {fix}", table.options.as_is)
+        table.doubt(f"{cause} {AS_GRAPH} {fix}")
 
 
 def _with_integers(table: Table, record: Record) -> Record:

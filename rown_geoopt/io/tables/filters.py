@@ -2,8 +2,9 @@
 
 import re
 
-from ..messages import doubt, option, some
+from ..messages import option, some
 from ..record import Builder
+from ..relations import relation_key
 from .headings import find_ends, may_be
 from .rows import NOTHING
 from .table import Table
@@ -28,7 +29,7 @@ def drop_obsolete(table: Table, builder: Builder, id_column: int | None) -> None
             marks = false if column in of_links else true
             if unclear := sorted(cells - true - false):
                 cause = f"In {table.cite(column)}, write true or false for {some(unclear)}."
-                doubt(cause, table.options.as_is)
+                table.doubt(cause)
         table.rows = [row for row in table.rows if row.cell(column) not in marks]
     if id_column is not None and len(table.rows) < len(rows):
         builder.retired |= {row.cell(id_column) for row in rows} - set(table.values(id_column))
@@ -58,8 +59,8 @@ def keep_relations(table: Table, column: int | None) -> None:
     """Keep the rows of the relations that the user chose. Among several, the user must choose."""
     if column is None:
         return
-    keys = {cell: _key(cell) for cell in set(table.values(column)) - {""}}
-    wanted, present = set(map(_key, table.options.relations or keys)), set(keys.values())
+    keys = {cell: relation_key(cell) for cell in set(table.values(column)) - {""}}
+    wanted, present = set(map(relation_key, table.options.relations or keys)), set(keys.values())
     if not wanted <= present or (len(present) > 1 and table.options.relations is None):
         raise ValueError(
             f"The kinds of link in {table.cite(column)} are {some(sorted(keys))}. Set "
@@ -67,9 +68,3 @@ def keep_relations(table: Table, column: int | None) -> None:
         )
     kept = {cell for cell, key in keys.items() if key in wanted} | {""}
     table.rows = [row for row in table.rows if row.cell(column) in kept]
-
-
-def _key(relation: str) -> str:
-    """The same for is_a, "Is a" and rdfs:subClassOf."""
-    key = re.sub(r"^[a-z]+:|[\W_]", "", relation).casefold()
-    return {"subclassof": "isa", "broader": "isa"}.get(key, key)

@@ -9,6 +9,8 @@ from .rows import CODE, FRACTION, NOTE, NUMBER, Row, mostly, usual_width
 
 _MOST_TITLES, _MOST_COLUMNS = 30, 60
 _PLAIN = {"id", "child", "parent", "name", "label", "source", "target", "definition", "parent id"}
+_WEAK = {"level", "class", "text", "time", "note", "weight"}
+"""The roles whose headings end in everyday words."""
 _OF_LIST = re.compile(
     r"((new|term|category|full|item|product) )?"
     r"(names?|terms?|labels?|titles?|words?|concepts?|texts?|items?|products?|descriptions?|definitions?"
@@ -97,14 +99,7 @@ def _count_known(cells: list[str]) -> float:
     count = 2.0 * any(cells[end] not in "AaXx" for end in find_ends(cells)[:1])
     for cell in filter(None, cells):
         if roles := roles_of(cell) - {"index"}:
-            is_weak = " " in title_of(cell) and roles <= {
-                "level",
-                "class",
-                "text",
-                "time",
-                "note",
-                "weight",
-            }
+            is_weak = " " in title_of(cell) and roles <= _WEAK
             count += 2 if "parent" in roles else 0.75 if is_weak else 1
     return count
 

@@ -23,7 +23,7 @@ _PATTERNS = {
     rf"|(alt|alternate|alternative|other) ?(label|name|term)s?){_END}",
     "definition": rf"{_OWN}(definitions?|def|gloss|meaning){_END}",
     "replaced_by": r"replaced by( .*)?",
-    "obsolete": r"(is |owl )?(obsolete|deprecated|retired)( flag)?|invalid reason",
+    "obsolete": r"(is |owl )?(obsolete|deprecated|retired|deleted)( flag)?|invalid reason",
     "relation": r"(relation(ship)?|rel|predicate)( type| id| name)?|(edge|link) type|interaction",
     "distance": r"(.* )?((p|q|e) ?val(ue)?s?|p ?adj|fdr|distance|dist|length|cost|duration|km|miles"
     r"|dissimilarity|divergence|delay|latency|travel time)( .*)?|p|q",

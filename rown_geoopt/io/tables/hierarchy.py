@@ -85,9 +85,8 @@ def _without_parents(table: Table) -> Record | None:
     if format not in (None, "paths"):
         return None
     levels = find_levels(table) if format or table.header or table.separator != SPACES else []
-    if paths and (
-        paths[0] in table.having("path") or not (table.header and are_levels(table, levels))
-    ):
+    has_headed_levels = table.header and are_levels(table, levels)
+    if paths and (paths[0] in table.having("path") or not has_headed_levels):
         return read_paths(table, *paths)
     if format is None and (columns := _as_edges(table, levels)):
         return read_edges(table, columns)
@@ -98,9 +97,8 @@ def _without_parents(table: Table) -> Record | None:
 
 def _split_off_codes(table: Table) -> Table | None:
     """Lines such as "1.2 Birds", as a column of codes and one of names."""
-    if 2 * sum(bool(NUMBERED_LINE.fullmatch(row.filled[0])) for row in table.sample) <= len(
-        table.sample
-    ):
+    n_numbered = sum(bool(NUMBERED_LINE.fullmatch(row.filled[0])) for row in table.sample)
+    if 2 * n_numbered <= len(table.sample):
         return None
     found = ((row, NUMBERED_LINE.fullmatch(row.filled[0])) for row in table.rows)
     rows = (Row(row.line, list(parts.groups()) if parts else row.filled) for row, parts in found)

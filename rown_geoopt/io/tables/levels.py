@@ -4,7 +4,7 @@ import itertools
 import re
 from typing import NamedTuple
 
-from ..messages import doubt, option
+from ..messages import option
 from ..record import Builder, Record
 from .filters import drop_obsolete, relation_column
 from .proof import doubt_first_row
@@ -34,12 +34,8 @@ class Level(NamedTuple):
 def find_levels(table: Table) -> list[Level]:
     """The levels as they stand: those that are headed so, and those that nest with them."""
     given = [table.given(f"{role}_column") for role in ("definition", "synonym")]
-    unfit = [
-        *given,
-        relation_column(table),
-        *table.having(*_NO_LEVEL),
-        *table.having("index")[:1] * (table.title(0) == ""),
-    ]
+    row_numbers = [] if table.title(0) else table.having("index")[:1]
+    unfit = [*given, *row_numbers, relation_column(table), *table.having(*_NO_LEVEL)]
     free = [i for i in table.filled[:60] if i not in unfit]
     code = _SHORT if table.header else CODE
     codes = [i for i in free if mostly(code, table.first(i)) or i in table.having("id")]
@@ -128,9 +124,7 @@ def _from_the_top(table: Table, levels: list[Level]) -> list[Level]:
             cause = (
                 f"Its columns do not nest as levels do. {table.show()} Put them in order, or set"
             )
-            doubt(
-                f"{cause} {option('parent_column')} or {option('separator')}.", table.options.as_is
-            )
+            table.doubt(f"{cause} {option('parent_column')} or {option('separator')}.")
     return levels
 
 

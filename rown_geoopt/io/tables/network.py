@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from ..messages import doubt, option, quote
+from ..messages import option, quote
 from ..options import ReadOptions
 from ..record import Builder, Record, Source
 from .headings import find_ends
@@ -38,11 +38,8 @@ def network_of_file(source: Source, options: ReadOptions) -> Record:
             "It has no row with two nodes. Give the ends of one edge on each line, or set "
             f"{option('separator')}."
         )
-    if _is_matrix(table):
-        raise ValueError(
-            "It is a matrix, not a list of edges. Read it with pandas, and pass it to "
-            "Graph.from_matrix."
-        )
+    top = [row.cells for row in table.rows[: table.width + 1]]
+    require_no_matrix([table.header, *top] if table.header else top)
     ends = _find_ends(table)
     weight = _find_weight(table, ends)
     builder, rows, edges = _link(table, ends)
@@ -53,13 +50,20 @@ def network_of_file(source: Source, options: ReadOptions) -> Record:
     )
 
 
-def _is_matrix(table: Table) -> bool:
-    size = len(table.rows)
-    if table.header:
-        return table.header[1:] == table.values(0) and mostly(NUMBER, table.first(1))
-    return size == table.width > 2 and all(
-        row.cell(i) in ("0", "0.0") for i, row in enumerate(table.rows)
-    )
+def require_no_matrix(rows: list[list[str]]) -> None:
+    """A matrix has the same names above it as to its left, or else zeros on its diagonal."""
+    if len(rows) < 3:
+        return
+    is_numeric = mostly(NUMBER, (cell for row in rows[1:] for cell in row[1:]))
+    corner, *names = ("".join(row[:1]) for row in rows)
+    is_named = is_numeric and rows[0][1:] == names and not NUMBER.fullmatch(corner)
+    square = rows[-len(rows[0]) :]  # without a header, if it has one
+    is_square = len(rows) - 1 <= len(square) > 2 and {*map(len, square)} == {len(square)}
+    if is_named or (is_square and all(row[i] in ("0", "0.0") for i, row in enumerate(square))):
+        raise ValueError(
+            "It is a matrix, not a list of edges. Read it with pandas, and pass it to "
+            "Graph.from_matrix."
+        )
 
 
 def _find_ends(table: Table) -> list[int]:
@@ -129,7 +133,7 @@ def _link(table: Table, ends: list[int]) -> tuple[Builder, list[Row], list[int]]
             )
         elif NOTE.fullmatch(row.filled[0]) or (row is table.rows[0] and not table.header):
             cause = f"Line {row.line}, {quote(row.filled[0])}, is no edge."
-            doubt(f"{cause} If it is a title or a note, delete it.", table.options.as_is)
+            table.doubt(f"{cause} If it is a title or a note, delete it.")
     return builder, rows, edges
 
 
@@ -146,19 +150,28 @@ def _weights(table: Table, rows: list[Row], column: int) -> list[float]:
     return weights
 
 
+def _doubt_counts(table: Table, names: list[str]) -> None:
+    """Some lists of numbered nodes begin with their counts of nodes and edges, like an edge."""
+    first, n_edges = table.rows[0], str(len(table.rows) - 1)
+    if first.filled[1:] in ([n_edges], [first.cell(0), n_edges]) and len(table.rows) > 3:
+        nodes = set(names) - {n_edges} | {first.filled[0]}
+        if all(map(str.isdecimal, nodes)) and max(nodes, key=float) == first.filled[0]:
+            table.doubt(f"Line {first.line} seems to count the nodes and edges. If so, delete it.")
+
+
 def _prove(table: Table, ends: list[int], names: list[str]) -> None:
-    as_is, (sources, targets) = table.options.as_is, (set(table.values(end)) for end in ends)
-    doubt_lookalikes(names, names, as_is)
+    sources, targets = (set(table.values(end)) for end in ends)
+    doubt_lookalikes(names, names, table.options.as_is)
     if not table.header:
         doubt_first_row(table, ends, "source_column")
+        _doubt_counts(table, names)
     for name in filter(NOTHING.fullmatch, (targets - sources).intersection(names)):
-        doubt(f"If {quote(name)} means no node, leave those cells empty.", as_is)
+        table.doubt(f"If {quote(name)} means no node, leave those cells empty.")
     is_bipartite = any(re.match(r"bip\b", comment) for comment in table.comments)
     if (is_bipartite or _OF_ITEMS.fullmatch(table.title(ends[1]))) and sources & targets:
-        doubt(
+        table.doubt(
             "Its edges join two kinds of node, which are numbered alike, so that different nodes "
-            "would be taken for one. Put a letter before the ids of one column.",
-            as_is,
+            "would be taken for one. Put a letter before the ids of one column."
         )
 
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ..messages import doubt, option, quote
+from ..messages import option, quote
 from ..record import Record
 from .rows import CODE, SAMPLE, Row, mostly
 from .table import Table
@@ -94,10 +94,10 @@ def _doubt_order(table: Table, depths: list[int]) -> None:
         counts[depth] > 1 for depth in counts if depth < depths[-1]
     ):
         cause = "The rows seem sorted by level, so their order does not show the parents."
-        doubt(f"{cause} {fix}", table.options.as_is)
+        table.doubt(f"{cause} {fix}")
     for row, above, depth in zip(table.rows, [min(depths) - 1, *depths], depths, strict=False):
         if depth > above + 1:
-            doubt(f"Line {row.line} skips a level. {fix}", table.options.as_is)
+            table.doubt(f"Line {row.line} skips a level. {fix}")
 
 
 def _indented(table: Table) -> Outline | None:
@@ -108,6 +108,10 @@ def _indented(table: Table) -> Outline | None:
     depths = [_depth(row, column) for row in table.sample]
     if len(set(depths)) < 2 or depths[0] > min(depths):
         return None
+    pairs = zip(table.sample, depths, strict=True)
+    lettered = {row.cell(column)[:2] for row, depth in pairs if depth == depths[0]}
+    if {"I.", "A."} <= lettered:
+        table.doubt("Its levels are marked by I. and A., but not indented. Indent each level.")
     names = [_MARGIN.sub("", cell, count=1) for cell in table.values(column)]
     return Outline([_depth(row, column) for row in table.rows], names, [column])
 
@@ -136,7 +140,7 @@ def read_outline(table: Table, outline: Outline) -> Record:
             closed = above.pop()[0]
         if closed != depth or (above and 2 * (depth - above[-1][0]) <= min(usual_step, 2)):
             cause = f"Line {row.line}, {quote(name)}, is not in line with the others of its level."
-            doubt(f"{cause} Indent each level alike.", table.options.as_is)
+            table.doubt(f"{cause} Indent each level alike.")
         node = tree.below(above[-1][1] if above else TOP, name, id)
         tree.describe(node, row, id)
         above.append((depth, node))

@@ -26,15 +26,11 @@ def find_paths(table: Table, is_linked: bool) -> tuple[int, str] | None:
     tops. ``is_linked`` says that one column refers to another, as in a list of edges.
     """
     headed, n_rows = table.having("path"), len(table.sample)
+    prose = table.having("definition", "description", "synonyms", "note")
     for mark in [" > ", *_MARKS]:
         for column in dict.fromkeys(headed + table.filled[:20]):
-            marked = [cell for cell in table.first(column) if mark in cell]
-            marked = [
-                cell for cell in marked if not re.search(r"[-=]>|://", cell[-200:]) or mark == " > "
-            ]
-            if not marked or column in table.having(
-                "definition", "description", "synonyms", "note"
-            ):
+            marked = [cell for cell in table.first(column) if _is_marked(cell, mark)]
+            if not marked or column in prose:
                 continue
             is_lone = len(table.filled) == 1
             if column in headed or (mark == " > " and (is_lone or 3 * len(marked) >= n_rows)):
@@ -44,27 +40,26 @@ def find_paths(table: Table, is_linked: bool) -> tuple[int, str] | None:
     return None
 
 
+def _is_marked(cell: str, mark: str) -> bool:
+    """The marks of an arrow or of a web address divide no levels."""
+    return mark in cell and (mark == " > " or not re.search(r"[-=]>|://", cell[-200:]))
+
+
 def _share_tops(table: Table, column: int, marked: list[str], mark: str) -> bool:
     """A list of parents shares its first entries too, but names the nodes of other rows."""
     paths = [split_path(_without_id(cell), mark) for cell in marked]
-    tops = Counter(
-        top for cell in table.first(column) for top in split_path(_without_id(cell), mark)[:1]
-    )
-    others = [i for i in table.filled if i != column]
-    if (
-        3 * len(marked) < len(table.sample)
-        or not all(paths)
-        or max(tops.values()) < min(2, len(table.sample))
-    ):
+    every_path = (split_path(_without_id(cell), mark) for cell in table.first(column))
+    tops, n_rows = Counter(path[0] for path in every_path if path), len(table.sample)
+    if 3 * len(marked) < n_rows or not all(paths) or max(tops.values()) < min(2, n_rows):
         return False
+    others = [i for i in table.filled if i != column]
     parts = {part for path in paths for part in path}
     if mostly(NUMBER, parts):
         return not others
     if mark in _OF_LINEAGES:
         return not column or 3 * len(parts & {*table.first(0)}) < len(parts)
-    return (bool(table.header) and not table.having("level")[1:]) or all(
-        mostly(CODE, table.first(i)) for i in others
-    )
+    is_headed = bool(table.header) and len(table.having("level")) < 2
+    return is_headed or all(mostly(CODE, table.first(i)) for i in others)
 
 
 def split_path(text: str, mark: str) -> list[str]:
@@ -95,7 +90,7 @@ def read_paths(table: Table, column: int, mark: str) -> Record:
     long = [path for path in distinct if path[1:]]
     if len({path[0] for path in long}) == len(long) >= 2 * len({path[-1] for path in long}) > 0:
         cause = "Its paths share their ends, and not their beginnings, so they look upside down."
-        doubt(f"{cause} Write each from the root down.", table.options.as_is)
+        table.doubt(f"{cause} Write each from the root down.")
     lists_nodes = len(distinct) == len(paths) and all(p[:-1] in distinct for p in paths if p[1:])
     are_own = len(distinct) == len(paths) and all(id.isdecimal() for id in ids)
     has_samples = mark in _OF_LINEAGES and not (lists_nodes or are_own)

@@ -101,8 +101,7 @@ def doubt_first_row(table: Table, columns: list[int], argument: str) -> None:
     first, *others = table.rows[:5]
     is_worded = not any(re.search(r"\d", first.cell(column)) for column in columns)
     if len(others) > 1 and is_worded and not is_joined(first) and all(map(is_joined, others[:3])):
-        doubt(
+        table.doubt(
             f"Line {first.line}, {quote(' '.join(first.filled))}, shares nothing with the other "
-            f"lines. If it is a header, delete it, or set {option(argument)} to its heading.",
-            table.options.as_is,
+            f"lines. If it is a header, delete it, or set {option(argument)} to its heading."
         )

@@ -48,18 +48,16 @@ class Table:
         comment = [cell.strip(' "') for cell in last]
         self.header, start = find_header(top, comment, wanted_headings(options, headings))
         self.sample, self._repeated = top[start:], None if is_verbatim else list(self.header)
-        is_row = (
-            not self.header and self.separator != SPACES and len(comment) == usual_width(top) > 1
-        )
-        if is_row and any(cell and cell in row.cells for cell in comment for row in top):
-            cause = f"The comment {quote(self.comments[-1])} looks like a row."
-            doubt(f"{cause} To read it, put its first cell in quotes.", options.as_is)
+        may_be_row = self.separator != SPACES and len(comment) == usual_width(top) > 1
         if (
-            self.header[1:]
-            and self.sample
-            and all(map(_UNIT.fullmatch, self.sample[0].filled))
-            and not is_verbatim
+            may_be_row
+            and not self.header
+            and any(cell and cell in row.cells for cell in comment for row in top)
         ):
+            cause = f"The comment {quote(self.comments[-1])} looks like a row."
+            self.doubt(f"{cause} To read it, put its first cell in quotes.")
+        has_units = self.sample and all(map(_UNIT.fullmatch, self.sample[0].filled))
+        if has_units and len(self.header) > 1 and not is_verbatim:
             del self.sample[0]
         if self.header and self._has_row_names():
             self.header = ["", *self.header]
@@ -150,6 +148,10 @@ class Table:
             return f"Its columns are {_listed(self.header)}."
         row = self.sample[0]
         return f"It has no header, and the cells of line {row.line} are {_listed(row.cells)}."
+
+    def doubt(self, cause: str) -> None:
+        """Refuse the table, unless the user has said that it is right as it is."""
+        doubt(cause, self.options.as_is)
 
     def too_wide(self, row: Row, width: int) -> ValueError:
         return ValueError(

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..limits import require_nodes, require_pairs, require_size
-from ..messages import doubt, quote, warn
+from ..messages import quote, warn
 from ..record import Builder, Record
 from ..shape import doubt_shape
 from .proof import doubt_lone_nodes, doubt_lookalikes, look_of
 from .rows import Row
 from .table import Table
-from .words import Words, add_label, add_words
+from .words import WordColumns, add_label, add_words
 
 TOP = -1
 """The parent of a root."""
@@ -49,12 +49,12 @@ class Tree:
         if node == TOP:
             if row.filled not in (["."], ["/"], ["./"]):
                 cause = f"Line {row.line}, {quote(' '.join(row.filled))}, has no path."
-                doubt(f"{cause} Give it one, or delete it.", self._table.options.as_is)
+                self._table.doubt(f"{cause} Give it one, or delete it.")
             return
         self._ends.append((node, row, id))
         self._labels[node] = label or self._labels[node]
 
-    def record(self, words: Words) -> Record:
+    def record(self, words: WordColumns) -> Record:
         options, builder = self._table.options, Builder()
         names, title = self._names(), self._title()
         rows = {node: row for node, row, _ in self._ends}
@@ -84,7 +84,7 @@ class Tree:
             cause = (
                 "Some paths have several ids. Give each one id, or they are named by their paths."
             )
-            doubt(cause, self._table.options.as_is)
+            self._table.doubt(cause)
             own = {}
         if len(set(self._codes.values())) == len(self._codes):
             own = self._codes | own
@@ -115,7 +115,7 @@ class Tree:
         for node, (parent, key) in enumerate(self._numbers):
             head, _, last = key.rpartition(" ")
             if last.lower() == "total" and node not in parents and (parent, head) in self._numbers:
-                doubt(f"{quote(key)} looks like a row of totals; delete it.", as_is)
+                self._table.doubt(f"{quote(key)} looks like a row of totals; delete it.")
         counts = Counter((parent, look_of(key)) for parent, key in self._numbers)
         for parent in {parent for (parent, _), count in counts.items() if count > 1}:
             siblings = [key for above, key in self._numbers if above == parent]

@@ -1,11 +1,12 @@
 """The columns that hold a node's label, definition, synonyms and former ids."""
 
 import ast
+import itertools
 import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ..messages import doubt, option, quote, warn
+from ..messages import option, quote, warn
 from ..record import Builder
 from .headings import may_be
 from .rows import CODE, NOTHING, NUMBER, Row, mostly
@@ -15,7 +16,7 @@ _COMMA = r"(?<!\d),|,(?!\d)"  # not that of 1,2-diol
 _LABELS = ["label", "name", "title", "term"]
 
 
-class Words(NamedTuple):
+class WordColumns(NamedTuple):
     definition: int | None
     synonyms: list[int]
     former_ids: list[int]
@@ -25,7 +26,7 @@ class Words(NamedTuple):
         return [i for i in (self.definition, *self.synonyms, *self.former_ids) if i is not None]
 
 
-def find_words(table: Table, taken: Collection[int | None] = ()) -> Words:
+def find_words(table: Table, taken: Collection[int | None] = ()) -> WordColumns:
     """The columns that the user named, or else those that are headed so and are not ``taken``."""
     definition, synonym = chosen = table.given("definition_column"), table.given("synonym_column")
 
@@ -35,7 +36,7 @@ def find_words(table: Table, taken: Collection[int | None] = ()) -> Words:
     if definition is None:
         definition = next(iter(headed("definition", "description")), None)
     synonyms = headed("synonyms") if synonym is None else [synonym]
-    return Words(definition, synonyms, headed("former_ids"))
+    return WordColumns(definition, synonyms, headed("former_ids"))
 
 
 def find_label(table: Table, taken: Collection[int | None], may_guess: bool) -> int | None:
@@ -49,17 +50,15 @@ def find_label(table: Table, taken: Collection[int | None], may_guess: bool) -> 
     others = [i for i in table.having("text", "description") if i in free and _names(table, i)]
     has_role = table.having("definition", "synonyms", "note", "parent", "status", "time", "path")
     guesses = (i for i in free if may_guess and i not in has_role and _names(table, i))
-    return next(iter(named + others), None) if named + others else next(guesses, None)
+    return next(itertools.chain(named, others, guesses), None)
 
 
 def _names(table: Table, column: int) -> bool:
+    """Whether the column may hold labels: texts that seldom repeat."""
     cells = table.first(column)
     is_text = not mostly(NUMBER, cells) and not (mostly(CODE, cells) and table.header)
-    return (
-        is_text
-        and 2 * len(set(cells)) > len(table.sample)
-        and not may_be("id", table.title(column))
-    )
+    is_varied = 2 * len(set(cells)) > len(table.sample)
+    return is_text and is_varied and not may_be("id", table.title(column))
 
 
 def add_label(builder: Builder, name: str, label: str, row: Row) -> None:
@@ -73,7 +72,7 @@ def add_label(builder: Builder, name: str, label: str, row: Row) -> None:
 
 
 def add_words(
-    builder: Builder, table: Table, words: Words, named: Iterable[tuple[str, Row]]
+    builder: Builder, table: Table, words: WordColumns, named: Iterable[tuple[str, Row]]
 ) -> None:
     """Read the words of each row into the node that it is about."""
     entries = list(named) if words.columns else []
@@ -83,7 +82,12 @@ def add_words(
         cells = [(name, row.line, row.cell(column)) for name, row in entries if row.cell(column)]
         cells = [entry for entry in cells if has_blanks or not NOTHING.fullmatch(entry[2])]
         if column == words.definition:
-            _add_definitions(builder, cells, table.options.as_is)
+            for name, line, text in cells:
+                if builder.definitions.setdefault(name, text) != text:
+                    table.doubt(
+                        f"Line {line} gives {quote(name)} a second definition. Keep one, or set "
+                        f"{option('definition_column')} to another column."
+                    )
             continue
         separator = _separator(table, column, [cell for *_, cell in cells])
         for name, _, cell in cells:
@@ -91,16 +95,6 @@ def add_words(
                 builder.add_synonyms(name, split_list(cell, separator))
             for former_id in split_list(cell, separator) if column in words.former_ids else []:
                 builder.add_successor(former_id if table.is_verbatim else whole(former_id), name)
-
-
-def _add_definitions(builder: Builder, cells: list[tuple[str, int, str]], as_is: bool) -> None:
-    for name, line, text in cells:
-        if builder.definitions.setdefault(name, text) != text:
-            doubt(
-                f"Line {line} gives {quote(name)} a second definition. Keep one, or set "
-                f"{option('definition_column')} to another column.",
-                as_is,
-            )
 
 
 def _separator(table: Table, column: int, cells: list[str]) -> str:

@@ -94,12 +94,20 @@ def test_among_directed_edges_an_undirected_one_leads_both_ways(ties, content):
     assert ties(content, directed=False) == {"a-b": 1, "b-c": 1}
 
 
-def test_adjacency_lists(ties, tmp_path):
-    expected = {"1-2": 1, "1-3": 1, "2-3": 1, "3-4": 1}
-    for text in "1 2 3\n2 1 3\n3 4", "1: 2, 3\n2: 3\n4: 3", "# note\n1\t2\t3\n3\t2\t4\n":
-        assert ties(text, "a.adjlist") == expected
-    networkx.write_adjlist(networkx.Graph([pair.split("-") for pair in expected]), tmp_path / "a")
-    assert ties((tmp_path / "a").read_text()) == expected
+def test_what_only_looks_like_a_list_of_edges_is_refused(ties, tmp_path):
+    networkx.write_adjlist(networkx.path_graph(3), tmp_path / "a")
+    for text, name in ("1 2 3\n2 3 4\n", "a.adjlist"), ((tmp_path / "a").read_text(), "a.txt"):
+        with pytest.raises(ValueError, match="adjacency list, which is not read"):
+            ties(text, name)
+    numbers = "0,1,2\n1,0,3\n2,3,0\n"
+    named = ",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n"
+    for text in "[[0, 1, 2], [1, 0, 3], [2, 3, 0]]", numbers, f"a,b,c\n{numbers}", named:
+        with pytest.raises(ValueError, match="is a matrix"):
+            ties(text)
+    assert ties("0,1,2\n1,2,5\n2,0,1\n") == {"0-1": 2, "1-2": 5, "0-2": 1}
+    for counts in "5 4", "5 5 4":
+        with pytest.raises(ValueError, match="Line 1 "):
+            ties(f"{counts}\n0 1\n1 2\n2 3\n3 4\n")
 
 
 MARKET = "%%MatrixMarket matrix coordinate pattern general\n"

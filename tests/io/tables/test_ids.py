@@ -151,6 +151,10 @@ def test_a_column_of_relations_is_heeded(links):
         ("id,parent,obsolete\n1,,\n2,1,soon", "column 3.*'soon'"),
         ("cat,mammal,pet\nmammal,animal,\npet,animal,\ndog,mammal,pet", "Column 3 names nodes"),
         ("owl,bird\nchild,parent\na,t\nb,t", "looks like a header"),
+        ("name,parent,grandparent\ncat,mammal,animal\nowl,bird,animal", "Column 3 names nodes"),
+        ("I. Animals\nA. Mammals\n1. Cat\n2. Dog\nB. Birds", "by I. and A., but not indented"),
+        ("source,target,weight\na,b,1\nb,c,2\nc,a,1\nc,d,4", "like a network.*--graph"),
+        ("source,target\na,b\nb,c\nc,a\nc,d", "has a cycle.*--graph"),
     ],
 )
 def test_a_doubt_is_a_refusal_that_names_its_cause(read, content, message):

@@ -1,15 +1,15 @@
-"""Which of an ontology's links are edges."""
+"""Which of a file's links are edges, where it has several kinds, such as is_a and part_of."""
 
 import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..messages import doubt, option, some
-from ..options import ReadOptions
-from ..record import Builder
+from .messages import doubt, option, some
+from .options import ReadOptions
+from .record import Builder
 
-Link = tuple[str, str, str]
-"""A child, a relation and a parent."""
+Triple = tuple[str, str, str]
+"""A link: its child, its relation and its parent."""
 Aliases = Mapping[str, list[str]]
 """The further names of relations, the most readable first."""
 
@@ -19,21 +19,20 @@ _USUAL = {"isa": IS_A, "partof": "part_of", "haspart": "has_part"}
 
 
 @functools.lru_cache
-def _key(relation: str) -> str:
+def relation_key(relation: str) -> str:
     """The same for part_of, partOf, "part of", BFO:0000050 and the IRI of any of them."""
-    end = re.split("[/#]", relation)[-1].removeprefix("rdfs:").removeprefix("skos:")
-    key = re.sub(r"[\W_]", "", end).casefold()
+    key = re.sub(r"^[a-z]+:(?!\d)|[\W_]", "", re.split("[/#]", relation)[-1]).casefold()
     return _SAME.get(key, key)
 
 
 def is_subsumption(relation: str) -> bool:
-    return _USUAL.get(_key(relation)) == IS_A
+    return _USUAL.get(relation_key(relation)) == IS_A
 
 
 def _short_name(relation: str, aliases: Aliases) -> str:
     """One word, such as part_of."""
     best = aliases.get(relation, [relation])[0]
-    return _USUAL.get(_key(best)) or re.split("[/#]", best)[-1].replace(" ", "_")
+    return _USUAL.get(relation_key(best)) or re.split("[/#]", best)[-1].replace(" ", "_")
 
 
 def as_iri(id: str) -> str:
@@ -45,18 +44,20 @@ def as_iri(id: str) -> str:
 def choose(present: set[str], wanted: Sequence[str], aliases: Aliases | None = None) -> set[str]:
     """The relations that go by a wanted name."""
     aliases = aliases or {}
-    keys = {one: set(map(_key, [one, *aliases.get(one, [])])) for one in present}
-    missing = [name for name in wanted if not any(_key(name) in k for k in keys.values())]
+    keys = {one: set(map(relation_key, [one, *aliases.get(one, [])])) for one in present}
+    missing = [name for name in wanted if not any(relation_key(name) in k for k in keys.values())]
     if missing and present:
         names = sorted({_short_name(one, aliases) for one in present})
         raise ValueError(
             f"No link is of the kind {some(missing)}. {option('relations')} may name "
             f"{', '.join(names[:20])}{', ...' * (len(names) > 20)}."
         )
-    return {one for one in present if not keys[one].isdisjoint(map(_key, wanted))}
+    return {one for one in present if not keys[one].isdisjoint(map(relation_key, wanted))}
 
 
-def add_links(builder: Builder, links: list[Link], chosen: set[str], aliases: Aliases) -> list[str]:
+def add_links(
+    builder: Builder, links: list[Triple], chosen: set[str], aliases: Aliases
+) -> list[str]:
     """Make edges of the chosen links, and keep all but is-a as relations.
 
     ``builder`` already holds the live terms. The parents that it does not know are returned.
