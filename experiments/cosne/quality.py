@@ -31,7 +31,7 @@ def main() -> None:
         {"input": path, "method": method, "view": view, "seed": seed}
         for path in args.inputs
         for method in args.methods
-        for view in ["picture"] + ["explorer"] * (method in ("cosne", "htsne", "horopca"))
+        for view in ["picture"] + ["explorer"] * (method == "cosne")
         for seed in range(args.seeds)
     )
     records = run_all(runs, measure, args.out)

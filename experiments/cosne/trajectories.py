@@ -15,9 +15,8 @@ from ..tools.records import Record, print_table, run_all
 from ..tools.resources import timed
 
 METHODS: dict[str, dict[str, Any]] = {
-    "picture": {"method": "cosne"},
+    "flat": {"method": "cosne"},  # the still picture, with diffusion
     "hyperbolic": {"method": "cosne", "scale": None},
-    "flat": {"method": "cosne", "scale": None, "radius_scale": 0.01},  # too small to be curved
     "gaussian": {"method": "cosne", "affinity": "gaussian"},
     "no-root": {"method": "cosne"},
     "tsne": {"method": "tsne"},
@@ -41,11 +40,7 @@ def measure(file: str, root: str, components: int | None, method: str, seed: int
     scene = read_scene(file, "euclidean")
     X = PCA(components, random_state=0).fit_transform(scene.points) if components else scene.points
     scene = rg.plot.Scene(X, "euclidean", root=None if method == "no-root" else scene.find(root))
-    result = rg.plot.lay_out(scene, **METHODS[method], random_state=seed)
-    if method == "flat":  # scored as flat, since so small a layout could have no tear
-        spaces = {"input_space": "euclidean", "output_space": "euclidean"}
-        return rg.reduction.quality(X, result.layout, root=scene.root, **spaces)._asdict()
-    return result.quality._asdict()
+    return rg.plot.lay_out(scene, **METHODS[method], random_state=seed).quality._asdict()
 
 
 def time_against_umap(size: int) -> None:

@@ -60,10 +60,10 @@ def disk(
         The same without the magnifying, where there is no ``center``.
     scale
         ``"readable"`` stretches radii so that the points fill the disk; ``"true"`` does not. A
-        caption says which it is.
+        layout within radius 1 is only magnified. A caption says which it is.
     has_depth
-        Whether the distance from the middle means something. If not, the readable scale only
-        magnifies. By default it does if there is a root, or a point lies beyond radius 1; `COSNE`
+        Whether the distance from the middle means something. If not, there are no rings and no
+        stretch. By default it does if there is a root, or a point lies beyond radius 1; `COSNE`
         keeps points without depth nearer than that.
     distributions, masses
         A batch of 2-d hyperbolic distributions, drawn as by `densities`.

@@ -7,11 +7,10 @@ from matplotlib.ticker import MaxNLocator
 
 from .._arguments import require_choice
 from ..reduction.cloud import Cloud
-from ..reduction.stretch import RIM, Stretch
+from ..reduction.stretch import RIM, STRETCHED_BEYOND, Stretch
 
 _LEAST_RING_GAP = 0.08
 _FIRST_NEIGHBOURS = 5
-_FLAT_WITHIN = 1.0  # so near the origin, the disk is nearly flat
 
 
 class TrueDisk:
@@ -19,6 +18,8 @@ class TrueDisk:
 
     caption = "The true Poincaré disk."
     has_rim = True
+    farthest = 0.0
+    """The radius up to which there are rings."""
 
     def __call__(self, radii: np.ndarray) -> np.ndarray:
         return np.tanh(radii / 2)
@@ -28,28 +29,6 @@ class TrueDisk:
 
     def rings(self) -> list[float]:
         """The hyperbolic radii to mark."""
-        return []
-
-
-class MagnifiedDisk(TrueDisk):
-    """The part of the true disk that the points take, for those that have no depth."""
-
-    caption = "The layout is magnified evenly, and shows no depth."
-    has_rim = False
-
-    def __init__(self, radii: np.ndarray) -> None:
-        self._factor = RIM / (np.tanh(radii.max() / 2) or 1.0)
-
-    def __call__(self, radii: np.ndarray) -> np.ndarray:
-        return self._factor * np.tanh(radii / 2)
-
-
-class ReadableDisk(Stretch, TrueDisk):
-    """Angles as they are, and radii stretched so that the given ones fill the disk."""
-
-    caption = "Radii are stretched to fill the disk; rings mark hyperbolic distances."
-
-    def rings(self) -> list[float]:
         rings, last = [], 0.0
         for radius in self._round_radii():
             drawn = float(self(np.asarray(radius)))
@@ -59,7 +38,28 @@ class ReadableDisk(Stretch, TrueDisk):
         return rings
 
     def _round_radii(self) -> Sequence[float]:
-        return MaxNLocator(10, steps=[1, 2, 5]).tick_values(0, self.farthest)
+        return (
+            MaxNLocator(10, steps=[1, 2, 5]).tick_values(0, self.farthest) if self.farthest else []
+        )
+
+
+class MagnifiedDisk(TrueDisk):
+    """The part of the true disk that the points take. Without depth, it has no rim or rings."""
+
+    def __init__(self, radii: np.ndarray, has_depth: bool = False) -> None:
+        self._factor = RIM / (np.tanh(radii.max() / 2) or 1.0)
+        self.has_rim, self.farthest = has_depth, float(radii.max()) * has_depth
+        more = "; rings mark distances from the middle." if has_depth else ", and shows no depth."
+        self.caption = f"The layout is magnified evenly{more}"
+
+    def __call__(self, radii: np.ndarray) -> np.ndarray:
+        return self._factor * np.tanh(radii / 2)
+
+
+class ReadableDisk(Stretch, TrueDisk):
+    """Angles as they are, and radii stretched so that the given ones fill the disk."""
+
+    caption = "Radii are stretched to fill the disk; rings mark hyperbolic distances."
 
 
 class FocusedDisk(ReadableDisk):
@@ -87,10 +87,17 @@ class View:
         require_choice("scale", scale, ["readable", "true"])
         self._centre = layout.centre(root) if center is None else layout.centre(center, "center")
         self.radii = layout.radii_from(self._centre).numpy()
+        is_wide = self.radii.max() > STRETCHED_BEYOND
         if depth is None:
-            depth = root is not None or self.radii.max() > _FLAT_WITHIN
-        stretched = FocusedDisk if center is not None else ReadableDisk if depth else MagnifiedDisk
-        self.disk = TrueDisk() if scale == "true" else stretched(self.radii)
+            depth = root is not None or is_wide
+        if scale == "true":
+            self.disk = TrueDisk()
+        elif center is not None:
+            self.disk = FocusedDisk(self.radii)
+        else:
+            self.disk = (
+                ReadableDisk(self.radii) if depth and is_wide else MagnifiedDisk(self.radii, depth)
+            )
 
     def __call__(self, shape: Cloud) -> np.ndarray:
         """The places on the picture of the layout's points, or of any others."""

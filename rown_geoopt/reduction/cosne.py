@@ -25,7 +25,7 @@ from .neighbours import Search, nearest
 from .paths import Paths, neighbour_graph
 from .spaces import as_cloud
 from .start import first_directions, fitting_gamma, flat_start, given_start
-from .stretch import Stretch
+from .stretch import RIM, Stretch
 from .viewpoint import FLAT_RADIUS, Viewpoint
 
 AFFINITIES = "auto", "gaussian", "diffusion"
@@ -58,7 +58,8 @@ class COSNE(Reducer):
         Multiplies the input's radii; the paper's is 1. ``"auto"`` enlarges them up to six times,
         which gives neighbours room. ``"picture"`` lays out for a still picture, in which
         `rown_geoopt.plot.disk` stretches the radii. Both keep points without depth near the
-        origin, where the disk is flat. With a given ``gamma`` or the norm term, both mean 1.
+        origin, where the disk is flat, and ``"picture"`` keeps a trajectory there too.
+        With a given ``gamma`` or the norm term, both mean 1.
     input_space
         ``"poincare"``, ``"lorentz"`` (the time coordinate first), ``"euclidean"`` (dense or sparse)
         or ``"precomputed"``: a dense matrix of distances, or a sparse one of a graph's edge
@@ -176,7 +177,8 @@ class COSNE(Reducer):
         cloud = self._connect(given) if self.affinity_ == "diffusion" else given
         with one_thread():
             self._view = self._viewpoint(cloud, has_depth)
-            radii, directions, first_radii = self._start(cloud, has_depth)
+            self._is_free = self._fits_radii and not has_depth and self._graph is None  # as t-SNE
+            radii, directions, first_radii = self._start(cloud)
             gamma = self.gamma_
             weight = self._first_weight(radii, gamma, has_depth)
             plan = self._plan(float(radii.mean()), gamma, weight)
@@ -234,10 +236,12 @@ class COSNE(Reducer):
         """Give AnnData the points' places on the picture, which scanpy draws as they are."""
         if not is_anndata(X):
             return
+        cloud, fitted = (as_cloud(points, "poincare") for points in (layout, self.embedding_))
         if self._view.stretch is not None:
-            cloud, fitted = (as_cloud(points, "poincare") for points in (layout, self.embedding_))
             radii = Stretch(fitted.radii.numpy())(cloud.radii.numpy())
             layout = cloud.directions.numpy() * radii[:, None]
+        elif self._radius_scale == "picture":
+            layout = layout * RIM / (np.linalg.norm(self.embedding_, axis=1).max() or 1.0)
         set_layout(X, "X_cosne", layout.copy())
 
     def _say(self, text: str) -> None:
@@ -263,22 +267,28 @@ class COSNE(Reducer):
             self.root_ = int(cloud.radii_from(cloud.centre(None)).argmin())
         return self._graph
 
+    @property
+    def _fits_radii(self) -> bool:
+        """A given γ and the norm term both depend on the true radii."""
+        is_auto = self.gamma == "auto" and self.hierarchy_term == "radius"
+        return is_auto and isinstance(self.radius_scale, str)
+
     def _viewpoint(self, cloud: PointSet, has_depth: bool) -> Viewpoint:
         view, scale = Viewpoint.of(cloud, cloud.centre(self.root_)), self._radius_scale
         if not isinstance(scale, str):
             return dataclasses.replace(view, scale=float(scale))
-        if self.gamma != "auto" or self.hierarchy_term == "norm":  # both depend on the true radii
+        if not self._fits_radii:
             return view
-        if not has_depth:
-            return view.flattened()
+        if not has_depth or (scale == "picture" and self._graph is not None):
+            return view.flattened(cloud)  # a stretch would distort the lengths of paths
         if scale == "picture":
             return view.for_picture(cloud)
         return view.enlarged(cloud) if self._graph is None else view
 
-    def _start(self, cloud: PointSet, has_depth: bool) -> tuple[Tensor, Tensor, Tensor | None]:
+    def _start(self, cloud: PointSet) -> tuple[Tensor, Tensor, Tensor | None]:
         """Set γ. Return the radii to keep, the first directions, and the first radii if fixed."""
         seen, random, start = self._view(cloud), as_generator(self.random_state), None
-        if not has_depth and self._view.scale < FLAT_RADIUS and self._graph is None:
+        if self._is_free:
             seen = start = flat_start(seen, self.n_components, random)
             directions, gamma = seen.directions, FLAT_RADIUS / len(cloud) ** (1 / self.n_components)
         else:
@@ -322,8 +332,7 @@ class COSNE(Reducer):
         fitting = 0.15 * min(1.0, max(mean_radius, gamma) / 2)
         rate = fitting if self.learning_rate == "auto" else float(self.learning_rate)
         reweigh = self.hierarchy_weight == "auto" and weight > 0
-        is_free = not weight and self._view.scale < FLAT_RADIUS and self._graph is None
-        usual, given = 12.0 if is_free else 2.0, self.early_exaggeration
+        usual, given = 12.0 if self._is_free else 2.0, self.early_exaggeration
         exaggeration = usual if given == "auto" else float(given)
         return DescentPlan(rate, exaggeration, self.max_iter, reweigh, mean_radius)
 

@@ -7,6 +7,9 @@ from .._arrays import Array
 RIM = 0.97
 """Where the farthest point is drawn, in a disk of radius 1."""
 
+STRETCHED_BEYOND = 1.0
+"""A layout within this radius is nearly flat, so a picture only magnifies it."""
+
 
 class Stretch:
     """Takes hyperbolic radii to those on a picture, so that the given ones fill the disk.

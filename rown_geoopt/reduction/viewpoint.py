@@ -9,7 +9,7 @@ from torch import Tensor
 
 from .cloud import OUTERMOST, Cloud, PointSet, blocks, polar
 from .measured import Measured
-from .stretch import Stretch
+from .stretch import STRETCHED_BEYOND, Stretch
 
 FLAT_RADIUS = 0.25
 """So near the origin, hyperbolic distances are within 1% of flat ones."""
@@ -56,13 +56,16 @@ class Viewpoint:
         roomy = max(_ROOMY_RADIUS, 0.8 * math.log(len(cloud)))  # a ring's length grows as e^r
         return replace(self, scale=max(1.0, min(most, roomy / float(radii.median()))))
 
-    def flattened(self) -> Self:
-        """For flat points, with radii so small that the layout is flat too."""
-        return replace(self, scale=FLAT_RADIUS / _KNEE)
+    def flattened(self, cloud: PointSet) -> Self:
+        """With radii so small that the layout is flat."""
+        farthest = float(self._radii(cloud.radii_from(self.centre)).max())
+        return replace(self, scale=FLAT_RADIUS / max(farthest, FLAT_RADIUS))
 
     def for_picture(self, cloud: PointSet) -> Self:
         """With the radii of a still picture, made so small that distances are those on paper."""
         radii = self._radii(cloud.radii_from(self.centre))
+        if radii.max() <= 1.2 * STRETCHED_BEYOND:  # the layout's radii will stray a little
+            return self.flattened(cloud)
         return replace(self, stretch=Stretch(radii.numpy()), scale=FLAT_RADIUS)
 
     def __call__(self, cloud: PointSet) -> Cloud:
