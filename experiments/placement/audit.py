@@ -26,7 +26,7 @@ from ..tools import records
 Pair = tuple[int, int]
 _FILES = {"so": "so-simple.obo", "google": "taxonomy-with-ids.en-US.txt"}
 CASES = "hpo", "so-tree", "so-moved", "google-moved"
-METHODS = "audit", "hops", "TF-IDF", "distance", "is_a"
+METHODS = "audit", "hops", "TF-IDF", "distance"
 
 
 class Case(NamedTuple):
@@ -82,7 +82,7 @@ def with_moves(whole: rg.Hierarchy, random: np.random.Generator) -> Case:
 
 def _with_edges(whole: rg.Hierarchy, edges: np.ndarray) -> rg.Hierarchy:
     words = {"definitions": whole.definitions, "synonyms": whole.synonyms}
-    return rg.Hierarchy(whole.names, edges, labels=whole.labels, **words)
+    return rg.Hierarchy(whole.names, edges, labels=whole.labels, relations=whole.relations, **words)
 
 
 def _hops(hierarchy: rg.Hierarchy) -> Callable[[int], np.ndarray]:
@@ -140,7 +140,6 @@ def measure(data: Path, cache: Path, case: str, validation: bool, seed: int) -> 
             np.argsort(hops(node) + 100 * (hierarchy.n_descendants == 0) + ties),
             np.argsort(-(words @ words[node].T).toarray()[:, 0], kind="stable"),
             np.argsort(distances([node], slice(None))),
-            np.argsort(-model.is_a([(names[node], other) for other in names])),
         ]
         return [order[~np.isin(order, related)][:10] for order in orders]
 
@@ -156,7 +155,6 @@ def measure(data: Path, cache: Path, case: str, validation: bool, seed: int) -> 
             -np.array(_hops_without(hierarchy, pairs)),
             np.asarray(words[child].multiply(words[parent]).sum(1))[:, 0],
             -distances(child, parent),
-            model.is_a(named),
         )
         is_right = np.arange(len(pairs)) >= len(wrong)
         for method, score in zip(METHODS, scores, strict=True):
