@@ -26,8 +26,8 @@ from .geometry import frechet_mean as frechet_mean
 from .hierarchy import Graph as Graph
 from .hierarchy import Hierarchy as Hierarchy
 from .mixture import HyperbolicMixture as HyperbolicMixture
-from .placement import Marks as Marks
 from .placement import ItemClassifier as ItemClassifier
+from .placement import Marks as Marks
 from .placement import TermPlacer as TermPlacer
 from .reduction import COSNE as COSNE
 from .reduction import HTSNE as HTSNE

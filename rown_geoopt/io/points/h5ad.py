@@ -159,10 +159,8 @@ def _class_titles(obs: Any) -> list[Any]:
         title
         for pattern in _LABELS
         for title in obs
-        if (obs[title].dtype == "category"
-        and re.search(pattern, str(title), re.IGNORECASE))
-        or (pattern
-        and re.fullmatch(f"({pattern})s?", str(title), re.IGNORECASE))
+        if (obs[title].dtype == "category" and re.search(pattern, str(title), re.IGNORECASE))
+        or (pattern and re.fullmatch(f"({pattern})s?", str(title), re.IGNORECASE))
     ]
     return list(dict.fromkeys(titles))
 
