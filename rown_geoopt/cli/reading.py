@@ -87,10 +87,8 @@ class HierarchyFlags:
     def options(self) -> dict[str, Any]:
         """The arguments of `Hierarchy.read` that the user gave."""
         given = {name.removeprefix("file_"): value for name, value in vars(self).items()}
-        unset = [name for name in ("as_is", "graph") if not given.get(name)]
-        return {
-            key: value for key, value in given.items() if value is not None and key not in unset
-        }
+        given |= {name: given.get(name) or None for name in ("as_is", "graph")}
+        return {name: value for name, value in given.items() if value is not None}
 
 
 def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -> "rg.Hierarchy":
@@ -108,11 +106,20 @@ def read_hierarchy(file: Path | None, root: str | None = None, **options: Any) -
 
 
 def describe(hierarchy: "rg.Hierarchy", source: Path | str) -> None:
-    root = hierarchy.reading.get("root")
-    typer.echo(f"Read {source}{'' if root is None else f' below {root}'}: {_sizes(hierarchy)}")
-    if words := _words(hierarchy):
+    """The example is near a root, where names are the most familiar and a wrong direction shows."""
+    root, depth, labels = hierarchy.reading.get("root"), hierarchy.depth, hierarchy.labels
+    sizes = _counted(node=len(hierarchy), edge=len(hierarchy.edges), root=len(hierarchy.roots))
+    below = "" if root is None else f" below {root}"
+    typer.echo(f"Read {source}{below}: {sizes}, depth {depth.max():,}")
+    if words := _counted(
+        definition=sum(map(bool, hierarchy.definitions)),
+        synonym=sum(map(len, hierarchy.synonyms)),
+        former_id=sum(map(len, hierarchy.former_ids)),
+    ):
         typer.echo(f"With {words}")
-    typer.echo(f"For example, {_sample_edge(hierarchy)}.")
+    child = int((depth == min(2, depth.max())).argmax())
+    parent = hierarchy.deepest_parent[child]
+    typer.echo(f"For example, {labels[child]!r} is a child of {labels[parent]!r}.")
 
 
 @dataclass
@@ -154,7 +161,7 @@ class GraphFlags(HierarchyFlags):
         kind = "directed" if graph.directed else "undirected"
         if (weights != 1).any():
             kind += f", with weights from {weights.min():g} to {weights.max():g}"
-        typer.echo(f"Read {file}: {_counted({'node': len(graph), 'edge': len(edges)})}, {kind}")
+        typer.echo(f"Read {file}: {_counted(node=len(graph), edge=len(edges))}, {kind}")
         source, target = (graph.labels[end] for end in edges[0])
         typer.echo(f"For example, {source!r} has an edge to {target!r}.")
         return graph
@@ -168,27 +175,7 @@ def plain_warnings() -> Iterator[None]:
         yield
 
 
-def _sizes(hierarchy: "rg.Hierarchy") -> str:
-    counts = {"node": len(hierarchy), "edge": len(hierarchy.edges), "root": len(hierarchy.roots)}
-    return f"{_counted(counts)}, depth {hierarchy.depth.max():,}"
-
-
-def _words(hierarchy: "rg.Hierarchy") -> str:
-    counts = {
-        "definition": sum(map(bool, hierarchy.definitions)),
-        "synonym": sum(map(len, hierarchy.synonyms)),
-        "former id": sum(map(len, hierarchy.former_ids)),
-    }
-    return _counted({noun: count for noun, count in counts.items() if count})
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
-
-
-def _sample_edge(hierarchy: "rg.Hierarchy") -> str:
-    """An edge near a root, where names are the most familiar and a wrong direction shows."""
-    depth = hierarchy.depth
-    child = int((depth == min(2, depth.max())).argmax())
-    labels = hierarchy.labels
-    return f"{labels[child]!r} is a child of {labels[hierarchy.deepest_parent[child]]!r}"
+def _counted(**counts: int) -> str:
+    """Counts of 0 are left out."""
+    parts = (f"{n:,} {noun.replace('_', ' ')}{'s' * (n != 1)}" for noun, n in counts.items() if n)
+    return ", ".join(parts)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import typer
@@ -13,16 +12,14 @@ from .console import progress
 from .launch import Worker
 
 
-def _report(update: Callable[..., None], epoch: "rg.embedding.Epoch") -> None:
-    update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
-
-
 def train(method: Callable[..., Any], data: Any, worker: Worker, **options: Any) -> Any:
     """Call a model's ``fit``, ``extend``, ``update`` or ``revise``."""
     with progress("Training") as update:
-        return method(
-            data, callback=partial(_report, update), process_group=worker.group, **options
-        )
+
+        def report(epoch: "rg.embedding.Epoch") -> None:
+            update(epoch.number, epoch.total, f"loss {epoch.loss:.4f}")
+
+        return method(data, callback=report, process_group=worker.group, **options)
 
 
 def score(model: Any, sample: int | None, worker: Worker, first: int = 0) -> None:

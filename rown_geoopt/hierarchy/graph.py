@@ -155,7 +155,7 @@ class Graph(Nodes):
         from ..io.reading import read_network
 
         chosen = ReadOptions(**options)
-        graph = cls._of(read_network(path, chosen))
+        graph = cls._of(read_network(path, chosen), chosen.directed)
         graph._reading, graph._permissions = chosen.given(), permissions_of(path)
         return graph
 
@@ -175,20 +175,10 @@ class Graph(Nodes):
         """
         if isinstance(edges, Mapping) or hasattr(edges, "columns"):
             raise ValueError(f"from_edges takes pairs, not a {type(edges).__name__}. {_AS_ROWS}")
-        numbers = {name: i for i, name in enumerate(dict.fromkeys(map(as_name, nodes)))}
-        ends, weights, is_weighted = list[int](), list[Any](), False
-        for edge in edges:
-            if len(parts := parts_of(edge)) not in (2, 3):
-                raise ValueError(
-                    f"Edge {len(weights)} is {edge!r}, not (source, target) or (source, target, "
-                    f"weight). {_AS_ROWS}"
-                )
-            ends += (numbers.setdefault(_as_end(end), len(numbers)) for end in parts[:2])
-            weights.append(parts[2] if parts[2:] else 1)
-            is_weighted |= len(parts) == 3
-        pairs, shown = np.reshape(ends, (-1, 2)), words.by_row("labels", labels, numbers)
-        given = weights if is_weighted else None
-        return cls(list(numbers), pairs, given, directed=directed, labels=shown)
+        expected = f"(source, target) or (source, target, weight). {_AS_ROWS}"
+        numbers, pairs, weights = number_edges(edges, nodes, [2, 3], expected)
+        shown = words.by_row("labels", labels, numbers)
+        return cls(list(numbers), pairs, weights, directed=directed, labels=shown)
 
     @classmethod
     def from_networkx(cls, graph: networkx.Graph, weight: str | None = "weight") -> Self:
@@ -272,9 +262,21 @@ _AS_ROWS = (
 )
 
 
-def parts_of(edge: object) -> tuple[Any, ...]:
-    """The entries of an edge that a user gave; none if it is a string or no sequence."""
-    return tuple(edge) if isinstance(edge, Iterable) and not isinstance(edge, str | bytes) else ()
+def number_edges(
+    edges: Iterable[Sequence[Any]], nodes: Iterable[Name], lengths: list[int], expected: str
+) -> tuple[dict[Name, int], Indices, list[Any] | None]:
+    """The number of each name, the edges as pairs of numbers, and their weights if any has one."""
+    numbers = {name: i for i, name in enumerate(dict.fromkeys(map(as_name, nodes)))}
+    ends, weights = list[int](), dict[int, Any]()
+    for place, edge in enumerate(edges):
+        is_listed = isinstance(edge, Iterable) and not isinstance(edge, str | bytes)
+        if not is_listed or len(parts := tuple(edge)) not in lengths:
+            raise ValueError(f"Edge {place} is {edge!r}, not {expected}")
+        ends += (numbers.setdefault(_as_end(end), len(numbers)) for end in parts[:2])
+        if len(parts) > 2:
+            weights[place] = parts[2]
+    pairs = np.reshape(ends, (-1, 2))
+    return numbers, pairs, [weights.get(i, 1) for i in range(len(pairs))] if weights else None
 
 
 def _as_end(value: object) -> Name:

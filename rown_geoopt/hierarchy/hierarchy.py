@@ -20,7 +20,7 @@ from ..io.options import ReadOptions
 from ..io.record import Record
 from ..io.shape import Shape
 from . import arrays, words
-from .graph import Graph, parts_of
+from .graph import Graph, number_edges
 from .ids import last_serial
 from .names import Name, as_name
 
@@ -199,13 +199,10 @@ class Hierarchy(Graph):
         listed = dict.fromkeys(map(as_name, nodes))
         texts = {"definitions": definitions, "synonyms": synonyms, "former_ids": former_ids}
         hierarchy = cls._from_edges(edges, listed, labels=labels, **texts)
-        unlisted = hierarchy.names[len(listed) :]
-        has_rows = bool(listed) and not hierarchy._depth[len(listed) :].any()
-        has_own_root = not hierarchy._depth[: len(listed)].all()
-        hierarchy._doubt(
-            "Each pair is (child, parent); if the parent comes first, swap them.",
-            unlisted if has_rows and has_own_root else [],
-        )
+        hierarchy._doubt("Each pair is (child, parent); if the parent comes first, swap them.")
+        is_root, unlisted = hierarchy._depth == 0, hierarchy.names[len(listed) :]
+        if unlisted and is_root[len(listed) :].all() and is_root[: len(listed)].any():
+            warn(f"Parents that are not among the nodes became roots: {some(unlisted)}.")
         return hierarchy
 
     @classmethod
@@ -213,17 +210,10 @@ class Hierarchy(Graph):
         cls, edges: Iterable[Sequence[Name]], nodes: Iterable[Name] = (), **texts: Any
     ) -> Self:
         """`from_edges` without its doubts, for edges that are only a part of a hierarchy."""
-        numbers = {name: i for i, name in enumerate(nodes)}
-        pairs: list[list[int]] = []
-        for edge in edges:
-            if len(ends := parts_of(edge)) != 2:
-                raise ValueError(
-                    f"Edge {len(pairs)} is {edge!r}, not a (child, parent) pair. From a dict, pass "
-                    "its .items(); from a data frame, frame[[child, parent]].to_numpy()."
-                )
-            pairs.append([numbers.setdefault(as_name(end), len(numbers)) for end in ends])
+        advice = "From a dict, pass its .items(); from a data frame, frame[[child, parent]].values."
+        numbers, pairs, _ = number_edges(edges, nodes, [2], f"a (child, parent) pair. {advice}")
         by_row = {kind: words.by_row(kind, by_name, numbers) for kind, by_name in texts.items()}
-        return cls(list(numbers), np.array(pairs, dtype=np.int64), **by_row)
+        return cls(list(numbers), pairs, **by_row)
 
     @classmethod
     def from_networkx(cls, graph: networkx.DiGraph) -> Self:  # type: ignore[override]
@@ -244,12 +234,10 @@ class Hierarchy(Graph):
         hierarchy._doubt("If its edges lead from the parent, pass graph.reverse().")
         return hierarchy
 
-    def _doubt(self, turn: str, unlisted: Sequence[Name] = ()) -> None:
+    def _doubt(self, turn: str) -> None:
         shape = Shape(len(self), self.edges)
         if cause := shape.doubt(turn) or shape.flatness:
             warn(cause)
-        if unlisted:
-            warn(f"Parents that are not among the nodes became roots: {some(unlisted)}.")
 
     def write(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the ids, labels, parents, definitions, synonyms and former ids to a file.
@@ -328,8 +316,7 @@ class Hierarchy(Graph):
 
     def parents(self, name: Name) -> list[Name]:
         """The names of a node's parents, the deepest first."""
-        found = self._parents.row(self.index(name))
-        return self._named(found[np.lexsort([-found, -self._depth[found]])])
+        return self._by_depth(self._parents.row(self.index(name)))[::-1]
 
     def children(self, name: Name) -> list[Name]:
         """The names of a node's children."""
@@ -337,13 +324,14 @@ class Hierarchy(Graph):
 
     def ancestors(self, name: Name) -> list[Name]:
         """The names of a node's ancestors, the deepest first."""
-        found = arrays.reachable(self._parents, self.index(name))
-        return self._named(found[np.lexsort([-found, -self._depth[found]])])
+        return self._by_depth(arrays.reachable(self._parents, self.index(name)))[::-1]
 
     def descendants(self, name: Name) -> list[Name]:
         """The names of a node's descendants, the shallowest first."""
-        found = arrays.reachable(self._children, self.index(name))
-        return self._named(found[np.lexsort([found, self._depth[found]])])
+        return self._by_depth(arrays.reachable(self._children, self.index(name)))
+
+    def _by_depth(self, rows: Indices) -> list[Name]:
+        return self._named(rows[np.lexsort([rows, self._depth[rows]])])
 
     def _named(self, rows: Iterable[int]) -> list[Name]:
         return [self._names[row] for row in rows]

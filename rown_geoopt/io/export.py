@@ -16,7 +16,7 @@ from .messages import warn
 from .outputs import Output
 from .sheets import as_csv
 
-_SPACES = "poincare", "lorentz", "euclidean"
+SPACES = "poincare", "lorentz", "euclidean"
 _HEADER = re.compile(rb'"name","label"(,"x\d+")+(,"scale[_\d]*")*(,"space")?\r?\n')
 
 
@@ -27,7 +27,7 @@ class Export(NamedTuple):
     labels: Sequence[str]
     points: NDArray[np.float64]
     space: str
-    """One of `_SPACES`. The file says it, so that no reader of ours has to guess."""
+    """One of `SPACES`. The file says it, so that no reader of ours has to guess."""
     scales: NDArray[np.float64] | None
 
     def columns(self) -> dict[str, Any]:
@@ -65,10 +65,8 @@ def _is_export(path: Path) -> bool:
     """Another program's word2vec text lacks the tabs, and a user's table has other columns."""
     with path.open("rb") as file:
         first = file.readline(2**20)
-    if first.startswith(b"PK") and zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as arrays:
-            names = set(arrays.namelist()) - {"scales.npy", "space.npy"}
-        return names == {"names.npy", "labels.npy", "points.npy"}
+    if first.startswith(b"PK"):
+        return arrays_in(path) - {"scales", "space"} == {"names", "labels", "points"}
     return bool(_HEADER.fullmatch(first) or re.fullmatch(rb"\d+ \d+\t{1,3}\n", first))
 
 
@@ -79,7 +77,7 @@ def _word2vec(export: Export) -> bytes:
         )
     rows = zip(_as_words(export.names), export.points.tolist(), strict=True)
     lines = (f"{word} {' '.join(map(repr, point))}\n" for word, point in rows)
-    mark = "\t" * (1 + _SPACES.index(export.space))  # other readers skip white space
+    mark = "\t" * (1 + SPACES.index(export.space))  # other readers skip white space
     return ("{} {}{}\n".format(*export.points.shape, mark) + "".join(lines)).encode()
 
 
@@ -109,13 +107,22 @@ def _csv(export: Export) -> bytes:
 
 def _npz(export: Export) -> bytes:
     names, labels = (np.array(list(map(str, texts))) for texts in (export.names, export.labels))
-    arrays: dict[str, Any] = {"names": names, "labels": labels, "points": export.points}
-    arrays["space"] = np.array(export.space)
-    if export.scales is not None:
-        arrays["scales"] = export.scales
+    arrays = {"points": export.points, "space": export.space, "scales": export.scales}
+    return as_npz(names=names, labels=labels, **arrays)
+
+
+def as_npz(**arrays: Any) -> bytes:
+    """Those that are None are left out."""
     content = io.BytesIO()
-    np.savez_compressed(content, **arrays)
+    np.savez_compressed(content, **{key: a for key, a in arrays.items() if a is not None})
     return content.getvalue()
+
+
+def arrays_in(path: Path) -> set[str]:
+    if not zipfile.is_zipfile(path):
+        return set()
+    with zipfile.ZipFile(path) as archive:
+        return {name.removesuffix(".npy") for name in archive.namelist()}
 
 
 _OUTPUT = Output("an export of vectors", _is_export)

@@ -5,11 +5,13 @@ MAX_NODES = 20_000_000
 MAX_PAIRS = 500_000_000
 
 
+def _require(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise ValueError(f"It is over the limit of {limit:,} {unit}. Save the part that you need.")
+
+
 def require_size(n_bytes: int) -> None:
-    if n_bytes > MAX_BYTES:
-        raise ValueError(
-            f"Unpacked, it is over the limit of {MAX_BYTES:,} bytes. Save the part that you need."
-        )
+    _require(n_bytes, MAX_BYTES, "bytes when unpacked")
 
 
 def require_unpacked(n_bytes: int, n_packed: int) -> None:
@@ -23,11 +25,7 @@ def require_unpacked(n_bytes: int, n_packed: int) -> None:
 
 def require_rows(text: str) -> None:
     """Refuse a table that is too long before its rows are built, which takes minutes."""
-    n_lines = text.count("\n")
-    if n_lines > MAX_NODES:
-        raise ValueError(
-            f"It is over the limit of {MAX_NODES:,} rows. Save the part that you need."
-        )
+    _require(n_lines := text.count("\n"), MAX_NODES, "rows")
     if n_lines > 1_000_000 or len(text) > 50_000_000:
         starts = range(0, len(text), len(text) // 10)
         lines = [line for start in starts for line in text[start : start + 50_000].split("\n")]
@@ -39,10 +37,7 @@ def require_rows(text: str) -> None:
 
 
 def require_nodes(n_nodes: int) -> None:
-    if n_nodes > MAX_NODES:
-        raise ValueError(
-            f"It is over the limit of {MAX_NODES:,} nodes. Save the part that you need."
-        )
+    _require(n_nodes, MAX_NODES, "nodes")
 
 
 def require_pairs(n_pairs: int) -> None:

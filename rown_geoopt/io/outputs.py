@@ -1,7 +1,7 @@
 """Which files an output may replace: only earlier outputs of its own kind."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,16 @@ class Output(NamedTuple):
     def write(self, path: str | os.PathLike[str], content: bytes, force: bool = False) -> None:
         self.require(path, force)
         write_atomically(path, content)
+
+
+def ending_of(path: str | os.PathLike[str], endings: Collection[str]) -> str:
+    """The one of ``endings``, such as ``".csv"``, that chooses the format of ``path``."""
+    if (ending := Path(path).suffix.lower()) not in endings:
+        *others, last = endings
+        raise ValueError(
+            f"Cannot tell the format of {path}; end it in {', '.join(others)} or {last}."
+        )
+    return ending
 
 
 def signed(noun: str, signature: bytes) -> Output:

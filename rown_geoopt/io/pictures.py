@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from .outputs import Output
+from .outputs import Output, ending_of
 
 MARK = "rown_geoopt " + "0" * 16
 """For a picture's metadata. `seal` puts a checksum in place of the zeros."""
@@ -18,10 +18,7 @@ def require_picture_path(path: str | os.PathLike[str], force: bool = False) -> N
 
 
 def picture_format(path: str | os.PathLike[str]) -> str:
-    kind = Path(path).suffix[1:].lower()
-    if kind not in ("png", "svg", "pdf"):
-        raise ValueError(f"Cannot tell the format of {path}; end it in .png, .svg or .pdf.")
-    return kind
+    return ending_of(path, [".png", ".svg", ".pdf"])[1:]
 
 
 def seal(content: bytes) -> bytes:

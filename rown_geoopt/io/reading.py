@@ -5,28 +5,18 @@ import os
 import re
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .._arguments import require_choice
-from .formats.choice import HIERARCHIES, NETWORKS, declared_encoding, format_of
+from .formats.choice import HIERARCHIES, NETWORKS, TABLE, Format, format_of
 from .messages import option
 from .options import ReadOptions
 from .record import Record, Source
-from .shape import doubt_shape
 from .source import decode, reading
 from .tables import read_table
 from .tables.edges import find_columns
-from .tables.hierarchy import LAYOUTS, hierarchy_of_file
-from .tables.network import network_of_file
-from .tables.table import WRITTEN
 from .tables.workbook import is_workbook
-
-_ALWAYS = ["format", "encoding", "as_is", "partial"]
-_OF_TABLES = ["separator", "sheet"]
-_OF_NODES = [f"{role}_column" for role in ("child", "parent", "label", "definition", "synonym")]
-_OF_EDGES = [f"{role}_column" for role in ("source", "target", "weight")]
 
 
 def read_hierarchy(
@@ -34,38 +24,30 @@ def read_hierarchy(
 ) -> Record:
     """``remembered`` are the options of an earlier release, which count where they still apply."""
     if options.format is not None:
-        require_choice(option("format"), options.format, [*LAYOUTS, *HIERARCHIES])
+        require_choice(option("format"), options.format, HIERARCHIES)
     with reading(path) as content:
         is_unicode = not remembered or re.match(rb"\xff\xfe|\xfe\xff", content) or _is_utf8(content)
         encoding = options.encoding or (None if is_unicode else remembered.get("encoding"))
         source = _source(path, content, encoding)
-        format = options.format or format_of(source, is_network=False)
-        if format == "ncbi" and options.parent_column is not None:  # it is a table like any
-            format = None
-        known = HIERARCHIES.get(format or "")
-        apply = known.options if known else [*_OF_TABLES, *_OF_NODES, "relations"]
-        _require_applicable(options, [*apply, "relations"], format or "a table")
-        if remembered and (known or not _is_written(content)):
-            options = _with_remembered(options, remembered, apply, source)
-        if known is None:
-            return hierarchy_of_file(source, options)
-        record = known.read(source, options)
-        if record.turn:
-            doubt_shape(record, options)
-        return record
+        name = options.format or format_of(source, HIERARCHIES)
+        if name == "ncbi" and options.parent_column is not None:  # it is a table like any
+            name = None
+        format = HIERARCHIES[name] if name else TABLE
+        _require_applicable(options, [*format.options, "relations"], name)
+        if remembered and not (format is TABLE and _is_written(content)):
+            options = _with_remembered(options, remembered, format, source)
+        return format.read(source, options)
 
 
 def read_network(path: str | os.PathLike[str], options: ReadOptions) -> Record:
     if options.format is not None:
-        require_choice(option("format"), options.format, ["edges", *NETWORKS])
+        require_choice(option("format"), options.format, NETWORKS)
     with reading(path) as content:
         source = _source(path, content, options.encoding)
-        format = options.format or format_of(source, is_network=True)
-        known = NETWORKS.get(format or "")
-        apply = known.options if known else _OF_TABLES + _OF_EDGES
-        _require_applicable(options, [*apply, "directed"], format or "a network's table")
-        record = (known.read if known else network_of_file)(source, options)
-    return record if options.directed is None else replace(record, directed=options.directed)
+        name = options.format or format_of(source, NETWORKS)
+        format = NETWORKS[name or "edges"]
+        _require_applicable(options, format.options, name)
+        return format.read(source, options)
 
 
 def read_pairs(path: str | os.PathLike[str], options: ReadOptions) -> list[tuple[str, str]]:
@@ -88,21 +70,21 @@ def read_pairs(path: str | os.PathLike[str], options: ReadOptions) -> list[tuple
 
 
 def _source(path: str | os.PathLike[str], content: bytes, encoding: str | None) -> Source:
-    text = "" if is_workbook(content) else decode(content, encoding or declared_encoding(content))
+    text = "" if is_workbook(content) else decode(content, encoding)
     return Source(Path(path).expanduser(), content, text)
 
 
-def _require_applicable(options: ReadOptions, apply: Sequence[str], kind: str) -> None:
+def _require_applicable(options: ReadOptions, apply: Sequence[str], format: str | None) -> None:
     for name in options.given():
-        if name not in (*_ALWAYS, *apply):
-            raise ValueError(f"{option(name)} does not apply to {kind}.")
+        if name not in ("format", "encoding", "as_is", "partial", *apply):
+            raise ValueError(f"{option(name)} does not apply to {format or 'this kind of table'}.")
 
 
 def _with_remembered(
-    options: ReadOptions, remembered: Mapping[str, Any], apply: Sequence[str], source: Source
+    options: ReadOptions, remembered: Mapping[str, Any], format: Format, source: Source
 ) -> ReadOptions:
-    kept = {*apply} - {"sheet" if source.text else "separator"}
-    if "sheet" in apply and remembered.get("format") in LAYOUTS:
+    kept = {*format.options} - {"sheet" if source.text else "separator"}
+    if format is TABLE and HIERARCHIES.get(remembered.get("format", "")) is TABLE:
         kept.add("format")
     return ReadOptions(**{key: remembered[key] for key in kept & {*remembered}} | options.given())
 
@@ -114,5 +96,5 @@ def _is_utf8(content: bytes) -> bool:
 def _is_written(content: bytes) -> bool:
     """Whether it is a table of `Hierarchy.write`, whose columns are not the earlier release's."""
     with contextlib.suppress(ValueError), warnings.catch_warnings(action="ignore"):
-        return read_table(content).header[: len(WRITTEN)] == WRITTEN
+        return read_table(content).is_written
     return False

@@ -37,8 +37,6 @@ class Record:
     directed: bool = True
     retired: Sequence[str] = ()
     """The ids of obsolete terms, which a new node must not take."""
-    turn: str = ""
-    """How to turn the edges over. Empty if the format or the user says which way they point."""
 
 
 class Builder:
@@ -83,8 +81,8 @@ class Builder:
         if former_id:
             self.successors.setdefault(former_id, []).append(successor)
 
-    def record(self, expected: str, as_is: bool = False, **fields: Any) -> Record:
-        """``expected`` says what an edge looks like in this format; ``fields`` go to `Record`."""
+    def record(self, expected: str, as_is: bool = False) -> Record:
+        """``expected`` says what an edge looks like in this format."""
         if not self.retired.isdisjoint(self._numbers):
             self._pass_over_retired(as_is)
         if not self._edges:
@@ -103,7 +101,7 @@ class Builder:
             if by_name:
                 words[kind] = [tuple(dict.fromkeys(by_name.get(name, ()))) for name in names]
         labels = list(map(self.labels.get, names))
-        return Record(names, edges, labels, words, retired=sorted(self.retired), **fields)
+        return Record(names, edges, labels, words, retired=sorted(self.retired))
 
     def _pass_over_retired(self, as_is: bool) -> None:
         names, ends, lost = self.names, self._edges, []

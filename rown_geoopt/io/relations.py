@@ -25,10 +25,6 @@ def relation_key(relation: str) -> str:
     return _SAME.get(key, key)
 
 
-def is_subsumption(relation: str) -> bool:
-    return _USUAL.get(relation_key(relation)) == IS_A
-
-
 def _short_name(relation: str, aliases: Aliases) -> str:
     """One word, such as part_of."""
     best = aliases.get(relation, [relation])[0]

@@ -88,11 +88,13 @@ class Shape:
         return bool(8 * n_shortcuts > edges.nnz and n_shortcuts < 0.75 * two_steps.nnz)
 
 
-def doubt_shape(record: Record, options: ReadOptions, is_stated: bool = True) -> None:
+def doubt_shape(
+    record: Record, options: ReadOptions, turn: str = "", is_stated: bool = True
+) -> None:
     if options.as_is:
         return
     shape = Shape(len(record.names), record.edges)
-    if cause := shape.doubt(record.turn, is_stated):
+    if cause := shape.doubt(turn, is_stated):
         doubt(cause, as_is=False)
     if not (is_stated or options.partial) and (cause := shape.flatness):
         fix = f"Set {option('parent_column')}, or {option('format')} to paths, codes or outline."

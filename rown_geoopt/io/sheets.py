@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .atomic import write_atomically
 from .messages import warn
-from .outputs import Output
+from .outputs import Output, ending_of
 
 Cell = str | int | float | None
 Rows = Sequence[Sequence[Cell]]
@@ -22,14 +22,12 @@ _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # a spreadsheet would rea
 
 
 def require_sheet_path(path: str | os.PathLike[str]) -> None:
-    if Path(path).suffix.lower() not in _WRITERS:
-        raise ValueError(f"Cannot tell the format of {path}; end it in .csv or .xlsx.")
+    ending_of(path, _WRITERS)
 
 
 def write_sheet(path: str | os.PathLike[str], rows: Rows) -> None:
     """The file's ending decides its format."""
-    require_sheet_path(path)
-    write_atomically(path, _WRITERS[Path(path).suffix.lower()](rows))
+    write_atomically(path, _WRITERS[ending_of(path, _WRITERS)](rows))
 
 
 def sheet_output(noun: str, is_ours: Callable[[list[list[str]]], bool]) -> Output:

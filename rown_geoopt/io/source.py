@@ -16,6 +16,8 @@ _ENCODINGS = [  # with the old ones of DOS and the Mac too, chardet misjudges sh
     *("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp874", "cp932", "cp949", "gb18030", "big5"),
     *(f"cp125{digit}" for digit in range(9)),
 ]
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']((?i:(?!utf))[\w.-]+)""")
+"""The encoding of an XML file. A declared UTF says little, as editors keep it when they resave."""
 _NOT_ASCII, _BAD = r"[^\0-\x7f]", "\ufffd"
 _NAME = r"""[^\0-\x1f,;|"'<>():]"""
 
@@ -54,13 +56,13 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     """The text, with one kind of line end. Unless it is given, chardet tells the encoding."""
     import chardet
 
-    guesses = (
-        []
-        if encoding
-        else chardet.detect_all(
+    if not encoding and (declared := _DECLARED.match(content)):
+        encoding = declared[1].decode()
+    guesses = []
+    if not encoding:
+        guesses = chardet.detect_all(
             content, ignore_threshold=True, max_bytes=len(content), include_encodings=_ENCODINGS
         )
-    )
     used = encoding or guesses[0]["encoding"] or "utf-8"
     try:
         text = content.decode(used, "replace").removeprefix("\ufeff")

@@ -1,6 +1,6 @@
 import pytest
 
-from rown_geoopt.cli.reading import GraphFlags, read_hierarchy
+from rown_geoopt.cli.reading import GraphFlags, plain_warnings, read_hierarchy
 
 
 def test_it_says_what_was_read(tmp_path, capsys):
@@ -16,7 +16,8 @@ def test_it_says_what_was_read(tmp_path, capsys):
 
 def test_a_notice_is_one_plain_line(tmp_path, capsys):
     (tmp_path / "a.txt").write_text("Shop\n\nA > b\nA > c")
-    read_hierarchy(tmp_path / "a.txt")
+    with plain_warnings():
+        read_hierarchy(tmp_path / "a.txt")
     assert capsys.readouterr().err == "Warning: Line 1, 'Shop', was left out as a title.\n"
 
 

@@ -160,8 +160,8 @@ def test_npy_keeps_its_precision(tmp_path, saved, loaded):
     np.testing.assert_array_equal(
         rg.io.read_points(tmp_path / "p.npy").coordinates, values.astype(loaded), strict=True
     )
-    labelled = rg.io.read_points(tmp_path / "p.npy", label_column=3)
-    assert (labelled.coordinates.shape, labelled.labels) == ((2, 2), ["7", "8"])
+    with pytest.raises(ValueError, match=r"no column of names or labels.*\.npz"):
+        rg.io.read_points(tmp_path / "p.npy", label_column=3)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The formats that are not tables, and which of them a file has."""
+"""The readers of hierarchies and of networks, and which of them a file needs."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,15 +7,15 @@ from typing import NamedTuple
 from ..messages import AS_GRAPH
 from ..options import ReadOptions
 from ..record import Record, Source
-from .diagrams import Diagram, as_hierarchy, as_network
+from ..tables.hierarchy import LAYOUTS, hierarchy_of_file
+from ..tables.network import network_of_file
+from .diagrams import as_hierarchy, as_network, reader
 from .graph_xml import parse_gexf, parse_graphml
 from .json_text import parse_node_links, read_json
 from .ncbi import read_ncbi
 from .networks import parse_gml, read_matrix_market
-from .newick import read_newick
-from .nexus import read_nexus
+from .newick import read_newick, read_nexus
 from .obo import read_obo
-from .rdf import read_rdf
 
 
 class Format(NamedTuple):
@@ -24,45 +24,42 @@ class Format(NamedTuple):
     """Those that apply to it, besides the ones that apply to every file."""
 
 
-def _of_diagram(
-    name: str,
-    parse: Callable[[str, ReadOptions], Diagram],
-    convert: Callable[[Diagram, ReadOptions], Record],
-) -> Callable[[Source, ReadOptions], Record]:
-    def read(source: Source, options: ReadOptions) -> Record:
-        from networkx import NetworkXError
+def _read_rdf(source: Source, options: ReadOptions) -> Record:
+    try:
+        import rdflib  # noqa: F401
+    except ImportError as error:
+        raise ImportError("Reading SKOS, RDFS or OWL needs rdflib: pip install rdflib") from error
+    from .rdf import read_rdf
 
-        try:
-            diagram = parse(source.text, options)
-        except (SyntaxError, KeyError, TypeError, AttributeError, NetworkXError) as error:
-            reason = f"an entry lacks its {error}" if isinstance(error, KeyError) else error
-            raise ValueError(f"It is not valid {name}: {reason}.") from error
-        return convert(diagram, options)
-
-    return read
+    return read_rdf(source, options)
 
 
-_COLUMNS = [f"{role}_column" for role in ("child", "parent", "label", "definition", "synonym")]
+_OF_NODES = [f"{role}_column" for role in ("child", "parent", "label", "definition", "synonym")]
+_OF_EDGES = ["directed", "weight_column"]
 _DIAGRAMS = {"GraphML": parse_graphml, "GEXF": parse_gexf, "GML": parse_gml}
-HIERARCHIES = {
+TABLE = Format(hierarchy_of_file, [*_OF_NODES, "relations", "separator", "sheet"])
+HIERARCHIES = dict.fromkeys(LAYOUTS, TABLE) | {
     "obo": Format(read_obo, ["relations"]),
-    "rdf": Format(read_rdf, ["relations"]),
-    "json": Format(read_json, [*_COLUMNS, "relations"]),
+    "rdf": Format(_read_rdf, ["relations"]),
+    "json": Format(read_json, [*_OF_NODES, "relations"]),
     "newick": Format(read_newick, ["tree"]),
     "nexus": Format(read_nexus, ["tree"]),
     "ncbi": Format(read_ncbi),
-} | {
-    name.lower(): Format(_of_diagram(name, parse, as_hierarchy), [*_COLUMNS, "relations", "tree"])
-    for name, parse in _DIAGRAMS.items()
 }
 NETWORKS = {
-    "mtx": Format(read_matrix_market, ["weight_column"]),
-} | {
-    name.lower(): Format(
-        _of_diagram(name, parse, as_network), ["weight_column", "label_column", "tree"]
-    )
-    for name, parse in (_DIAGRAMS | {"JSON": parse_node_links}).items()
+    "edges": Format(
+        network_of_file, [*_OF_EDGES, "source_column", "target_column", "separator", "sheet"]
+    ),
+    "json": Format(reader("JSON", parse_node_links, as_network), [*_OF_EDGES, "label_column"]),
+    "mtx": Format(read_matrix_market, _OF_EDGES),
 }
+for _name, _parse in _DIAGRAMS.items():
+    HIERARCHIES[_name.lower()] = Format(
+        reader(_name, _parse, as_hierarchy), [*_OF_NODES, "relations", "tree"]
+    )
+    NETWORKS[_name.lower()] = Format(
+        reader(_name, _parse, as_network), [*_OF_EDGES, "label_column", "tree"]
+    )
 
 _HEAD = 100_000
 _TERM = r"(<[^\s>]*>|_:\S+)"
@@ -111,13 +108,13 @@ _FIXES = {
 }
 
 
-def format_of(source: Source, is_network: bool) -> str | None:
-    """A key of `NETWORKS` or of `HIERARCHIES`, or None for a table, which has no signature."""
+def format_of(source: Source, readers: dict[str, Format]) -> str | None:
+    """A key of ``readers``, or None for a table, which has no signature."""
     head, ending = source.text[:_HEAD], source.path.name.lower().removesuffix(".gz")
     signed = (name for name, mark in _SIGNATURES.items() if re.search(mark, head))
     by_ending = (name for name, ends in _ENDINGS.items() if ending.endswith(tuple(ends.split())))
     name = next(signed, None) or next(by_ending, None) if head else None
-    if name is None or name in (NETWORKS if is_network else HIERARCHIES):
+    if name is None or name in readers:
         return name
     if name in HIERARCHIES:
         raise ValueError(
@@ -128,9 +125,3 @@ def format_of(source: Source, is_network: bool) -> str | None:
         raise ValueError(f"It looks like {name}, which is read only as a network. {AS_GRAPH}")
     fix = _FIXES.get(name, "Save it as GraphML, or its edges as a table.")
     raise ValueError(f"It is {name}, which is not read. {fix}")
-
-
-def declared_encoding(content: bytes) -> str | None:
-    """That of an XML file. A declared UTF says little, as editors keep it when they resave."""
-    found = re.match(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']((?i:(?!utf))[\w.-]+)""", content)
-    return found[1].decode() if found else None

@@ -1,15 +1,16 @@
 """What the formats of graph editors share: nodes and edges with attributes, as either record."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..messages import AS_GRAPH, doubt, option, quote, some
 from ..options import Column, ReadOptions
-from ..record import Builder, Record
-from ..relations import IS_A, add_links, choose, doubt_unlisted, is_subsumption
+from ..record import Builder, Record, Source
+from ..relations import IS_A, add_links, choose, doubt_unlisted, relation_key
+from ..shape import doubt_shape
 from ..tables.headings import roles_of
 from ..tables.proof import doubt_lookalikes
 from ..tables.words import split_list
@@ -31,6 +32,24 @@ class Diagram(NamedTuple):
     edges: list[Edge]
     nested: list[tuple[str, str]]
     """Nodes, each with the node that holds it."""
+
+
+def reader(
+    name: str,
+    parse: Callable[[str, ReadOptions], Diagram],
+    convert: Callable[[Diagram, ReadOptions], Record],
+) -> Callable[[Source, ReadOptions], Record]:
+    def read(source: Source, options: ReadOptions) -> Record:
+        from networkx import NetworkXError
+
+        try:
+            diagram = parse(source.text, options)
+        except (SyntaxError, KeyError, TypeError, AttributeError, NetworkXError) as error:
+            reason = f"an entry lacks its {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"It is not valid {name}: {reason}.") from error
+        return convert(diagram, options)
+
+    return read
 
 
 def as_network(diagram: Diagram, options: ReadOptions) -> Record:
@@ -98,7 +117,10 @@ def as_hierarchy(diagram: Diagram, options: ReadOptions) -> Record:
     for node, holder in nested:
         builder.add_edge(node, holder)
     turn = f"If its edges lead from the parent, set {option('parent_column')} to source."
-    return builder.record("a list of edges", turn="" if child or parent or not edges else turn)
+    record = builder.record("a list of edges")
+    if edges and not (child or parent):
+        doubt_shape(record, options, turn)
+    return record
 
 
 def _kinds(edges: list[Edge], options: ReadOptions) -> list[str]:
@@ -107,9 +129,8 @@ def _kinds(edges: list[Edge], options: ReadOptions) -> list[str]:
         kinds = [edge.attributes.get(key) or IS_A for edge in edges]
         stated = {edge.attributes[key] for edge in edges if key in edge.attributes}
         is_named = key.casefold() in ("relation", "relationship", "predicate", "type")
-        if any(map(is_subsumption, stated)) or (
-            is_named and (len(stated) > 1 or options.relations)
-        ):
+        has_is_a = relation_key(IS_A) in map(relation_key, stated)
+        if has_is_a or (is_named and (len(stated) > 1 or options.relations)):
             return kinds
     return [IS_A] * len(edges)
 

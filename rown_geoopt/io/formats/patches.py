@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..atomic import write_atomically
 from ..messages import quote, some, warn
-from ..outputs import Output
+from ..outputs import Output, ending_of
 from ..relations import IS_A
 from ..sheets import sheet_output, write_sheet
 from .identifiers import as_id
@@ -80,9 +80,7 @@ _OUTPUTS = {".csv": _TABLE, ".xlsx": _TABLE, ".kgcl": Output("a patch in KGCL", 
 
 def require_changes_path(path: str | os.PathLike[str], force: bool = False) -> None:
     """Raise the error that `write_changes` would, before long work depends on it."""
-    if (ending := Path(path).suffix.lower()) not in _OUTPUTS:
-        raise ValueError(f"Cannot tell the format of {path}; end it in .csv, .xlsx or .kgcl.")
-    _OUTPUTS[ending].require(path, force)
+    _OUTPUTS[ending_of(path, _OUTPUTS)].require(path, force)
 
 
 def write_changes(path: str | os.PathLike[str], facts: Sequence[Change], force: bool) -> None:

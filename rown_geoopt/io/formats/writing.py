@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from ..atomic import require_writable, write_atomically
 from ..messages import option, quote
+from ..outputs import ending_of
 from ..record import Record
 from ..relations import IS_A
 from ..sheets import Cell, write_sheet
+from ..tables.table import WRITTEN
 from .identifiers import EXPORT_SCHEME, as_absolute_iri, as_id
 from .obo import EXPORT_REMARK
 
@@ -42,8 +44,7 @@ class _Term(NamedTuple):
 
 def require_hierarchy_path(path: str | os.PathLike[str], force: bool = False) -> None:
     """Raise the error that `write_hierarchy` would, before long work depends on it."""
-    if Path(path).suffix.lower() not in _UNFIT:
-        raise ValueError(f"Cannot tell the format of {path}; end it in .csv, .xlsx, .obo or .ttl.")
+    ending_of(path, _UNFIT)
     require_writable(path)
     if not force and (file := Path(path).expanduser()).exists() and file.stat().st_size:
         raise FileExistsError(
@@ -80,8 +81,7 @@ def _rows(terms: list[_Term]) -> list[list[Cell]]:
         if count > 1 or not id:
             raise ValueError(f"A table cannot tell which node {id!r} is. Write .obo or .ttl.")
     has_integers = any(isinstance(term.name, int) for term in terms)
-    rows: list[list[Cell]] = [["id", "label", "parents", "definition", "synonyms", "former_ids"]]
-    rows[0] += ["id_type"] * has_integers
+    rows: list[list[Cell]] = [[*WRITTEN, *["id_type"] * has_integers]]
     for term in terms:
         lists = map(_listed, (term.synonyms, term.former_ids))
         rows.append([str(term.name), term.label, _listed(term.parents), term.definition, *lists])

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..formats.choice import format_of
+from ..formats.choice import HIERARCHIES, format_of
 from ..options import Column, ReadOptions
 from ..record import Source
 from ..source import decode, reading
@@ -57,13 +57,18 @@ def read_points(
     )
     with reading(path) as content:
         if is_numpy(content):
-            return read_arrays(content, name_column, label_column)
+            if name_column is not None or label_column is not None:
+                raise ValueError(
+                    "It holds an array, which has no column of names or labels. Save them in an "
+                    ".npz file, as the arrays points, names and labels."
+                )
+            return read_arrays(content)
         if is_workbook(content):
             return read_rows(read_table(content, options))
         text = decode(content, encoding)
         try:
             return read_vectors(text) or read_rows(table_of_text(text, options))
         except ValueError as error:
-            if format := format_of(Source(Path(path), content, text), is_network=False):
+            if format := format_of(Source(Path(path), content, text), HIERARCHIES):
                 raise ValueError(f"It holds a hierarchy ({format}), not points. {EMBED}") from error
             raise

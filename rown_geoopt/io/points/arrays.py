@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..export import SPACES
 from ..limits import require_nodes, require_size
-from ..options import Column
-from ..tables.table import find_column
-from .points import SPACES, Points
+from .points import Points
 
 
 def is_numpy(content: bytes) -> bool:
@@ -20,29 +19,12 @@ def is_numpy(content: bytes) -> bool:
     return is_npz or content.startswith(b"\x93NUMPY")
 
 
-def read_arrays(content: bytes, name_column: Column | None, label_column: Column | None) -> Points:
-    stored = _load_arrays(content)
-    if not isinstance(stored.coordinates, np.ndarray):
-        if name_column is not None or label_column is not None:
-            raise ValueError("It holds a sparse matrix, which has no column of names or labels.")
-        return stored
-    values = _as_floats(stored.coordinates)
-    given = {"name_column": name_column, "label_column": label_column}
-    places = [find_column(*argument, [], values.shape[1]) for argument in given.items()]
-    names, labels = (
-        None if i is None else [str(value).removesuffix(".0") for value in values[:, i]]
-        for i in places
-    )
-    coordinates = np.delete(values, [i for i in places if i is not None], axis=1)
-    return Points(coordinates, names or stored.names, labels or stored.labels, stored.space)
-
-
-def _load_arrays(content: bytes) -> Points:
+def read_arrays(content: bytes) -> Points:
     """The one array of a .npy or .npz file, or the points, names and labels of an export."""
     try:
         loaded = np.load(io.BytesIO(content), allow_pickle=False)
         if isinstance(loaded, np.ndarray):
-            return Points(loaded, None, None)
+            return Points(_as_floats(loaded), None, None)
         require_size(sum(part.file_size for part in loaded.zip.filelist))
         arrays = dict(loaded)
     except (ValueError, MemoryError, zipfile.BadZipFile) as error:
@@ -60,7 +42,7 @@ def _load_arrays(content: bytes) -> Points:
         raise ValueError("Its names and labels must have one entry for each point.")
     names, labels = (None if a is None else a.astype(str).tolist() for a in (names, labels))
     space = str(arrays.get("space"))
-    return Points(values, names, labels, space if space in SPACES else None)
+    return Points(_as_floats(values), names, labels, space if space in SPACES else None)
 
 
 def _load_sparse(content: bytes) -> Any:

@@ -5,8 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-SPACES = "poincare", "lorentz", "euclidean"
-
 
 class Points(NamedTuple):
     """The points of a file, with their names and classes if it has any."""
@@ -19,6 +17,6 @@ class Points(NamedTuple):
     names: list[str] | None
     labels: list[str] | None
     space: str | None = None
-    """One of `SPACES`, if the file says."""
+    """``"poincare"``, ``"lorentz"`` or ``"euclidean"``, if the file says."""
     label_title: str = "label"
     """The heading of the column that gave the labels."""

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..export import SPACES
 from ..messages import option, quote
 from ..tables import Row, Table
 from ..tables.rows import NUMBER, as_number, decimal_mark
 from ..tables.table import TOTAL
 from .layout import Layout, doubt_whole_numbers, find_layout
-from .points import SPACES, Points
+from .points import Points
 
 
 def read_rows(table: Table) -> Points:

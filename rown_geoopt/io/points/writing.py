@@ -1,16 +1,15 @@
 """A layout's coordinates, for other programs."""
 
-import io
 import os
 import re
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..atomic import write_atomically
-from ..outputs import Output
+from ..export import arrays_in, as_npz
+from ..outputs import Output, ending_of
 from ..sheets import sheet_output, write_sheet
 from .h5ad import is_hdf5, is_our_copy, write_cells
 from .points import Points
@@ -21,10 +20,7 @@ _ARRAYS = {"points", "names", "labels", "space", "drawn_x", "drawn_y", _RADII}
 
 
 def _is_our_archive(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        keys = {name.removesuffix(".npy") for name in archive.namelist()}
+    keys = arrays_in(path)
     return keys <= _ARRAYS and bool(keys & {"drawn_x", _RADII})
 
 
@@ -44,9 +40,7 @@ def require_layout_path(
     path: str | os.PathLike[str], source: str | os.PathLike[str], force: bool = False
 ) -> None:
     """Raise the error that `write_layout` would, before long work depends on it."""
-    ending = Path(path).suffix.lower()
-    if ending not in _OUTPUTS:
-        raise ValueError(f"Cannot tell the format of {path}; end it in .csv, .xlsx, .npz or .h5ad.")
+    ending = ending_of(path, _OUTPUTS)
     if ending == ".h5ad" and not is_hdf5(source):
         raise ValueError(f"{path} would be a copy of an .h5ad input. Use .csv, .xlsx or .npz.")
     _OUTPUTS[ending].require(path, force)
@@ -73,9 +67,7 @@ def write_layout(
         write_cells(path, source, {f"X_{method}": drawn}, {f"{method}_{_RADII}": radii})
     elif ending == ".npz":
         arrays = {"points": points, "names": layout.names, "labels": layout.labels} | more
-        arrays["space"], content = layout.space, io.BytesIO()
-        np.savez_compressed(content, **{key: a for key, a in arrays.items() if a is not None})
-        write_atomically(path, content.getvalue())
+        write_atomically(path, as_npz(space=layout.space, **arrays))
     else:
         columns: dict[str, Any] = {"name": layout.names or range(len(points))}
         columns |= {} if layout.labels is None else {"label": layout.labels}

@@ -9,7 +9,6 @@ from .code_parents import Parents, find_parents
 from .filters import drop_obsolete
 from .outlines import level_numbers
 from .proof import doubt_names
-from .rows import usual_width
 from .table import Table
 from .words import add_label, add_words, find_label, find_words
 
@@ -61,10 +60,8 @@ def _are_nested(codes: list[str], parents: Parents, is_headed: bool) -> bool:
 def read_codes(table: Table, found: Codes) -> Record:
     column, builder, as_is = found.column, Builder(), table.options.as_is
     label = find_label(table, [column], may_guess=True)
-    width = table.width if table.header else usual_width(table.sample)
+    table.require_width()
     for row in table.rows:
-        if any(row.cells[width:]):
-            raise table.too_wide(row, width)
         if not _CODE.fullmatch(row.cell(column)):
             cause = f"Line {row.line}, {quote(' '.join(row.filled))}, has no code, or several."
             table.doubt(f"{cause} Give it one, or delete it.")

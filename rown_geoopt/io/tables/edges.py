@@ -12,7 +12,7 @@ from .filters import drop_obsolete, keep_relations, relation_column
 from .headings import find_ends, may_be
 from .ids import Ids, mentioned
 from .proof import doubt_first_row, doubt_lone_nodes, doubt_names
-from .rows import CODE, NOTHING, NUMBER, mostly, usual_width
+from .rows import CODE, NOTHING, NUMBER, mostly
 from .table import WRITTEN, Table
 from .words import add_label, add_words, find_label, find_words
 
@@ -136,12 +136,7 @@ def read_edges(table: Table, columns: Columns) -> Record:
         builder.labels.setdefault(row.cell(parent), row.cell(parent_label))
     words = find_words(table, [child, parent, table.given("label_column")])
     add_words(builder, table, words, ((row.cell(child), row) for row in table.rows))
-    upper = (parent if columns.is_downward else child) + 1
-    turn = f"If the parent is in {table.cite(upper - 1)}, set {option('parent_column')} to {upper}."
-    is_chosen = (table.options.parent_column, table.options.child_column) != (None, None)
-    record = builder.record(
-        "a child and its parent on each line", as_is, turn=turn * (not is_chosen)
-    )
+    record = builder.record("a child and its parent on each line", as_is)
     if not columns.is_downward:
         _prove_parents(table, record, ids, tops, are_listed)
     if table.is_verbatim:
@@ -149,7 +144,10 @@ def read_edges(table: Table, columns: Columns) -> Record:
     _prove_rows(table, columns, record)
     if not columns.is_stated:
         _doubt_ties(table, columns)
-    doubt_shape(record, table.options, is_stated=columns.is_stated)
+    upper = (parent if columns.is_downward else child) + 1
+    turn = f"If the parent is in {table.cite(upper - 1)}, set {option('parent_column')} to {upper}."
+    is_chosen = (table.options.parent_column, table.options.child_column) != (None, None)
+    doubt_shape(record, table.options, "" if is_chosen else turn, columns.is_stated)
     return record
 
 
@@ -191,13 +189,12 @@ def _link(
     listed: dict[str, list[str]],
 ) -> dict[str, int]:
     """Add each row's node and edges. Returns the nodes whose row has no parent, with its line."""
-    width, tops = table.width if table.header else max(usual_width(table.sample), 2), {}
-    for name in table.values(columns.child) if table.header[: len(WRITTEN)] == WRITTEN else []:
+    table.require_width()
+    tops = {}
+    for name in table.values(columns.child) if table.is_written else []:
         builder.add_node(name)
     for row in table.rows:
         child, cells = row.cell(columns.child), [row.cell(i) for i in columns.parents]
-        if len(row.cells) > width and any(row.cells[width:]):
-            raise table.too_wide(row, width)
         if not child and row.filled != cells[:1]:
             raise ValueError(
                 f"Line {row.line} has no child in {table.cite(columns.child)}. Fill it in, or set "

@@ -11,7 +11,7 @@ from ..record import Builder, Record, Source
 from .headings import find_ends
 from .opening import read_table, table_of_text
 from .proof import doubt_first_row, doubt_lookalikes
-from .rows import NOTE, NOTHING, NUMBER, Row, mostly, numbers, usual_width
+from .rows import NOTE, NOTHING, NUMBER, Row, mostly, numbers
 from .table import Table
 from .workbook import is_workbook
 
@@ -94,8 +94,14 @@ def _find_weight(table: Table, ends: list[int]) -> int | None:
     if table.options.weight_column is not None:
         return None if table.options.weight_column == "none" else table.given("weight_column")
     headed = [i for i in table.having("weight") if i not in ends]
+    headed = [i for i in headed if table.title(i) == "weight"] or headed
+    if len(headed) > 1:
+        raise ValueError(
+            f"Both {table.cite(headed[0])} and {table.cite(headed[1])} may be the weight. Set "
+            f"{option('weight_column')} to one, or to none."
+        )
     if headed:
-        return min(headed, key=lambda i: table.title(i) != "weight")
+        return headed[0]
     known = ends + table.having("time", "id", "index", "relation", "label", "class")
     rest = [i for i in table.filled if i not in known and "directed" not in table.title(i)]
     rest = [i for i in rest if not table.header or mostly(NUMBER, table.first(i))]
@@ -116,12 +122,10 @@ def _find_weight(table: Table, ends: list[int]) -> int | None:
 def _link(table: Table, ends: list[int]) -> tuple[Builder, list[Row], list[int]]:
     """The nodes, the rows that are edges, and their ends' numbers."""
     builder, rows, edges = Builder(), [], []
-    width = table.width if table.header else max(2, usual_width(table.sample))
+    table.require_width()
     columns = [table.values(end) for end in ends]
     absent = set(filter(_NO_NODE.fullmatch, set(columns[1]) - set(columns[0]))) | {""}
     for row, *names in zip(table.rows, *columns, strict=True):
-        if len(row.cells) > width and any(row.cells[width:]):
-            raise table.too_wide(row, width)
         nodes = [builder.add_node(name) for name in names if name not in absent]
         if len(nodes) == 2:
             edges += nodes

@@ -47,6 +47,7 @@ class Table:
         last = "".join(self.comments[-1:]).split(self.separator.strip(SPACES) or None)
         comment = [cell.strip(' "') for cell in last]
         self.header, start = find_header(top, comment, wanted_headings(options, headings))
+        self.is_written = self.header[: len(WRITTEN)] == WRITTEN
         self.sample, self._repeated = top[start:], None if is_verbatim else list(self.header)
         may_be_row = self.separator != SPACES and len(comment) == usual_width(top) > 1
         if (
@@ -135,7 +136,18 @@ class Table:
         return self.find(argument, getattr(self.options, argument))
 
     def find(self, argument: str, column: Column | None) -> int | None:
-        return find_column(argument, column, self.header, self.width)
+        """The place, from 0, of the column that a user gave by its heading or its number."""
+        if column is None:
+            return None
+        if isinstance(column, str) and column.strip().casefold() in self.titles:
+            return self.titles.index(column.strip().casefold())
+        if str(column).isdecimal() and 1 <= int(column) <= self.width:
+            return int(column) - 1
+        named = f", or one of {_listed(self.header)}" if self.header else "; there is no header"
+        raise ValueError(
+            f"{option(argument)} is {column!r}, but it must be a number from 1 to "
+            f"{self.width}{named}."
+        )
 
     def cite(self, column: int) -> str:
         """A column in a message."""
@@ -159,6 +171,13 @@ class Table:
             f"around a cell that holds the separator, or set {option('separator')} to another."
         )
 
+    def require_width(self) -> None:
+        """Without a header too, refuse a row that is wider than most."""
+        width = self.width if self.header else max(2, usual_width(self.sample))
+        for row in self.rows:
+            if len(row.cells) > width and any(row.cells[width:]):
+                raise self.too_wide(row, width)
+
     def mention_unused(self, used: Collection[int | None], advice: str) -> None:
         if unused := [i for i in range(self.width) if i not in used and self.first(i)]:
             more = " and more" * (len(unused) > 5)
@@ -170,21 +189,6 @@ def wanted_headings(options: ReadOptions, headings: Iterable[str]) -> set[str]:
     given = [value for name, value in options.given().items() if name.endswith("_column")]
     names = {str(name).strip().casefold() for name in [*given, *headings] if name is not None}
     return {name for name in names if not name.isdecimal()} - {"none"}
-
-
-def find_column(argument: str, column: Column | None, header: list[str], width: int) -> int | None:
-    """The place, from 0, of the column that a user gave by its heading or its number."""
-    if column is None:
-        return None
-    folded = [cell.casefold() for cell in header]
-    if isinstance(column, str) and column.strip().casefold() in folded:
-        return folded.index(column.strip().casefold())
-    if str(column).isdecimal() and 1 <= int(column) <= width:
-        return int(column) - 1
-    named = f", or one of {_listed(header)}" if header else "; there is no header"
-    raise ValueError(
-        f"{option(argument)} is {column!r}, but it must be a number from 1 to {width}{named}."
-    )
 
 
 def _listed(cells: list[str]) -> str:

@@ -10,7 +10,7 @@ from ..messages import option, quote, warn
 from ..record import Builder
 from .headings import may_be
 from .rows import CODE, NOTHING, NUMBER, Row, mostly
-from .table import WRITTEN, Table
+from .table import Table
 
 _COMMA = r"(?<!\d),|,(?!\d)"  # not that of 1,2-diol
 _LABELS = ["label", "name", "title", "term"]
@@ -99,7 +99,7 @@ def add_words(
 
 def _separator(table: Table, column: int, cells: list[str]) -> str:
     """A bar if the column has one, or else a semicolon, a line break, or at last a comma."""
-    if table.header[: len(WRITTEN)] == WRITTEN:
+    if table.is_written:
         return r"\|"
     cells = [cell for cell in cells if as_list(cell) is None]
     for mark in "|", ";", "\n":

@@ -43,6 +43,7 @@ def ties(tmp_path):
         ("from,to,travel_time\nA,B,12\nC,B,300", None),
         ("from,to,log_p_value\nA,B,12\nC,B,300", None),
         ("from,to,calls\nA,B,12\nC,B,300", None),
+        ("from,to,count,score\nA,B,12,0.5\nC,B,300,0.1", None),
         ("1 2 1082040961\n3 2 1082040962", None),
         ("a,b,2019\nc,b,2021", None),
         ("a,b,2019-01-02\nc,b,2021-03-04", None),
