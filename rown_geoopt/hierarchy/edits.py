@@ -143,7 +143,7 @@ class _Draft:
         pairs = [(c, p) for c, p in self._edges if c == p or places[c] != places[p]]
         listed = np.array(pairs, dtype=np.int64).reshape(-1, 2)
         shape = Hierarchy([self._names[row] for row in kept], places[listed])
-        is_inherited = np.isin(listed, list(self._heirs)).any(axis=1)
+        is_inherited = np.logical_or(*np.isin(listed.T, list(self._heirs)))
         edges = _without_shortcuts(shape, places[listed], is_inherited)
         names, texts = self._paths(shape, kept, places), words.take(self._words, kept)
         heirs = {str(name): names[place] for name, place in zip(self._names, places, strict=True)}

@@ -139,6 +139,9 @@ def test_a_column_that_is_left_out_is_named(read):
 def test_a_row_of_totals_is_refused(read):
     with pytest.raises(ValueError, match="Line 5 looks like a row of totals"):
         read(CLEAN + "Total,0.525,0.125,")
+    with pytest.raises(ValueError, match="Line 4 looks like a row of totals"):
+        read(BODY + "Total,0.525,0.125,")
+    assert read(WORDS + "total 0.1 0.2")[1][-1] == "total"
 
 
 def test_a_workbook(tmp_path):

@@ -15,7 +15,7 @@ Entry = dict[str, Any]
 
 _CHILDREN = re.compile(
     r"(?i)_?child(ren|s|_?nodes)?|narrower|kids|branches|nodes|items|categories"
-    r"|sub_?(s|categories|classes|groups|items|nodes|terms|topics|types)"
+    r"|sub_?(s|categor(y|ies)|classes|groups|items|nodes|terms|topics|types)"
 )
 _FIELD = re.compile(
     r"(?i:(parent|child)(s|ren|[_ ]?(id|name|code|key)s?)?|source|(.*[_ ])?id)|\w+I[dD]"

@@ -2,10 +2,11 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
-from ..messages import option, quote
+from ..messages import option, quote, some
 from ..options import ReadOptions
 from ..record import Record, Source
 from ..tables.hierarchy import hierarchy_of_rows
@@ -65,6 +66,7 @@ def _parse(text: str) -> Any:
         return record
 
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, object_pairs_hook=as_dict)
+    text = unicodedata.normalize("NFC", text)
     values, end, filled = [], 0, re.compile(r"\S")
     try:
         while start := filled.search(text, end):
@@ -150,4 +152,10 @@ def _entries(data: Entry) -> list[Any]:
         return [{"child": child, "parent": parent} for child, parent in data.items()]
     if all(map(is_record, data.values())):
         return [{"id": id} | record for id, record in data.items()]
+    has_texts = any(isinstance(value, str) and value for value in data.values())
+    if "children" not in data and (is_record(data) or has_texts or {"columns", "data"} <= {*data}):
+        raise ValueError(
+            f"Its keys, {some(list(data))}, are not clearly names of nodes. Save it as nested "
+            "children, or as a list of records with an id and a parent."
+        )
     return [{"name": name, "children": below} for name, below in data.items()]

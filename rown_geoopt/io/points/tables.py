@@ -26,8 +26,9 @@ def read_rows(table: Table) -> Points:
         labels.append(row.cell(layout.label))
     coordinates = np.frombuffer(values).reshape(len(names), -1)
     sums = coordinates[:-1].sum(0)
-    is_sum = len(names) > 3 and not names[-1] and sums.any() and np.allclose(sums, coordinates[-1])
-    if table.header and (is_sum or any(map(TOTAL.fullmatch, [names[-1], labels[-1]]))):
+    is_sum = len(names) > 3 and sums.any() and np.allclose(sums, coordinates[-1])
+    is_total = any(map(TOTAL.fullmatch, [names[-1], labels[-1]]))  # among words, it may be one
+    if (is_sum and is_total) or (table.header and (is_total or (is_sum and not names[-1]))):
         table.doubt(f"Line {row.line} looks like a row of totals; delete it.")
     doubt_whole_numbers(table, layout, coordinates)
     is_row_number = table.header[:1] == [""] and names == list(map(str, range(len(names))))

@@ -73,7 +73,8 @@ def _nest_within_segments(keys: dict[str, tuple[str, ...]]) -> bool:
     known = set(keys.values())
     long = [key for key in known if len(key) == 2 and len(key[1]) > 1 and key[1].isdecimal()]
     n_counted = sum((top, str(int(last) - 1)) in known for top, last in long)
-    n_nested = sum((top, last[:-1]) in known for top, last in long)
+    unlike = [(top, last) for top, last in long if len(top) > 1 or last != "10"]
+    n_nested = sum((top, last[:-1]) in known for top, last in unlike)
     tops = {key[0] for key in known}
     are_tops_nested = 2 * sum(top[:-2] in tops and len(top) > 3 for top in tops) >= len(tops)
     return are_tops_nested or (
@@ -145,8 +146,9 @@ def _by_padding(codes: list[str]) -> Parents:
 
 def _bounds(code: str) -> tuple[str, str] | None:
     found = _RANGE.fullmatch(code)
-    is_range = found and len(found[1]) == len(found[2]) > 1 and found[1] < found[2]
-    return (found[1], found[2]) if found and is_range else None
+    low, high = found.groups() if found else ("", "")
+    is_range = len(low) == len(high) > 1 and low < high and low.isdecimal() == high.isdecimal()
+    return (low, high) if is_range else None
 
 
 def _covers(outer: str, code: str) -> bool:

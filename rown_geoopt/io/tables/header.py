@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 
 from .headings import find_ends, roles_of, title_of
 from .rows import CODE, FRACTION, NOTE, NUMBER, Row, mostly, usual_width
@@ -19,9 +18,7 @@ _OF_LIST = re.compile(
 """The heading of a table's only column. Others are too like the entries below them."""
 
 
-def find_header(
-    rows: list[Row], comment: list[str], wanted: Collection[str]
-) -> tuple[list[str], int]:
+def find_header(rows: list[Row], comment: list[str], wanted: set[str]) -> tuple[list[str], int]:
     """The header, which may be empty, and the place of the first row of data.
 
     It is the row that looks most like one, of those that have only titles above them. If there is
@@ -62,7 +59,7 @@ def _is_unlike(row: Row, header: Row) -> bool:
     return not is_shaped_alike and not any(map(FRACTION.fullmatch, row.cells))
 
 
-def _score(row: Row, below: list[Row], shared: set[str], wanted: Collection[str]) -> float:
+def _score(row: Row, below: list[Row], shared: set[str], wanted: set[str]) -> float:
     """Above 0 for a header: it has known headings, or words above numbers, and names no node."""
     cells, below = row.cells[:_MOST_COLUMNS], below[:_MOST_TITLES]
     if n_wanted := len(wanted & {*map(str.casefold, row.cells)}):
@@ -104,7 +101,7 @@ def _count_known(cells: list[str]) -> float:
     return count
 
 
-def _is_known(comment: list[str], wanted: Collection[str]) -> bool:
+def _is_known(comment: list[str], wanted: set[str]) -> bool:
     is_wanted = any(cell.casefold() in wanted for cell in comment)
     return is_wanted or _count_known(comment) >= max(2, len(comment) / 2)
 

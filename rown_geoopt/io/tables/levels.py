@@ -2,9 +2,10 @@
 
 import itertools
 import re
+from collections import Counter
 from typing import NamedTuple
 
-from ..messages import option
+from ..messages import option, quote
 from ..record import Builder, Record
 from .filters import drop_obsolete, relation_column
 from .proof import doubt_first_row
@@ -190,7 +191,10 @@ def _is_of_upper_level(table: Table, column: int, levels: list[Level]) -> bool:
 
 def _blanks(table: Table, levels: list[Level]) -> set[str]:
     """Where no level is empty, a word such as NULL is how the table's writer spells that."""
-    cells = set().union(*(table.values(level.key) for level in levels))
-    if "" in cells:
-        return set()
-    return set(filter(NOTHING.fullmatch, cells)) - set(table.values(levels[0].key))
+    cells = Counter(cell for level in levels for cell in table.values(level.key))
+    words = set(filter(NOTHING.fullmatch, cells)) - set(table.values(levels[0].key))
+    if "" not in cells:
+        return words
+    for word in sorted(word for word in words if cells[word] > 1 or not word.isalpha()):
+        table.doubt(f"If {quote(word)} means that a level is empty, leave those cells empty.")
+    return set()

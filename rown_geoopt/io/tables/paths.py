@@ -91,6 +91,10 @@ def read_paths(table: Table, column: int, mark: str) -> Record:
     if len({path[0] for path in long}) == len(long) >= 2 * len({path[-1] for path in long}) > 0:
         cause = "Its paths share their ends, and not their beginnings, so they look upside down."
         table.doubt(f"{cause} Write each from the root down.")
+    tops, ends = ({path[end] for path in long if path[0] != path[-1]} for end in (0, -1))
+    if all(len(path) == 2 for path in long) and 2 * len(tops & ends) >= len(tops) > 0:
+        cause = "Its paths go on from one another, as edges do. Write each from the root down, or"
+        table.doubt(f"{cause} save them as a table of children and parents.")
     lists_nodes = len(distinct) == len(paths) and all(p[:-1] in distinct for p in paths if p[1:])
     are_own = len(distinct) == len(paths) and all(id.isdecimal() for id in ids)
     has_samples = mark in _OF_LINEAGES and not (lists_nodes or are_own)

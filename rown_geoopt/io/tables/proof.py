@@ -80,7 +80,7 @@ def doubt_lone_nodes(record: Record, as_is: bool) -> None:
     """A title, a note or a total that was read as a node has neither parent nor child."""
     degrees = np.bincount(record.edges.ravel(), minlength=len(record.names))
     labels = record.labels or [None] * len(degrees)
-    for node in np.flatnonzero(degrees == 0):
+    for node in np.flatnonzero(degrees == 0).tolist():
         name, label = record.names[node], labels[node]
         is_bare, is_outer = label in (None, name), node in (0, len(degrees) - 1)
         is_note = is_bare and (name.startswith("# ") or (is_outer and NOTE.fullmatch(name)))

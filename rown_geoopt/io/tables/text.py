@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from ..limits import require_rows
 from ..messages import option, quote
@@ -78,6 +79,7 @@ def split_text(text: str, separator: str) -> Cells:
     lines[-3:] = ["" if line.strip() == "```" else line for line in lines[-3:]]
     if separator == SPACES:
         return Cells(_split_at_spaces(lines), separator, comments)
+    rows: Iterator[Row]
     if separator == LINES:
         rows = (Row(number, [_unquoted(line)]) for number, line in enumerate(lines, 1))
     else:
@@ -109,7 +111,7 @@ def _split_at_spaces(lines: list[str]) -> Iterator[Row]:
 
 
 def _split_at(separator: str, lines: list[str], is_padded: bool) -> Iterator[Row]:
-    def parse(part: list[str], strict: bool) -> "csv._reader":
+    def parse(part: list[str], strict: bool) -> Any:
         ended = (line + "\n" for line in part)
         return csv.reader(ended, delimiter=separator, skipinitialspace=is_padded, strict=strict)
 

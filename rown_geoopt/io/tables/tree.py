@@ -74,7 +74,7 @@ class Tree:
         return record
 
     def _names(self) -> list[str]:
-        depths, lengths = [], []
+        depths, lengths = list[int](), list[int]()
         for parent, key in self._numbers:  # long paths are refused before they are built
             depths.append(1 + (depths[parent] if parent != TOP else 0))
             lengths.append(len(key) + 3 + (lengths[parent] if parent != TOP else 0))

@@ -20,6 +20,7 @@ def nested(node=0, name="name", below="children", **more):
         [nested(id=int, size=float)],
         {"version": 2, "tree": nested(name="title", below="subcategories")},
         {"categories": [nested(category_id=int, parent_id=PARENTS.__getitem__)]},
+        nested(name="LabelName", below="Subcategory"),
         {"children": [nested(name="id")]},
         {"name": "animal", "children": ["bird", {"name": "mammal", "children": ["cat", "dog"]}]},
         {"animal": {"bird": {}, "mammal": {"cat": None, "dog": []}}},
@@ -58,6 +59,10 @@ def test_json_reads_the_same_in_any_of_its_forms(read, edges, data):
     assert edges(json.dumps(data, indent=1), by="labels") == list(map(tuple, PAIRS))
 
 
+def test_accents_get_one_form(links):
+    assert links('{"Caf\xe9": {"a": {}}, "Shop": {"Cafe\u0301s": {}}}') == "Caf\xe9s>Shop a>Caf\xe9"
+
+
 def test_json_lines(edges):
     assert edges("\n".join(map(json.dumps, RECORDS)), by="labels") == list(map(tuple, PAIRS))
 
@@ -93,6 +98,9 @@ def test_a_name_may_look_like_a_key(links):
         ),
         ("[" * 5000 + "]" * 5000, "nested too deeply"),
         ("[]", "empty"),
+        ('{"ids": ["a", "b"], "parents": ["", "a"]}', "not clearly names of nodes"),
+        ('{"columns": ["child", "parent"], "data": [["a", "r"]], "index": [0]}', "not clearly"),
+        ('{"animal": {"bird": ["owl"]}, "version": "1.0"}', "not clearly names of nodes"),
     ],
     ids=lambda text: text[:20],
 )

@@ -210,6 +210,10 @@ def test_levels_in_any_order(links, header, order):
             "child,parent\nsea bird,bird\ngull,sea  bird\nowl,bi\u200drd",
             "gull>sea bird owl>bird sea bird>bird",
         ),
+        ("code,name\n1,A\n1.1,B\n1.10,C\n1.2,D", "B>A C>A D>A"),
+        ("code,name\n00-XX,A\n00A05,B\n01-XX,C\n01A05,D", None),
+        ("Level 1,Level 2,Level 3\nA,b,NA\nA,c,\nA,NA,NA", None),
+        ("animal > mammal\nanimal > bird\nmammal > dog", None),
         ("level,name\n3,Poodle\n2,Dog\n1,Animal", None),
     ],
 )
