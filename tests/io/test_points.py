@@ -139,6 +139,9 @@ def test_a_column_that_is_left_out_is_named(read):
 def test_a_row_of_totals_is_refused(read):
     with pytest.raises(ValueError, match="Line 5 looks like a row of totals"):
         read(CLEAN + "Total,0.525,0.125,")
+    with pytest.raises(ValueError, match="Line 4 looks like a row of totals"):
+        read(BODY + "Total,0.525,0.125,")
+    assert read(WORDS + "total 0.1 0.2")[1][-1] == "total"
 
 
 def test_a_workbook(tmp_path):
@@ -160,8 +163,8 @@ def test_npy_keeps_its_precision(tmp_path, saved, loaded):
     np.testing.assert_array_equal(
         rg.io.read_points(tmp_path / "p.npy").coordinates, values.astype(loaded), strict=True
     )
-    labelled = rg.io.read_points(tmp_path / "p.npy", label_column=3)
-    assert (labelled.coordinates.shape, labelled.labels) == ((2, 2), ["7", "8"])
+    with pytest.raises(ValueError, match=r"no column of names or labels.*\.npz"):
+        rg.io.read_points(tmp_path / "p.npy", label_column=3)
 
 
 @pytest.mark.parametrize(
