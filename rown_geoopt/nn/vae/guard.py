@@ -11,7 +11,6 @@ from ...geometry.charts import chart_of, is_hyperbolic
 from ..precision import at_least_float32
 from ..validation import leave_to
 
-STEPS_BETWEEN_READS = 100
 _EXPLOSION = 1e4
 
 
@@ -25,8 +24,8 @@ class DivergenceGuard:
     Parameters
     ----------
     model
-        The guard holds one copy of its parameters and buffers, so make the guard once the model is
-        on its device.
+        The guard holds two copies of its parameters and buffers, so make the guard once the model
+        is on its device.
 
     Examples
     --------
@@ -40,8 +39,13 @@ class DivergenceGuard:
     """
 
     def __init__(self, model: torch.nn.Module) -> None:
-        self._model, self._step, self._limit = model, 0, math.inf
-        self._good = _Snapshot(model)
+        self._model, self._step = model, 0
+        # Odd and even steps each have a snapshot, and both freeze once a loss has diverged. One
+        # then holds the weights that gave it, to find the cause in, and the other those before.
+        self._snapshots = _Snapshot(model), _Snapshot(model)
+        self._limit: Tensor | float = math.inf
+        self._is_sound = next(model.parameters()).new_ones((), dtype=torch.bool)
+        self._unread: list[Tensor] = []
         leave_to(self, model)
 
     def check(self, loss: Tensor, batch: Tensor | None = None) -> float:
@@ -64,95 +68,62 @@ class DivergenceGuard:
         FloatingPointError
             With the step, counted from 1, and the likely cause.
         """
-        self._step += 1
-        value = loss.item()
-        if not -math.inf < value < self._limit:
-            _stop(self._model, self._good, self._step, value, batch)
-        if self._step == 1:
-            self._limit = _EXPLOSION * max(1.0, abs(value))
-        self._good.take()
-        return value
-
-
-class DeferredGuard:
-    """A `DivergenceGuard` that decides on the device, and tells the host only when it is read.
-
-    Odd and even steps each have a snapshot, and both freeze once a loss has diverged. One then
-    holds the weights that gave it, to find the cause in, and the other those of the step before.
-    """
-
-    def __init__(self, model: torch.nn.Module) -> None:
-        self._model, self._step = model, 0
-        self._snapshots = _Snapshot(model), _Snapshot(model)
-        self._limit: Tensor | float = math.inf
-        self._is_sound = next(model.parameters()).new_ones((), dtype=torch.bool)
-        self._unread: list[Tensor] = []
-        leave_to(self, model)
+        self.note(loss)
+        return self.read(lambda _: batch)[-1]
 
     def note(self, loss: Tensor) -> None:
-        """Judge the loss of the model's present weights."""
+        """The first half of `check`, which judges the loss on its device and does not wait."""
         self._snapshots[(self._step + 1) % 2].take_if(self._is_sound)
-        loss = at_least_float32(loss.reshape(())).to(self._is_sound.device)
+        loss = at_least_float32(loss.detach().reshape(())).to(self._is_sound.device)
         self._is_sound = self._is_sound & (-math.inf < loss) & (loss < self._limit)
         self._unread.append(torch.stack([loss, self._is_sound]))
         self._step += 1
-        if self._step == 1:
-            self._limit = _EXPLOSION * loss.abs().clamp(min=1)
+        if self._step == 1:  # a first loss that diverged sets no limit
+            self._limit = (_EXPLOSION * loss.abs().clamp(min=1)).where(self._is_sound, math.inf)
 
-    def read(self, batch_of: Callable[[int], Tensor]) -> list[float]:
-        """The losses since the last read. ``batch_of`` gives the batch for an index of those."""
+    def read(self, batch_of: Callable[[int], Tensor | None]) -> list[float]:
+        """The second half: return the losses noted since the last read, or restore and raise.
+
+        ``batch_of`` gives the batch for an index of those losses.
+        """
         verdicts = torch.stack(self._unread).cpu().tolist() if self._unread else []
         self._unread = []
         for index, (value, is_sound) in enumerate(verdicts):
             if not is_sound:
-                step = self._step - len(verdicts) + index + 1
-                self._snapshots[step % 2].restore()
-                _stop(self._model, self._snapshots[(step - 1) % 2], step, value, batch_of(index))
+                self._stop(self._step - len(verdicts) + index + 1, value, batch_of(index))
         return [value for value, _ in verdicts]
+
+    def _stop(self, step: int, loss: float, batch: Tensor | None) -> NoReturn:
+        bad, good = self._snapshots[step % 2], self._snapshots[(step - 1) % 2]
+        bad.restore()
+        cause = _likely_cause(self._model, step, batch)
+        good.restore()
+        bad.take_if(self._is_sound.fill_(True))  # so that training can go on under this guard
+        kept = f"weights of step {step - 1:,}" if step > 1 else "starting weights"
+        raise FloatingPointError(
+            f"Training diverged at step {step:,}: the loss is {loss:.3g}. {cause} "
+            f"The model has its {kept} again; go on with a new optimiser."
+        )
 
 
 class _Snapshot:
     """A copy of a model's parameters and buffers."""
 
     def __init__(self, model: torch.nn.Module) -> None:
-        # torch copies a list in one go only if it has one dtype and device.
-        self._groups: dict[object, tuple[list[Tensor], list[Tensor]]] = {}
-        for weight in (*model.parameters(), *model.buffers()):
-            copies, weights = self._groups.setdefault((weight.dtype, weight.device), ([], []))
-            copies.append(weight.detach().clone())
-            weights.append(weight)
-
-    @torch.no_grad()
-    def take(self) -> None:
-        for copies, weights in self._groups.values():
-            torch._foreach_copy_(copies, weights)
+        self._pairs = [(x, x.detach().clone()) for x in (*model.parameters(), *model.buffers())]
 
     @torch.no_grad()
     def take_if(self, condition: Tensor) -> None:
-        for copies, weights in self._groups.values():
-            here = condition.to(copies[0].device)
-            for copy, weight in zip(copies, weights, strict=True):
-                if weight.layout == torch.strided:
-                    torch.where(here, weight, copy, out=copy)
-                else:  # torch has no sparse where
-                    copy.copy_(weight)
+        for weight, copy in self._pairs:
+            if weight.layout == torch.strided:
+                torch.where(condition.to(copy.device), weight, copy, out=copy)
+            else:  # torch has no sparse where
+                copy.copy_(weight)
 
     @torch.no_grad()
     def restore(self) -> None:
-        for copies, weights in self._groups.values():
-            torch._foreach_copy_(weights, copies)
-
-
-def _stop(
-    model: torch.nn.Module, good: _Snapshot, step: int, loss: float, batch: Tensor | None
-) -> NoReturn:
-    cause = _likely_cause(model, step, batch)
-    good.restore()
-    kept = f"weights of step {step - 1:,}" if step > 1 else "starting weights"
-    raise FloatingPointError(
-        f"Training diverged at step {step:,}: the loss is {loss:.3g}. {cause} "
-        f"The model has its {kept} again; go on with a new optimiser."
-    )
+        for weight, copy in self._pairs:
+            weight.copy_(copy)
 
 
 def _likely_cause(model: torch.nn.Module, step: int, batch: Tensor | None) -> str:

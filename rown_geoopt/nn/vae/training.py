@@ -15,9 +15,11 @@ from ..._arguments import require_integer, require_positive
 from ..._devices import Device, as_device
 from ..precision import autocast
 from .examples import Examples
-from .guard import STEPS_BETWEEN_READS, DeferredGuard
+from .guard import DivergenceGuard
 from .replay import Replay, own_stream, require_capturable
 from .replicas import Replicas
+
+STEPS_BETWEEN_READS = 100
 
 
 def train(
@@ -37,8 +39,8 @@ def train(
     """Minimise ``model(batch)``, and return the mean loss of each epoch.
 
     Batches are shuffled by torch's global generator. The last of an epoch is filled up from the
-    first, so that all have one shape. Every loss is judged as by a `DivergenceGuard`, but on the
-    model's device: the host reads the losses only after each epoch and each 100 steps of it.
+    first, so that all have one shape. A `DivergenceGuard` judges every loss on the model's
+    device, and the host reads the losses only after each epoch and each 100 steps of it.
 
     Parameters
     ----------
@@ -115,7 +117,7 @@ def train(
     if cuda_graph:
         replay = Replay(model, optimizer)
         backward, update = partial(replay.begin, backward), partial(replay.run, update)
-    guard, history = DeferredGuard(model), []
+    guard, history = DivergenceGuard(model), []
 
     def take_steps(steps: Sequence[Tensor], update: Callable[[], object]) -> list[float]:
         try:

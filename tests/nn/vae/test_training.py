@@ -85,6 +85,10 @@ def test_the_guard_restores_the_last_good_parameters_and_buffers(name, value, ca
     with pytest.raises(FloatingPointError, match=f"at step 4: .*{cause}"):
         guard.check(vae(x), x)
     assert_close(vae.state_dict(), good, rtol=0, atol=0)
+    with pytest.raises(FloatingPointError, match="at step 5"):  # the same guard serves again
+        guard.check(vae(x) * math.nan)
+    assert_close(vae.state_dict(), good, rtol=0, atol=0)
+    assert math.isfinite(guard.check(vae(x)))
 
 
 class Spoiled(nn.Module):
