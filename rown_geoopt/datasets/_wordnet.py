@@ -1,23 +1,17 @@
-"""WordNet's nouns, which ship with the package.
-
-``python -m rown_geoopt.datasets._wordnet`` rebuilds their files from nltk's corpus.
-"""
+"""WordNet's nouns, which ship with the package. ``experiments.pack_wordnet`` writes them."""
 
 import lzma
-from collections.abc import Iterable
 from importlib import resources
 from importlib.resources.abc import Traversable
 
 import numpy as np
 
 from ..hierarchy import Hierarchy
-from ..io import write_atomically
-from ._wordnet_nltk import wordnet_from_nltk
 
 # One line a noun: its name, then the line numbers of its parents, from 0, all separated by tabs.
-_NOUNS = resources.files(__package__) / "data" / "wordnet-3.0-nouns.tsv.xz"
+NOUNS = resources.files(__package__) / "data" / "wordnet-3.0-nouns.tsv.xz"
 # The same lines: the noun's definition, then its lemmas.
-_WORDS = resources.files(__package__) / "data" / "wordnet-3.0-words.tsv.xz"
+WORDS = resources.files(__package__) / "data" / "wordnet-3.0-words.tsv.xz"
 
 
 def wordnet(root: str | None = None) -> Hierarchy:
@@ -36,7 +30,7 @@ def wordnet(root: str | None = None) -> Hierarchy:
     >>> wordnet(root="mammal.n.01")
     Hierarchy(nodes=1182, edges=1182, roots=1, depth=9)
     """
-    rows, words = _unpack(_NOUNS), _unpack(_WORDS)
+    rows, words = _unpack(NOUNS), _unpack(WORDS)
     edges = [(child, int(parent)) for child, row in enumerate(rows) for parent in row[1:]]
     nouns = Hierarchy(
         [row[0] for row in rows],
@@ -50,21 +44,3 @@ def wordnet(root: str | None = None) -> Hierarchy:
 def _unpack(file: Traversable) -> list[tuple[str, ...]]:
     lines = lzma.decompress(file.read_bytes()).decode().splitlines()
     return [tuple(line.split("\t")) for line in lines]
-
-
-def _pack(file: Traversable, rows: Iterable[Iterable[str]]) -> None:
-    text = "".join("\t".join(row) + "\n" for row in rows)
-    write_atomically(str(file), lzma.compress(text.encode(), preset=9))
-
-
-def _rebuild(nouns: Hierarchy) -> None:
-    rows = [[str(name)] for name in nouns.names]
-    for child, parent in nouns.edges.tolist():
-        rows[child].append(str(parent))
-    _pack(_NOUNS, rows)
-    pairs = zip(nouns.definitions, nouns.synonyms, strict=True)
-    _pack(_WORDS, ((definition, *lemmas) for definition, lemmas in pairs))
-
-
-if __name__ == "__main__":
-    _rebuild(wordnet_from_nltk())
