@@ -8,39 +8,26 @@ from torch import Tensor
 from torch.distributions import Distribution, Transform, biject_to, constraints, transform_to
 
 from ..geometry import checks, spatial
-from ..geometry.charts import BallChart, Chart, Hyperbolic
+from ..geometry.charts import Chart
 
 
-class _Support(constraints.Constraint):
+class Support(constraints.Constraint):
+    """The points of a hyperboloid, or those strictly inside a Poincaré ball."""
+
     event_dim = 1
-    _chart_type: type[Chart]
 
-    def __init__(self, manifold: Hyperbolic) -> None:
-        self.manifold = manifold
+    def __init__(self, chart: Chart) -> None:
+        self.chart = chart
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(k={self._chart.k.item():g})"
-
-    @property
-    def _chart(self) -> Chart:
-        return self._chart_type(self.manifold)
+        return f"{'Ball' if self.chart.is_ball else 'Hyperboloid'}(k={self.chart.k.item():g})"
 
     def check(self, value: Tensor) -> Tensor:
-        return self._chart.contains(value)
+        return self.chart.contains(value)
 
 
-class Hyperboloid(_Support):
-    """Points of the manifold, with their time coordinate first."""
-
-    _chart_type = Chart
-
-
-class Ball(_Support):
-    """Points strictly inside the manifold's Poincaré ball."""
-
-    _chart_type = BallChart
-
-
+@biject_to.register(Support)
+@transform_to.register(Support)
 class ExpMap(Transform):
     """From n numbers to the point that they reach from the origin.
 
@@ -51,9 +38,9 @@ class ExpMap(Transform):
     domain = constraints.real_vector
     bijective = True
 
-    def __init__(self, support: _Support, cache_size: int = 0) -> None:
+    def __init__(self, support: Support, cache_size: int = 0) -> None:
         super().__init__(cache_size)
-        self.codomain, self._chart = support, support._chart
+        self.codomain, self._chart = support, support.chart
 
     def with_cache(self, cache_size: int = 1) -> "ExpMap":
         return ExpMap(self.codomain, cache_size)  # type: ignore[arg-type]
@@ -78,11 +65,6 @@ class ExpMap(Transform):
 
     def inverse_shape(self, shape: Sequence[int]) -> torch.Size:
         return torch.Size([*shape[:-1], shape[-1] - self._chart.n_times])
-
-
-for _support in Hyperboloid, Ball:
-    biject_to.register(_support, ExpMap)
-    transform_to.register(_support, ExpMap)
 
 
 class _Arguments(dict[str, constraints.Constraint]):

@@ -49,11 +49,6 @@ class Family:
         return self.build is RotatedWrappedNormal
 
     @property
-    def backends(self) -> tuple[str, ...]:
-        """Those that know its formulas, the fastest first. The reference knows any family."""
-        return ("cuda", "compiled", "torch") if self.is_stock else ("torch",)
-
-    @property
     def is_stock(self) -> bool:
         """Whether it is one of ours under any name, so that kernels and bounds may skip `build`."""
         return type(self) is Family and (self.build, self.covariance, self.hyperbolic) in _STOCK

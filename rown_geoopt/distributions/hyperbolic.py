@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..geometry import spatial
-from ..geometry.charts import Chart, Hyperbolic, chart_of
+from ..geometry.charts import Hyperbolic, chart_of
 from . import arguments
 from .law import Law
 
@@ -35,10 +35,9 @@ class HyperbolicDistribution(Law):
         manifold: Hyperbolic | None,
         validate_args: bool | None,
     ) -> None:
-        self.manifold = arguments.choose_manifold(loc, manifold)
-        chart = self._chart
+        self._chart = chart = chart_of(arguments.choose_manifold(loc, manifold))
         loc = arguments.as_loc(loc, chart)
-        self._given = {"loc": loc}
+        self.manifold, self._device, self._given = chart.manifold, loc.device, {"loc": loc}
         for name, value in parameters.items():
             self._given[name] = arguments.as_parameter(
                 name, value, self._event_dims[name], loc, chart
@@ -79,14 +78,6 @@ class HyperbolicDistribution(Law):
 
     def _precise(self, name: str) -> Tensor:
         return spatial.precise(self._widened[name])
-
-    @property
-    def _chart(self) -> Chart:
-        return chart_of(self.manifold)
-
-    @property
-    def _device(self) -> torch.device:
-        return self.loc.device
 
     @property
     def _k(self) -> Tensor:
@@ -142,6 +133,7 @@ class HyperbolicDistribution(Law):
             return self
         new, x = copy.copy(self), self._center
         new.manifold, new._event_shape = self._chart.as_ball(), torch.Size([self._dim])
+        new._chart = chart_of(new.manifold)
         new._given = self._given | {"loc": new._chart.from_spatial(x, self._dtype)}
         new._widened = self._widened | {"loc": new._chart.from_spatial(x, x.dtype)}
         if self._validate_args:

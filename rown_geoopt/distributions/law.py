@@ -13,7 +13,7 @@ from .._arguments import require_integer
 from ..geometry import checks, spatial
 from ..geometry.charts import Chart
 from .arguments import leaving_float16, require_event_shape
-from .constraints import Ball, Hyperboloid
+from .constraints import Support
 
 N_SAMPLES = 100
 """The default size of a Monte Carlo estimate."""
@@ -27,16 +27,10 @@ class Law(Distribution):
     """
 
     has_rsample = True
+    _chart: Chart
+    _device: torch.device
     _dtype: torch.dtype
     """That of the results."""
-
-    @property
-    def _chart(self) -> Chart:
-        raise NotImplementedError
-
-    @property
-    def _device(self) -> torch.device:
-        raise NotImplementedError
 
     def _sample(self, sample_shape: Sequence[int], dtype: torch.dtype) -> Tensor:
         raise NotImplementedError
@@ -59,7 +53,7 @@ class Law(Distribution):
     @constraints.dependent_property(is_discrete=False, event_dim=1)
     def support(self) -> constraints.Constraint:
         """The hyperboloid or the open ball, for which `torch.distributions.biject_to` has a map."""
-        return (Ball if self._chart.is_ball else Hyperboloid)(self._chart.manifold)
+        return Support(self._chart)
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         """Differentiable samples, of shape ``(*sample_shape, *batch_shape, *event_shape)``."""

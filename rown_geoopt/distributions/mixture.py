@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.distributions import Categorical, Distribution, MixtureSameFamily, register_kl
 
-from ..geometry.charts import Chart
 from .hyperbolic import HyperbolicDistribution
 from .law import Law, as_law
 
@@ -57,20 +56,13 @@ class Mixture(Law):
         shape = torch.broadcast_shapes(choice.param_shape, components.batch_shape)
         self.mixture_distribution = choice.expand(shape[:-1])
         self.component_distribution = components.expand(shape)
+        self._chart, self._device = components._chart, components._device
         self._dtype = components._dtype
         validate = components._validate_args if validate_args is None else validate_args
         super().__init__(shape[:-1], components.event_shape, validate)
 
     def __repr__(self) -> str:
         return f"Mixture({self.mixture_distribution!r}, {self.component_distribution!r})"
-
-    @property
-    def _chart(self) -> Chart:
-        return self.component_distribution._chart
-
-    @property
-    def _device(self) -> torch.device:
-        return self.component_distribution._device
 
     @property
     def _log_weights(self) -> Tensor:

@@ -284,8 +284,7 @@ class HierarchyEmbedding(Embedding):
         require_integer("random_state", random_state, least=0)
         scored = np.flatnonzero(self.hierarchy_.n_ancestors)
         if nodes is not None:
-            names = [nodes] if isinstance(nodes, str) else nodes
-            scored = scored[np.isin(scored, [self.hierarchy_.index(name) for name in names])]
+            scored = scored[np.isin(scored, rows_of(self.hierarchy_, nodes))]
             if not len(scored):
                 raise ValueError("None of the given nodes has an ancestor; name some that have.")
         noise = draw_noise(self._rows.means.shape[1], n_samples, random_state)

@@ -66,8 +66,8 @@ class Chart:
     def require(self, name: str, points: Tensor, ok: Tensor | None = None) -> None:
         """Raise a `ValueError` that names the first point that is not ``ok``, or not contained."""
         self.require_curvature()
-        require = checks.require_in_ball if self.is_ball else checks.require_on_hyperboloid
-        require(name, points, self.k, self.contains(points) if ok is None else ok)
+        ok = self.contains(points) if ok is None else ok
+        checks.require_points(name, points, self.k, ok, self.is_ball)
 
     def held(self, name: str, points: Tensor, source: Tensor | None = None) -> Tensor:
         """Computed ``points``; a `RangeError` if they overflowed, unless their ``source`` did."""

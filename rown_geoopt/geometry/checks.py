@@ -108,38 +108,27 @@ def _reach(dtype: torch.dtype, is_ball: bool) -> str:
     return f"{dtype}, whose coordinates end at about radius {math.log(largest):.0f}·√k"
 
 
-def _require_numbers(where: str, point: Tensor, is_ball: bool) -> None:
-    if not point.isfinite().all():
+def require_points(name: str, points: Tensor, k: Tensor, ok: Tensor, is_ball: bool) -> None:
+    """Raise a `ValueError` that names the first point that is not ``ok``, and says why."""
+    if not fails(name, ok, "lie inside the Poincaré ball" if is_ball else "lie on the hyperboloid"):
+        return
+    where, index = first_failure(name, ok)
+    if not (point := points.detach()[index].cpu()).isfinite().all():
         raise ValueError(
             f"{where} holds NaN or infinity; check the step that computed it. It may have "
             f"overflowed {_reach(point.dtype, is_ball)}."
         )
-
-
-def require_on_hyperboloid(name: str, x: Tensor, k: Tensor, ok: Tensor) -> None:
-    """Raise a `ValueError` that names the first point that `on_hyperboloid` found not ``ok``."""
-    if not fails(name, ok, "lie on the hyperboloid"):
-        return
-    where, index = first_failure(name, ok)
-    _require_numbers(where, point := x.detach()[index].cpu(), is_ball=False)
+    if is_ball:
+        raise ValueError(
+            f"{where} has norm {point.double().norm():.9g}, but the Poincaré ball holds only norms "
+            f"under {k.item() ** 0.5:g}. Points of the hyperboloid need manifold.to_poincare(x), "
+            "points that were rounded onto the rim need float64, and points that a learned ball "
+            "has shrunk past need its projx(x)."
+        )
     expected = spatial.time(point[1:].double(), k.detach().cpu()).item()
     raise ValueError(
         f"{where} is not on the hyperboloid with k={k.item():g}: its time coordinate (the first) "
         f"is {point[0]:.6g}, but the others need {expected:.6g}. For points of the ball, pass "
         "manifold=geoopt.PoincareBall(c) or use manifold.from_poincare(x). Use manifold.expmap0(x) "
         "for tangent vectors, or else manifold.projx(x)."
-    )
-
-
-def require_in_ball(name: str, p: Tensor, k: Tensor, ok: Tensor) -> None:
-    """Raise a `ValueError` that names the first point that `in_ball` found not ``ok``."""
-    if not fails(name, ok, "lie inside the Poincaré ball"):
-        return
-    where, index = first_failure(name, ok)
-    _require_numbers(where, point := p.detach()[index].cpu(), is_ball=True)
-    raise ValueError(
-        f"{where} has norm {point.double().norm():.9g}, but the Poincaré ball holds only norms "
-        f"under {k.item() ** 0.5:g}. Points of the hyperboloid need manifold.to_poincare(x), "
-        "points that were rounded onto the rim need float64, and points that a learned ball has "
-        "shrunk past need its projx(x)."
     )

@@ -26,10 +26,10 @@ _LEAST_FLOAT16 = 2.0**-24
 class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
     """`geoopt.optim.RiemannianAdam`, with its arguments, state and results, on all cores.
 
-    The fused step serves contiguous float32 and float64 parameters on the CPU that are Euclidean
-    or lie on a `geoopt.Lorentz`, without ``weight_decay`` or ``amsgrad``. All others take geoopt's
-    own step. As there, a group's ``lr`` may be a column with a rate for each row. It adds two
-    things:
+    The fused step serves contiguous float32 and float64 parameters that are Euclidean or lie on a
+    `geoopt.Lorentz`, without ``weight_decay`` or ``amsgrad``, on the CPU or in Triton on a GPU. All
+    others take geoopt's own step. As there, a group's ``lr`` may be a column with a rate for each
+    row. It adds two things:
 
     - A gradient that is sparse in its rows moves only those rows and their moments, as in
       `geoopt.optim.SparseRiemannianAdam`.

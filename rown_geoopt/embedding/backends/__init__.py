@@ -33,7 +33,7 @@ def after_fit(engine: str, device: torch.device, family: Family) -> Backend:
 
 
 def _obstacle(engine: str, device: torch.device, family: Family | None) -> str:
-    if family is not None and engine not in family.backends:
+    if engine != "torch" and family is not None and not family.is_stock:
         return f"has no kernels for the family {family.name!r}"
     if engine == "compiled" and device.type != "cpu":
         return f"runs on the CPU, not on '{device}'"

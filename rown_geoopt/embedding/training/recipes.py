@@ -87,17 +87,6 @@ class Recipe(NamedTuple):
     """Whether the mean of a sole root stays where it starts."""
 
 
-WEDGES = Recipe(
-    pairs=wedges.pairs_in_reach,
-    start=wedges.start_in_wedges,
-    start_added=wedges.start_in_gaps,
-    feed=NodeFeed,
-    loss=partial(cooling, first=300.0, fall=30.0),
-    optimizer=partial(riemannian_adam, bounds=wedges.LOG_SCALE_BOUNDS),
-    pace=wedges.pace,
-)
-"""What ``"ranking"`` is for a rotated family in the plane."""
-
 _ONE_PARENT = Recipe(
     pairs=closure_of,
     start=start_from_one_parent,
@@ -105,7 +94,16 @@ _ONE_PARENT = Recipe(
     loss=partial(cooling, first=300.0, fall=30.0),
     optimizer=riemannian_adam,
 )
-"""What it is for the other families there, where smoothing tangles branches."""
+"""What ``"ranking"`` is in the plane, where smoothing tangles branches."""
+
+WEDGES = _ONE_PARENT._replace(
+    pairs=wedges.pairs_in_reach,
+    start=wedges.start_in_wedges,
+    start_added=wedges.start_in_gaps,
+    optimizer=partial(riemannian_adam, bounds=wedges.LOG_SCALE_BOUNDS),
+    pace=wedges.pace,
+)
+"""What it is there for a rotated family."""
 
 RECIPES = {
     "ranking": Recipe(),
