@@ -14,7 +14,7 @@ from .._devices import takes_triton
 from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
 from ..geometry import checks
-from .moments import MOMENTS, count_step
+from .moments import count_step
 
 if TYPE_CHECKING:
     from .kernels import Step
@@ -115,12 +115,20 @@ class FusedRiemannianAdam(geoopt.optim.RiemannianAdam):
         state = self.state[point] if point.numel() else {}
         (beta1, beta2), count = map(float, group["betas"]), count_step(point, state)
         torch.autograd.graph.increment_version(point)
+        k, low, high = _k_and_bounds(point, group)
         return Step(
-            *map(_as_rows, (point, *map(state.get, MOMENTS))),
-            np.zeros(0, bool) if held is None else held.numpy(),
-            np.asarray(group["lr"], dtype=np.float64).ravel() / (1 - beta1**count),
-            *(beta1, beta2, (1 - beta2**count) ** -0.5, float(group["eps"])),
-            *_k_and_bounds(point, group),
+            point=_as_rows(point),
+            exp_avg=_as_rows(state["exp_avg"]),
+            exp_avg_sq=_as_rows(state["exp_avg_sq"]),
+            held=np.zeros(0, bool) if held is None else held.numpy(),
+            rates=np.asarray(group["lr"], dtype=np.float64).ravel() / (1 - beta1**count),
+            beta1=beta1,
+            beta2=beta2,
+            correction=(1 - beta2**count) ** -0.5,
+            eps=float(group["eps"]),
+            k=k,
+            low=low,
+            high=high,
         )
 
 

@@ -16,7 +16,8 @@ def estimate(sources: Members, targets: Members, noise: Array) -> Array:
 
     def work(start: int, stop: int) -> None:
         tables = (as_parameters(side.paired(slice(start, stop))) for side in (sources, targets))
-        kernels.estimate(*(kernels.Side(t, new_scratch(t)) for t in tables), noise, out[start:stop])
+        source, target = (kernels.Side(table, new_scratch(table)) for table in tables)
+        kernels.estimate(source, target, noise, out[start:stop])
 
     in_parallel(work, len(out), 1 + _SAMPLES_PER_THREAD // len(noise))
     return out

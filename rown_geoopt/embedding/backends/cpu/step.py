@@ -61,10 +61,11 @@ class CompiledStepper:
             self._step_through_torch(optimizer, held)
             return self._go_on(meanwhile)
         groups = zip(_NAMES, optimizer.param_groups, strict=True)
-        steps = tuple(optimizer.begin_step(*g["params"], g, held.get(name)) for name, g in groups)
-        size = min(
-            len(self._slots), max(4096, len(self._slots) // 32)
-        )  # each part reads all records
+        loc, scale, shear = (
+            optimizer.begin_step(g["params"][0], g, held.get(n)) for n, g in groups
+        )
+        steps, n_rows = (loc, scale, shear), len(self._slots)
+        size = min(n_rows, max(4096, n_rows // 32))  # each part reads all records
 
         def move(thread: int) -> None:
             if thread == 0:  # its Python runs while the others are in the kernel
@@ -153,8 +154,11 @@ def _as_work(batch: Batch | Deal, weights: Tensor, noise: Tensor) -> tuple[Work,
         work = Work(nodes, nodes, *batch.partners, weights.numpy(), undrawn, *rest)
         return work, Draw(batch.near, batch.hard.numpy(), batch.seed, hardest)
     offsets = batch.owners.numpy().searchsorted(np.arange(len(nodes) + 1))
-    given = (np.ascontiguousarray(x.numpy()) for x in (batch.ancestors, weights, batch.negatives))
-    return Work(nodes, np.arange(len(nodes)), offsets, *given, *rest), _NO_DRAW
+    tensors = batch.ancestors, weights, batch.negatives
+    partners, factors, negatives = (np.ascontiguousarray(x.numpy()) for x in tensors)
+    return Work(
+        nodes, np.arange(len(nodes)), offsets, partners, factors, negatives, *rest
+    ), _NO_DRAW
 
 
 def _set_row_gradients(parameter: Tensor, rows: Array, values: Array) -> None:

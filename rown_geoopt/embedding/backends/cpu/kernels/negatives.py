@@ -4,7 +4,7 @@ Proposals chase pointers through memory. Each hop is a short loop over many node
 that depends on what it loads, so the processor follows many at once.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,7 +39,8 @@ class Memory(NamedTuple):
 def new_memory(n_nodes: int) -> Memory:
     return Memory(
         np.zeros(n_nodes + 2, dtype=np.uint16),
-        *np.empty((2, CHUNK), dtype=np.int64),
+        np.empty(CHUNK, dtype=np.int64),
+        np.empty(CHUNK, dtype=np.int64),
         np.empty(CHUNK, dtype=np.uint64),
         np.empty((_USUAL, CHUNK + 8), dtype=np.int64),  # rows that do not share cache sets
         np.empty(N_NEGATIVES + _USUAL, dtype=np.int64),
@@ -148,7 +149,8 @@ def draw_mixed(
     near: Neighbourhood, hard: Array, nodes: Array, seed: int, memory: Memory, out: Array
 ) -> None:
     """Fill a row of ``out`` for each of at most `CHUNK` nodes: hard negatives, then fresh ones."""
-    size, mark, partners = len(nodes), np.int64(memory.taken[-1]), near.partners.reshape(-1, 1)
+    size, partners = len(nodes), near.partners.reshape(-1, 1)
+    mark: Any = np.int64(memory.taken[-1])
     if mark + 2 * CHUNK >= 2**16:
         memory.taken[:], mark = 0, 0
     for b, node in enumerate(nodes):
