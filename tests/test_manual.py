@@ -86,7 +86,7 @@ def test_the_ranking_loss_is_the_one_that_the_manual_writes_out():
 
 def test_the_loss_of_cosne_is_the_one_that_the_manual_writes_out():
     X = torch.tensor(rg.datasets.hyperbolic_mixture(n_per_cluster=4, random_state=0)[0])
-    cosne = rg.COSNE(perplexity=5, max_iter=20, random_state=0).fit(X)
+    cosne = rg.COSNE(perplexity=5, radius_scale=1, max_iter=20, random_state=0).fit(X)
     unit, others = rg.Lorentz(), ~torch.eye(20, dtype=torch.bool)
     x, y = unit.from_poincare(X), unit.from_poincare(torch.tensor(cosne.embedding_))
 

@@ -153,6 +153,8 @@ class LayoutFlags:
             typer.echo(
                 "Waiting for UMAP to compile its code, which can take two minutes.", err=True
             )
+        if self.perplexity is not None:
+            view["perplexity"] = self.perplexity
         with progress(rg.reduction.METHODS.get(method or "", "Layout")) as update:
             result = rg.plot.lay_out(
                 scene,
@@ -162,7 +164,6 @@ class LayoutFlags:
                 device=self.device,
                 engine="exact" if self.engine == "torch" else self.engine,
                 callback=lambda i: update(i.number, i.total, f"KL {i.kl_divergence:.3f}"),
-                **({} if self.perplexity is None else {"perplexity": self.perplexity}),
                 **{"scale": self.style["scale"]} | view,
             )
         if result.search_recall is not None:

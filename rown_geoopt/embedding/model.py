@@ -249,8 +249,8 @@ class HierarchyEmbedding(Embedding):
         old, settings = self.table_, self._fitted_with
         objective = settings["objective"].replace("margin", "paper")  # stored; the same loss
         recipe = recipes.choose(objective, old.family, old.dim, self._in_wedges)
-        setup = fitting.set_up(recipe, settings | {"engine": "auto"}, self.device, group)
-        setup = setup._replace(backend=self._backend(self.device))
+        setup = fitting.set_up(recipe, settings | {"engine": "torch"}, self.device, group)
+        setup = setup._replace(backend=self._backend(self.device))  # that of the fit may be absent
         table, random = self._as_fitted()._begin(len(hierarchy))
         training = prepare(table, old, hierarchy, setup, random)
         return fitting.run(training, settings, hierarchy, callback)

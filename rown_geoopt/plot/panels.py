@@ -101,7 +101,6 @@ def densities(distributions: Any, *, masses: Sequence[float] = (0.5, 0.9), **opt
     with an entry for each distribution; here ``scale`` is ``"true"`` by default. A mixture is
     drawn as the contours of its whole density, with a point and an entry for each component.
     """
-    distributions = getattr(distributions, "base", distributions)  # a view in the ball
     means, options = curves.means_of(distributions).to_array(), {"scale": "true"} | options
     return disk(means, distributions=distributions, masses=masses, **options)
 
@@ -183,11 +182,13 @@ class _Marks:
             self.coloring.add_key(ax, "" if legend is True else legend)
 
     def _labels(self, radii: np.ndarray) -> list[tuple[int, str]]:
-        """Rows with their texts, in the order of their claim: classes, and then points."""
+        """Rows with their texts, in the order of their claim: the middle, classes, other points."""
         classes, names = self.coloring.classes, self._names
         captions = [] if classes is None else classes.captions(self._cloud, names)
         order = np.lexsort([radii, -self._importance, radii > 0])
-        return captions + ([] if names is None else [(row, str(names[row])) for row in order])
+        named = [] if names is None else [(row, str(names[row])) for row in order]
+        n_first = int(radii.min() == 0)
+        return named[:n_first] + captions + named[n_first:]
 
 
 def _frame(places: np.ndarray, middle: Any = None) -> tuple[Any, float]:

@@ -27,7 +27,8 @@ def co_ranking(given: Array, drawn: Cloud) -> tuple[float, float]:
     graph = neighbour_graph(cloud, nearest_others(cloud, min(_N_NEIGHBOURS, size - 1)))
     counts = torch.zeros(size, dtype=torch.int64)
     for block in blocks(size, size, 2**17):
-        first, second = (_ranks(one[block].separations(one), block) for one in (graph, drawn))
+        first = _ranks(graph[block].separations(graph), block)
+        second = _ranks(drawn[block].separations(drawn), block)
         counts += first.maximum(second).ravel().bincount(minlength=size)
     k = np.arange(1, size)
     curve = counts[1:].numpy().cumsum() / (k * size)

@@ -1,5 +1,6 @@
 """The CO-SNE estimator."""
 
+import contextlib
 import dataclasses
 import math
 import sys
@@ -14,9 +15,10 @@ from torch import Tensor
 
 from .._arguments import require_choice, require_integer, require_not_negative, require_positive
 from .._devices import as_device
+from .._kernels.threads import one_thread
 from ..io.points.h5ad import is_anndata, set_layout
 from . import affinities, backends, depth
-from .base import Reducer, as_generator, one_thread
+from .base import Reducer, as_generator
 from .cloud import Cloud, PointSet, polar
 from .descent import LONGEST_STEP, Descent, DescentPlan, Iteration, place_beside
 from .frames import find_root
@@ -99,10 +101,10 @@ class COSNE(Reducer):
         0, all ``max_iter`` iterations are run.
     engine
         ``"exact"`` takes quadratic time. ``"compiled"`` takes n·log n, for two components on the
-        CPU; ``"auto"`` uses it where it can, for more than 200 points. ``"cuda"`` takes Triton
-        kernels that have not yet run on a GPU.
+        CPU, and ``"cuda"`` takes Triton's kernels on a GPU. For more than 200 points, ``"auto"``
+        uses one of those two where it can.
     device
-        Where the iterations run. Any but the CPU takes the exact engine by default.
+        Where the iterations run.
     callback
         Gets an `Iteration` every 25 iterations and at the end. If it returns True, the fit stops.
     verbose
@@ -200,7 +202,9 @@ class COSNE(Reducer):
             walk = Descent(
                 loss, directions[order].to(loss.radii), root, plan, first_radii, landmarks
             )
-        layout, last = walk.run(entropy, self.tol, self._report)
+        # On few points, threads only wait for each other, and for long if the cores are busy.
+        with one_thread() if len(given) <= backends.EXACT_UP_TO else contextlib.nullcontext():
+            layout, last = walk.run(entropy, self.tol, self._report)
         self.n_iter_, _, self.kl_divergence_, self.hierarchy_loss_ = last
         self.hierarchy_weight_, self.engine_ = float(loss.hierarchy_weight), engine
         self._layout = Cloud(layout.points.detach().cpu()[places])  # in the loss's own radii

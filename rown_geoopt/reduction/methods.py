@@ -80,7 +80,8 @@ def run(X: Any, method: str = "cosne", **settings: Any) -> Result:
     if (size := len(result.layout)) < 3:
         return result
     names = settings.keys() & {"input_space", "k", "metric", "use_rep", "root"}
-    given = {name: settings[name] for name in names} | {"n_neighbors": min(10, (size - 1) // 2)}
+    given = {name: settings[name] for name in names}
+    given["n_neighbors"] = min(10, (size - 1) // 2)
     return result._replace(quality=quality(X, result.layout, output_space=result.space, **given))
 
 

@@ -79,6 +79,7 @@ def test_a_slice_of_a_backed_file_gets_its_layout(cells, tmp_path):
     backed = anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")
     part, expected = backed[10:50], rg.COSNE(input_space="euclidean", max_iter=20, random_state=0)
     rg.COSNE(max_iter=20, random_state=0).fit(part)
-    np.testing.assert_array_equal(part.obsm["X_cosne"], expected.fit_transform(X[10:50]))
+    layout = expected.fit_transform(X[10:50])  # which the picture magnifies to fill the disk
+    assert part.obsm["X_cosne"] == pytest.approx(0.97 * layout / np.hypot(*layout.T).max())
     assert backed.X[:2].shape == (2, 10)  # the file is still open
     backed.file.close()

@@ -62,7 +62,7 @@ def test_it_is_as_good_as_a_fresh_fit_and_moves_far_less(mammals, dim):
     new = revised(mammals, np.random.default_rng(0))
     model, fresh = (rg.HierarchyEmbedding(dim, random_state=0) for _ in range(2))
     old = copy.deepcopy(model.fit(mammals))
-    changes, distance = model.update(new), rg.Lorentz().dist
+    changes, distance = model.update(new, force=True), rg.Lorentz().dist  # it has no words
     lost = edges_of(mammals) ^ edges_of(new)
     assert set(changes.moved) == {child for child, _ in lost if child in new and child in mammals}
     assert set(new) == set(mammals) - set(changes.removed) | set(changes.added)

@@ -136,7 +136,10 @@ def test_new_nodes_bring_their_words_and_old_ones_keep_theirs(old):
     more = rg.Hierarchy.from_edges(
         [("X:2", "X:1"), ("new", "X:2")], definitions={"new": "N", "X:2": "Other"}
     )
-    model = rg.HierarchyEmbedding(2, epochs=1).fit(old).extend(more)
+    model = rg.HierarchyEmbedding(2, epochs=1).fit(old)
+    with pytest.raises(ValueError, match="a new definition"):
+        model.extend(more)
+    model.extend(more, force=True)
     assert words(model.hierarchy_) == words(old) | {"new": ("new", "N", (), ())}
 
 

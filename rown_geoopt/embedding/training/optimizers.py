@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from ..._kernels.threads import one_thread
 from ...distributions.families import Family
 from ...nn import DistributionEmbedding
 from ...optim import FusedRiemannianAdam
@@ -50,6 +51,7 @@ class TangentAdagrad(torch.optim.Optimizer):
         super().__init__(groups, {"lr": rate, "peak_lr": rate})
 
     @torch.no_grad()
+    @one_thread()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             [parameter] = group["params"]

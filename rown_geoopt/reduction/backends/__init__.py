@@ -1,7 +1,7 @@
 """What computes a layout's loss and searches its points, and the choice among the backends."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from scipy.sparse import csr_array
@@ -35,6 +35,7 @@ class LayoutBackend(NamedTuple):
 
 def load(engine: str) -> LayoutBackend:
     """The backend that `COSNE` calls ``"exact"``, ``"compiled"`` or ``"cuda"``."""
+    searches: tuple[Any, Any, Any]
     if engine == "exact":
         searches = reference.order, reference.nearest, reference.ranks
         return LayoutBackend(reference.ExactForces, LayoutLoss, *searches)
