@@ -42,8 +42,9 @@ def _seed():
     torch.manual_seed(0)
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def threads():
+    """Put back after every test, since workers that fight for cores are many times slower."""
     before = torch.get_num_threads()
     yield torch.set_num_threads
     torch.set_num_threads(before)

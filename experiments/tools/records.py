@@ -1,11 +1,12 @@
 """Keep one record a run in a JSON file, resume from it, and sum it up."""
 
 import json
-import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from rown_geoopt.io import require_writable, write_atomically
 
@@ -58,5 +59,5 @@ def _find(settings: Record, records: list[Record]) -> Record | None:
 
 
 def _spread(values: list[float]) -> str:
-    deviation = f" ± {statistics.stdev(values):.4f}" if len(values) > 1 else ""
-    return f"{statistics.mean(values):.4f}{deviation}"
+    deviation = f" ± {np.std(values, ddof=1):.4f}" if len(values) > 1 else ""
+    return f"{np.mean(values):.4f}{deviation}"

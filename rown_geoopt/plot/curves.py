@@ -113,9 +113,8 @@ def principal_rays(distribution: Any) -> Tensor:
 
 
 def _members(distribution: Any) -> HyperbolicDistribution:
-    """The batch itself, or that behind a mixture or a view in the ball."""
+    """The batch itself, or that behind a mixture."""
     members = getattr(distribution, "component_distribution", distribution)
-    members = getattr(members, "base", members)
     if not isinstance(members, HyperbolicDistribution) or members._dim != 2:
         raise ValueError(
             "Only hyperbolic distributions in two dimensions have contours to draw; got "

@@ -12,6 +12,7 @@ from sklearn import decomposition, manifold
 from sklearn.utils.validation import check_is_fitted
 
 from .._arguments import require_integer
+from .._kernels.threads import one_thread
 from .affinities import require_perplexity
 from .base import Reducer, as_generator
 from .cloud import Cloud, FlatCloud, PointSet
@@ -118,6 +119,7 @@ class UMAP(_Baseline):
     _: KW_ONLY
     n_neighbors: int = 15
 
+    @one_thread()  # and back: Numba's first parallel call sets the OpenMP threads that torch shares
     def _lay_out(self, cloud: PointSet) -> Cloud:
         require_integer("n_neighbors", self.n_neighbors, least=2)
         if len(cloud) <= (most := max(self.n_neighbors, self.n_components + 1)):
