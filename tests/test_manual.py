@@ -17,14 +17,23 @@ import rown_geoopt as rg
 from rown_geoopt.cli.app import app
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-WALKS = ("quickstart", "guide-", "pictures")  # the commands of other pages embed all the nouns
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+WALKS = ("README", "quickstart", "guide-", "pictures")  # other pages' commands need large files
 COMMANDS = typer.main.get_command(app).commands
 
 
 def rown_commands(script):
-    lines = script.replace("\\\n", " ").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("rown ")]
+    commands = re.findall(r"(?m)(?:^|&& \.venv/bin/)rown (.*)", script.replace("\\\n", " "))
+    return [shlex.split(command, comments=True) for command in commands]
+
+
+def write_corpus(path):
+    """What the README asks its reader to bring."""
+    h = rg.datasets.wordnet("musical_instrument.n.01")
+    lines = [
+        f"The {label} is a {text}." for label, text in zip(h.labels, h.definitions, strict=True)
+    ]
+    path.write_text("\n".join(lines * 5), encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -32,6 +41,8 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     text, names, printed = page.read_text(encoding="utf-8"), {}, ""
     is_walk = page.stem.startswith(WALKS)
+    if page.stem == "README":
+        write_corpus(tmp_path / "corpus.txt")
     for language, example in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(example, names)
@@ -46,6 +57,13 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypat
                 COMMANDS[command].make_context(command, arguments)  # refuses an unknown flag
     for target in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / target).exists()
+
+
+def test_every_flag_is_on_a_page_that_needs_no_building():
+    text = " ".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    shown = set(re.findall(r"(?<![\w-])--?[\w-]+", text))
+    options = (p for c in COMMANDS.values() for p in c.params if p.param_type_name == "option")
+    assert {p.opts[0] for p in options if shown.isdisjoint([*p.opts, *p.secondary_opts])} == set()
 
 
 def test_the_densities_are_those_that_the_manual_writes_out():
