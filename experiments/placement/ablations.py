@@ -72,13 +72,8 @@ class WithGeometry(Evidence):
         vars(self).update(vars(plain))
         self._loc = model.loc_.detach()
 
-    def gather(
-        self,
-        terms: Terms,
-        wanted: sparse.csr_array | None = None,
-        barred: sparse.csr_array | None = None,
-    ) -> Found:
-        found = super().gather(terms, wanted, barred)
+    def gather(self, terms: Terms, wanted: sparse.csr_array | None = None) -> Found:
+        found = super().gather(terms, wanted)
         cosines = terms.vectors[:, 0] @ self.vectors[:, 0].T
         cosines[self.hidden_by(terms).nonzero()] = -1
         values, nearest = map(torch.from_numpy, largest(cosines, 10))

@@ -4,26 +4,31 @@ The labelled examples stand as leaves below their classes, in a copy of the hier
 item's class is then to choose a new leaf's parent, which the placer's ranker learns.
 """
 
+from functools import cached_property
+
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import normalize, one_hot
 
 from .._arrays import Array, Indices
 from ..hierarchy import Hierarchy
-from . import calibration, ranker, tuning
+from . import calibration, ranker
 from .encoder import Progress
 from .evidence import Evidence, Found, Terms
 from .examples import MOST, Examples
-from .judge import Judge, Verdict, in_batches
+from .judge import Judge, in_batches
 from .learning import learn
+from .lists import pick
 
 _WEIGHTS = {"text": 6.5, "name": 6.0, "words": 3.0, "branches": 12.5, "length": 0.4, "nearest": 3.5}
-"""Of `Classes._likenesses`, chosen on validation items of three taxonomies."""
+"""Of `ClassScorer._likenesses`, chosen on validation items of three taxonomies."""
 _NONE = 7.5
 """The score of the answer that the item is in none of the classes."""
 _LEAST_FOR_RANKER, _MOST_HELD_OUT, _N_FOLDS = 200, 2000, 5
+_RIDGE, _MOST_IN_KERNEL = 0.3, (6000, 2000)
+"""The kernel regression's time is cubic, so it takes only so many examples, and so many labels."""
 
 
 class _ItemEvidence(Evidence):
@@ -60,21 +65,42 @@ class _ItemEvidence(Evidence):
             self._fold = fold, kept
         return self._fold[1]
 
-    def gather(
-        self,
-        terms: Terms,
-        wanted: sparse.csr_array | None = None,
-        barred: sparse.csr_array | None = None,
-    ) -> Found:
+    @cached_property
+    def _kernel_ridge(self) -> tuple[Tensor, Tensor, sparse.csr_array]:
+        """A regression from a text to its class: the texts, their weights, the classes' lineage."""
+        *_, codes, classes = self._given
+        items, labels = (
+            np.linspace(0, len(some) - 1, min(len(some), most)).astype(int)
+            for some, most in zip((codes, classes), _MOST_IN_KERNEL, strict=True)
+        )
+        texts = torch.from_numpy(self.vectors[np.r_[self.leaves[items], classes[labels]], 0])
+        present, targets = np.unique(np.r_[codes[items], classes[labels]], return_inverse=True)
+        gram = _kernel(texts, texts)
+        gram.diagonal().add_(_RIDGE)
+        hot = one_hot(torch.from_numpy(targets)).float()
+        return texts, torch.cholesky_solve(hot, torch.linalg.cholesky(gram)), self.lineage[present]
+
+    def _with_regression(self, found: Found, terms: Terms) -> Found:
+        """Adds the regression's sums at or below each candidate, and four of its ancestors."""
+        texts, weights, lineage = self._kernel_ridge
+        sums = (_kernel(torch.from_numpy(terms.vectors[:, 0]), texts) @ weights).numpy() @ lineage
+        nodes, columns = found.nodes, {}
+        for steps in range(5):
+            columns[f"kernel.{steps}_up"] = np.arcsinh(pick(sums, nodes) / 0.03)
+            nodes = self.up[nodes]
+        features = np.dstack([found.features, *columns.values()])
+        return found._replace(features=features, columns=[*found.columns, *columns])
+
+    def gather(self, terms: Terms, wanted: sparse.csr_array | None = None) -> Found:
         """An example is described without its whole fold; give them in the order of their folds.
 
         If it alone were left out, its class would be the one that lacks an example, and the ranker
         would learn that. For the same reason, it is not told how many examples a class has.
         """
         if (terms.own < 0).all():
-            found, counts = super().gather(terms, wanted, barred), ("candidate.", "predicted.by_op")
+            found, counts = super().gather(terms, wanted), ("candidate.", "predicted.by_op")
             found.features[..., [name.startswith(counts) for name in found.columns]] = 0
-            return found
+            return self._with_regression(found, terms)
         folds = self.folds[terms.own - self.leaves[0]]
         runs = np.split(np.arange(len(folds)), np.flatnonzero(np.diff(folds)) + 1)
         parts = [self._without(folds[rows[0]]).gather(_as_new(terms, rows)) for rows in runs]
@@ -82,11 +108,16 @@ class _ItemEvidence(Evidence):
         return Found(np.vstack(nodes), np.vstack(valid), np.vstack(features), columns[0])
 
 
+def _kernel(first: Tensor, second: Tensor) -> Tensor:
+    """The Gaussian kernel exp(-|a - b|²) of unit vectors."""
+    return (first @ second.T).sub_(1).mul_(2).exp_()
+
+
 def _as_new(terms: Terms, rows: Indices) -> Terms:
     return Terms.new([terms.words[row] for row in rows], terms.vectors[rows])
 
 
-class Classes:
+class ClassScorer:
     """``vectors`` are the nodes', ``codes`` the examples' nodes, and ``probe`` is the encoder's."""
 
     def __init__(
@@ -95,19 +126,16 @@ class Classes:
         size, self.nodes = len(hierarchy), _classes_of(hierarchy, codes)
         evidence = _ItemEvidence(hierarchy, vectors, examples, codes, self.nodes)
         self._evidence, self._codes, grown = evidence, codes, evidence.hierarchy
-        self.parents, self.lineage = (
-            evidence.parents[:size, :size],
-            evidence.lineage[self.nodes, :size],
-        )
-        """For each node its parents, and for each class the nodes at or above it."""
+        self.parents = evidence.parents[:size, :size]
+        self.lineage = evidence.lineage[self.nodes, :size]
+        """For each class, the nodes at or above it."""
 
         above = evidence.closure[self.nodes, :size]
         texts = vectors[:, 0]
         centres = normalize(torch.from_numpy(above.T @ texts[self.nodes] + texts)).numpy()
         counts = above.sum(1)[:, None]
-        self._branches = np.where(counts, above @ centres, centres[self.nodes]) / np.maximum(
-            counts, 1
-        )
+        sums = np.where(counts, above @ centres, centres[self.nodes])
+        self._branches = sums / np.maximum(counts, 1)
         self._lengths = np.log([len(evidence.tokens[node].names[0]) for node in self.nodes])
         self._members = np.intersect1d(evidence.barred, np.flatnonzero(grown.n_descendants == 0))
         """The examples, and the leaves below a cut. Each speaks for the nearest class above it."""
@@ -118,7 +146,7 @@ class Classes:
         self._unrelated = float((texts @ probe).mean())
         self._judge: Judge | None = None
         self._trust = torch.ones(2, dtype=torch.float32)
-        """The weights of two opinions: the ranker's and `_scores`, or else the two of `_parts`."""
+        """The weights of the two `_parts`."""
         self._weights = dict(_WEIGHTS)
         if len(self._members) > len(codes):  # a broad class is best known by the leaves below it
             self._weights["nearest"] *= 4
@@ -148,14 +176,6 @@ class Classes:
         parts = np.stack([sum(tables.values()), nearest], 2, dtype=np.float32)
         return torch.from_numpy(np.hstack([parts, np.full((len(parts), 1, 2), [_NONE, 0], "f4")]))
 
-    def _scores(self, terms: Terms) -> Tensor:
-        return self._parts(terms).sum(2)
-
-    def _opinions(self, scores: Tensor, verdict: Verdict) -> tuple[Tensor, Tensor]:
-        """The shortlist's places among the classes, and there the ranker's scores beside these."""
-        places = torch.from_numpy(np.searchsorted(self.nodes, verdict.nodes)) * verdict.cases.valid
-        return places, torch.stack([verdict.scores[:, :-1], scores.gather(1, places)], 2)
-
     def learn(self, random: np.random.Generator, progress: Progress) -> Array:
         """Learn from the examples. Returns, for some held-out ones, whether each is right."""
         own = random.permutation(self._evidence.leaves)[:MOST]
@@ -183,35 +203,22 @@ class Classes:
         """A held-out example is judged by the one member of the ranker that has not seen it."""
         own = own[np.argsort(self._evidence.folds[own - self._evidence.leaves[0]], kind="stable")]
         no, nothing = np.zeros(len(own), bool), self._evidence.of_nodes(own[:0])
-        judge, lessons = learn(
-            self._evidence, Examples(own, own, no, no, nothing), random, progress
-        )
-        rows = random.permutation(np.flatnonzero(lessons.folds < judge.ranker.members))[
-            :_MOST_HELD_OUT
-        ]
-        cases, truth, parts = lessons.cases.take(rows), lessons.truth[rows], []
-        unseen = ranker.scores_of(judge.ranker, cases)[lessons.folds[rows], np.arange(len(rows))]
-        verdict = Verdict(lessons.nodes[rows], cases, unseen)
-        for some in np.array_split(np.arange(len(rows)), 1 + len(rows) // 256):
-            scores = self._scores(self._evidence.of_nodes(own[rows[some]]))
-            parts.append(
-                self._opinions(
-                    scores, Verdict(verdict.nodes[some], cases.take(some), unseen[some])
-                )[1]
-            )
-        opinions = torch.cat(parts)
-        self._judge, self._trust = judge, tuning.fit_trust(opinions, verdict, truth)
-        best = tuning.blend(opinions, self._trust, verdict)[:, :-1].argmax(1, keepdim=True)
-        return truth.gather(1, best)[:, 0].numpy()
+        examples = Examples(own, own, no, no, nothing)
+        judge, lessons = learn(self._evidence, examples, random, progress)
+        unseen = np.flatnonzero(lessons.folds < judge.ranker.members)
+        rows = random.permutation(unseen)[:_MOST_HELD_OUT]
+        self._judge, scores = judge, lessons.unseen_scores(judge, rows)
+        return lessons.truth[rows].gather(1, scores[:, :-1].argmax(1, keepdim=True))[:, 0].numpy()
 
     def shares(self, terms: Terms) -> Array:
         """The probability of each class. What a row lacks of 1 is that of none."""
+        by_likeness = (self._parts(terms) @ self._trust).softmax(1)[:, :-1]
         if self._judge is None:
-            return (self._parts(terms) @ self._trust).softmax(1)[:, :-1].numpy()
-        scores, verdict = self._scores(terms), self._judge.weigh(self._evidence, terms)
-        places, opinions = self._opinions(scores, verdict)
-        listed = tuning.blend(opinions, self._trust, verdict).softmax(1)
-        others = listed[:, -1:] * scores.softmax(1)[:, :-1]  # for a class off the shortlist
+            return by_likeness.numpy()
+        nodes, cases, scores = self._judge.weigh(self._evidence, terms)
+        places = torch.from_numpy(np.searchsorted(self.nodes, nodes)) * cases.valid
+        listed = scores.softmax(1)
+        others = listed[:, -1:] * by_likeness  # for a class off the shortlist
         return others.scatter_add(1, places, listed[:, :-1]).numpy()
 
 

@@ -13,7 +13,7 @@ from .._devices import Device
 from ..hierarchy import Hierarchy, Name
 from ..io.atomic import limited_to
 from . import minilm
-from .classes import Classes
+from .classes import ClassScorer
 from .encoder import Encoder, Progress, silent
 from .evidence import Terms
 from .judge import BATCH
@@ -93,7 +93,7 @@ class ItemClassifier:
             vectors = encoder.of_nodes(words, progress, _plain_name)
         given = Terms.new(items, encoder.of_terms(items, progress, _plain_name))
         codes = np.array([node for _, node in examples], np.int64)
-        classes = Classes(self.hierarchy, vectors, given, codes, encoder.probe)
+        classes = ClassScorer(self.hierarchy, vectors, given, codes, encoder.probe)
         right = classes.learn(np.random.default_rng(self.random_state), progress)
         self._encoder, self._classes = encoder, classes
         self.classes_ = [self.hierarchy.names[node] for node in classes.nodes]
@@ -115,19 +115,9 @@ class ItemClassifier:
             examples[item.text.casefold(), node] = item, node
         return list(examples.values())
 
-    def predict(
-        self,
-        texts: Iterable[str],
-        *,
-        min_probability: float | None = None,
-        level: int | None = None,
-        callback: Progress | None = None,
-    ) -> list[Name | None]:
+    def predict(self, texts: Iterable[str], **options: Any) -> list[Name | None]:
         """The node of each text. It takes the arguments of `classify`."""
-        found = self.classify(
-            texts, min_probability=min_probability, level=level, callback=callback
-        )
-        return [one.node for one in found]
+        return [one.node for one in self.classify(texts, **options)]
 
     def classify(
         self,

@@ -111,13 +111,8 @@ class Evidence:
             tables[name] = bag.similarity(looked_up(map(items_of, tokens), bag.numbers), terms.own)
         return tables
 
-    def gather(
-        self,
-        terms: Terms,
-        wanted: sparse.csr_array | None = None,
-        barred: sparse.csr_array | None = None,
-    ) -> Found:
-        """Choose candidates and describe them: first the ``wanted``, and none of the ``barred``."""
+    def gather(self, terms: Terms, wanted: sparse.csr_array | None = None) -> Found:
+        """Choose candidates and describe them. The ``wanted`` nodes of each term come first."""
         tokens, own, lexicon = list(map(Tokens.of, terms.words)), terms.own, self.index.lexicon
         hidden, mentions = self.hidden_by(terms), lexicon.mentions(tokens, own)
         views = {name: View(table, hidden) for name, table in self.similarities(terms).items()}
@@ -130,9 +125,9 @@ class Evidence:
         ranks = priority.toarray()
         ranks[:, self._hubs] += views["text"].table[:, self._hubs] * self._pull
         ranks[:, self.barred] = -np.inf
-        for marks, rank in (wanted, 1e4), (barred, -np.inf), (hidden, -np.inf):
-            if marks is not None:
-                ranks[marks.nonzero()] = rank
+        if wanted is not None:
+            ranks[wanted.nonzero()] = 1e4
+        ranks[hidden.nonzero()] = -np.inf
         values, nodes = largest(ranks, CANDIDATES)
         line = [nodes, self.up[nodes], self.up[self.up[nodes]]]
 

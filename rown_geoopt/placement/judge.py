@@ -51,17 +51,10 @@ class Judge(torch.nn.Module):
         return nodes, Cases(cases.features[rows, best], cases.valid[rows, best], relations)
 
     def weigh(
-        self,
-        evidence: Evidence,
-        terms: Terms,
-        wanted: sparse.csr_array | None = None,
-        barred: sparse.csr_array | None = None,
+        self, evidence: Evidence, terms: Terms, wanted: sparse.csr_array | None = None
     ) -> Verdict:
-        """Score a batch. The matrices have a row a term and a column a node.
-
-        What is ``wanted`` is on the shortlist, as far as that has room; what is ``barred`` is not.
-        """
-        nodes, cases = self.shortlist(evidence, evidence.gather(terms, wanted, barred), wanted)
+        """Score a batch. The ``wanted`` nodes of each term are on its shortlist, if it has room."""
+        nodes, cases = self.shortlist(evidence, evidence.gather(terms, wanted), wanted)
         return Verdict(nodes, cases, ranker.scores_of(self.ranker, cases).mean(0))
 
     def probabilities(self, terms: Terms, scores: Tensor) -> Array:

@@ -30,6 +30,11 @@ class Lessons(NamedTuple):
     folds: Indices
     """Member i of the ranker does not see fold i."""
 
+    def unseen_scores(self, judge: Judge, rows: Indices) -> Tensor:
+        """Each example's scores from the member of the ranker that has not seen it."""
+        scores = ranker.scores_of(judge.ranker, self.cases.take(rows))
+        return scores[self.folds[rows], np.arange(len(rows))]
+
 
 def learn(
     evidence: Evidence, examples: Examples, random: np.random.Generator, progress: Progress
@@ -63,8 +68,7 @@ def learn(
         judge.ranker, lessons.cases, truth, rows, 5, random, lambda *n: progress("training", *n)
     )
     if len(unseen := np.flatnonzero(examples.typical & (folds < members))):
-        scores = ranker.scores_of(judge.ranker, lessons.cases.take(torch.from_numpy(unseen)))
-        scores = scores[folds[unseen], np.arange(len(unseen))]
+        scores = lessons.unseen_scores(judge, unseen)
         judge.calibration = calibration.fit(scores, truth[unseen], lessons.defined[unseen])
     return judge, lessons
 

@@ -99,14 +99,13 @@ def test_relations_are_those_of_the_hierarchy():
     assert np.argwhere(bits & 16).tolist() == [[1, 4], [4, 1]]
 
 
-def test_any_pair_can_be_weighed_and_any_barred(placer):
+def test_any_pair_can_be_weighed(placer):
     evidence, h = placer._evidence, placer.model_.hierarchy_
     terms = evidence.of_nodes(np.array([h.index("red saw")]))
     far, parent = (sparse.csr_array(np.eye(len(h))[[h.index(n)]]) for n in ("pink boat", "saw"))
     nodes, _, scores = placer._judge.weigh(evidence, terms, wanted=far + parent)
     shares = dict(zip(nodes[0], placer._judge.probabilities(terms, scores)[0], strict=True))
     assert shares[h.index("pink boat")] < 0.05 < 0.5 < shares[h.index("saw")]
-    assert h.index("saw") not in placer._judge.weigh(evidence, terms, barred=parent).nodes
 
 
 @pytest.mark.parametrize("width", [3, 700, 5003])
