@@ -66,8 +66,8 @@ def classify(
 
     from ..placement import item_files, minilm
 
-    item_files.CODED.require(output, force)
     hierarchy = rg.HierarchyEmbedding.load(model).hierarchy_
+    item_files.coded_output(hierarchy).require(output, force)
     options = partial(ReadOptions, encoding=encoding, separator=separator, as_is=as_is)
     given = item_files.read_items(items, options(sheet=sheet), text_column)
     typer.echo(f"Read {items}: {_count(given.texts)}", err=True)

@@ -17,7 +17,7 @@ from .classes import ClassScorer
 from .encoder import Encoder, Progress, silent
 from .evidence import Terms
 from .judge import BATCH
-from .terms import Words, blank_if_missing, require_probability, require_words, words_of
+from .terms import Words, blank_if_missing, checked_words, require_probability
 
 _BRACKETS = re.compile(r"\s*\([^()]*\)")
 
@@ -86,8 +86,7 @@ class ItemClassifier:
         if self.random_state is not None:
             require_integer("random_state", self.random_state, least=0)
         examples, progress = self._examples(texts, nodes), callback or silent
-        words, items = words_of(self.hierarchy), [item for item, _ in examples]
-        require_words(words)
+        words, items = checked_words(self.hierarchy), [item for item, _ in examples]
         encoder = Encoder(self.encoder, self.device, self.cache, self.prompt)
         with limited_to(self.hierarchy._permissions):
             vectors = encoder.of_nodes(words, progress, _plain_name)
@@ -108,10 +107,7 @@ class ItemClassifier:
                 f"Got {len(items):,} texts and {len(names):,} nodes; give one for each."
             )
         for number, (item, name) in enumerate(zip(items, names, strict=True), 1):
-            try:
-                node = node_of_example(self.hierarchy, item.text, name)
-            except ValueError as error:
-                raise ValueError(f"Example {number}: {error}") from None
+            node = node_of_example(self.hierarchy, item.text, name, f"Example {number}")
             examples[item.text.casefold(), node] = item, node
         return list(examples.values())
 
@@ -174,14 +170,15 @@ class ItemClassifier:
         return nodes, totals[rows, nodes]
 
 
-def node_of_example(hierarchy: Hierarchy, text: str, name: Any) -> int:
+def node_of_example(hierarchy: Hierarchy, text: str, name: Any, place: str) -> int:
     """The row of an example's node, or a `ValueError` that says what is wrong with the example."""
     if not text or blank_if_missing(name) == "":
-        raise ValueError(f"It has no {'code' if text else 'text'}. Give it one, or leave it out.")
+        lacking = "code" if text else "text"
+        raise ValueError(f"{place}: It has no {lacking}. Give it one, or leave it out.")
     try:
         return hierarchy.index(name)
     except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(error.args[0]) from None
+        raise ValueError(f"{place}: {error.args[0]}") from None
 
 
 def _plain_name(words: Words) -> str:

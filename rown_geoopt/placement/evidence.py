@@ -64,7 +64,7 @@ class Evidence:
         self.parents = as_matrix(Ragged.from_pairs(child, parent, size), size)
         self.closure = as_matrix(hierarchy.closure, size)
         itself = sparse.eye_array(size, dtype=np.float32, format="csr")
-        self.lineage, self._subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
+        self.lineage, self.subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
         self.children = Ragged.from_pairs(parent, child, size)
         self.up = np.where(hierarchy.depth > 0, hierarchy.deepest_parent, np.arange(size))
         self._n_descendants = hierarchy.n_descendants
@@ -97,7 +97,7 @@ class Evidence:
 
     def hidden_by(self, terms: Terms) -> sparse.csr_array:
         """For each term, the nodes that are left out."""
-        hidden = self._subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
+        hidden = self.subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
         hidden.eliminate_zeros()
         return hidden
 

@@ -1,5 +1,6 @@
 """The files of ``rown classify``: items, labelled examples, and the items with their codes."""
 
+import contextlib
 import os
 import re
 from collections.abc import Collection, Sequence
@@ -9,20 +10,18 @@ from typing import Any, NamedTuple
 from ..hierarchy import Hierarchy, Name
 from ..io.messages import option
 from ..io.options import Column, ReadOptions
+from ..io.outputs import Output
 from ..io.sheets import sheet_output, write_sheet
 from ..io.source import reading
 from ..io.tables import Table
-from ..io.tables.rows import CODE, NUMBER, mostly
+from ..io.tables.rows import CODE, NUMBER, mostly, unescape
+from ..io.tables.words import whole
 from ..io.terms import read_list
 from .classifier import Coding, node_of_example
 
 _ADDED = ["code", "label", "path", "probability"]
 _PREFIX = "predicted_"
 """Stands before the added headings, if the user's table has one of them."""
-CODED = sheet_output(
-    "a sheet of classified items",
-    lambda rows: [title.replace(_PREFIX, "") for title in rows[0][-4:]] == _ADDED,
-)
 _SAFE_NUMBER = re.compile(r"(0|[1-9]\d{0,10})(\.\d{0,3}[1-9])?|-(0|[1-9]\d*)(\.\d+)?")
 """A cell that a spreadsheet may hold as a number: no code such as 007 or 1.10."""
 
@@ -34,6 +33,20 @@ class Items(NamedTuple):
     @property
     def texts(self) -> list[str]:
         return self.table.values(self.column)
+
+
+def coded_output(hierarchy: Hierarchy) -> Output:
+    """A sheet stops being an earlier output once a code or a label in it has been corrected."""
+    pairs = {("", ""), *zip(map(str, hierarchy.names), hierarchy.labels, strict=True)}
+
+    def is_ours(rows: list[list[str]]) -> bool:
+        header, *body = rows
+        start = len(header) - len(_ADDED)
+        answers = (tuple(map(unescape, [*row, "", ""][start:][:2])) or ("", "") for row in body)
+        titles = [title.replace(_PREFIX, "") for title in header[start:]]
+        return titles == _ADDED and pairs.issuperset(answers)
+
+    return sheet_output("an uncorrected sheet of classified items", is_ours)
 
 
 def read_items(
@@ -55,19 +68,18 @@ def read_examples(
     """The texts of a table and their nodes. A bad example is refused with its line."""
     with reading(path) as content:
         table = _table(content, options, text_column, code_column)
-        named = {i: _nodes_in(table, i, hierarchy) for i in table.filled}
-        coded = [i for i, nodes in named.items() if 2 * nodes.count(-1) <= len(nodes)]
+        named = {i: _nodes_in(table.values(i)[:20], hierarchy) for i in table.filled}
+        firsts = {i: _nodes_in(table.first(i)[:20], hierarchy) for i in table.filled}
+        coded = [i for i, nodes in firsts.items() if 2 * nodes.count(-1) <= len(nodes)]
         code = table.find("code_column", code_column)
         code = _code_column(table, {i: named[i] for i in coded}) if code is None else code
         others = [i for i in coded if named[i] == named.get(code)]  # such as the code's label
         texts = table.values(_text_column(table, "example_column", text_column, [code, *others]))
-        nodes = []
-        for row, text in zip(table.rows, texts, strict=True):
-            try:
-                nodes.append(hierarchy.names[node_of_example(hierarchy, text, row.cell(code))])
-            except ValueError as error:
-                raise ValueError(f"Line {row.line}: {error}") from None
-        return texts, nodes
+        nodes = _nodes_in(table.values(code), hierarchy)
+        for row, text, node in zip(table.rows, texts, nodes, strict=True):
+            if node < 0 or not text:
+                node_of_example(hierarchy, text, row.cell(code), f"Line {row.line}")
+        return texts, [hierarchy.names[node] for node in nodes]
 
 
 def _table(content: bytes, options: ReadOptions, *columns: Column | None) -> Table:
@@ -77,16 +89,16 @@ def _table(content: bytes, options: ReadOptions, *columns: Column | None) -> Tab
     return table
 
 
-def _nodes_in(table: Table, column: int, hierarchy: Hierarchy) -> list[int]:
-    """The node that each of a column's first cells names, or -1."""
+def _nodes_in(cells: list[str], hierarchy: Hierarchy) -> list[int]:
+    """The node that each cell names, or -1. pandas may have written the code 12 as 12.0."""
 
     def node(cell: str) -> int:
-        try:
-            return hierarchy.index(cell)
-        except KeyError:
-            return -1
+        for text in cell, whole(cell):
+            with contextlib.suppress(KeyError):
+                return hierarchy.index(text)
+        return -1
 
-    return [node(row.cell(column)) for row in table.rows[:20]]
+    return list(map(node, cells))
 
 
 def _code_column(table: Table, named: dict[int, list[int]]) -> int:
@@ -107,11 +119,10 @@ def _text_column(table: Table, argument: str, given: Column | None, taken: Colle
         return column
     free = [i for i in table.filled if i not in taken]
     worded = [i for i in free if not any(mostly(kind, table.first(i)) for kind in (NUMBER, CODE))]
-    headed = set(table.having("text", "label", "description", "definition")) - set(
-        table.having("id")
-    )
-    headed = {i for i in headed.intersection(worded) if not table.title(i).endswith("category")}
-    for columns in free, worded, list(headed):
+    titled = table.having("text", "label", "description", "definition")
+    headed = [i for i in worded if i in titled and i not in table.having("id")]
+    headed = [i for i in headed if not table.title(i).endswith("category")]
+    for columns in free, worded, headed:
         if len(columns) == 1:
             return columns[0]
     raise ValueError(
@@ -127,7 +138,7 @@ def write_coded(
     force: bool = False,
 ) -> None:
     """The items' own rows and columns, in their order, and then `_ADDED`."""
-    CODED.require(path, force)
+    coded_output(hierarchy).require(path, force)
     table, added = items.table, _ADDED
     header = table.header or [
         "text" if i == items.column else f"column_{i + 1}" for i in range(table.width)

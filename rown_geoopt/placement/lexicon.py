@@ -52,7 +52,7 @@ class _InDefinition(NamedTuple):
 _FIELDS = _InName._fields + _InDefinition._fields
 
 
-class Mentions(NamedTuple):
+class Occurrences(NamedTuple):
     places: sparse.csr_array
     """For each term and node, a row of the table; 0 for a node that is not mentioned."""
     table: Array
@@ -158,7 +158,7 @@ class Lexicon(NamedTuple):
         after = text[span.end] if span.end < len(text) else "."
         return self.common.get(before, 0), self.common.get(after, 0)
 
-    def mentions(self, terms: list[Tokens], own: Indices) -> Mentions:
+    def mentions(self, terms: list[Tokens], own: Indices) -> Occurrences:
         """The nodes, other than its own, whose names stand in each term's names or definition."""
         unnamed, undefined = _InName(), _InDefinition()
         table, rows, nodes = [unnamed + undefined], [], []
@@ -171,7 +171,7 @@ class Lexicon(NamedTuple):
                 nodes.append(other)
         places = np.arange(1, len(table)), (np.array(rows, int), np.array(nodes, int))
         shape = len(terms), len(self.names.offsets) - 1
-        return Mentions(sparse.csr_array(places, shape), np.array(table, dtype=np.float32))
+        return Occurrences(sparse.csr_array(places, shape), np.array(table, dtype=np.float32))
 
     def _in_names(self, term: Tokens, own: int) -> dict[int, _InName]:
         found: dict[int, _InName] = {}

@@ -13,19 +13,21 @@ from .._arguments import require_integer
 from .._arrays import Array, Indices
 from .._devices import Device
 from ..embedding import HierarchyEmbedding, archive
+from ..embedding.lookups import rows_of_pairs
 from ..hierarchy import Hierarchy, Name
 from ..hierarchy.edits import NewNode, edited
 from ..io.atomic import limited_to
 from ..io.messages import warn
 from . import examples, gate, minilm, space, storage, tuning
-from .audit import AuditQuestions
+from .audit.auditor import Auditor
 from .encoder import Encoder, Progress, key_of, keys_as_array, silent, texts_of
 from .evidence import Evidence, Terms
 from .index import spellings_of
 from .judge import BATCH
 from .learning import learn
 from .lists import pick
-from .terms import Term, Words, as_terms, require_probability, require_words, words_of
+from .review.records import Finding
+from .terms import Term, Words, as_terms, checked_words, require_probability, words_of
 
 FITS = 0.1
 """A term fits nowhere if not even its first parent has this probability."""
@@ -82,7 +84,7 @@ class Placement:
         return "placed" if self.parents[0][1] >= FITS else "fits nowhere"
 
 
-class TermPlacer(AuditQuestions):
+class TermPlacer:
     """Suggest parents for new terms from their text, with calibrated probabilities.
 
     See docs/placement.md.
@@ -110,6 +112,8 @@ class TermPlacer(AuditQuestions):
     model_ : HierarchyEmbedding
         The model itself, not a copy. The placer follows when nodes are added to it.
     """
+
+    _last_auditor: Auditor | None = None
 
     def __init__(
         self,
@@ -155,8 +159,7 @@ class TermPlacer(AuditQuestions):
                 f"Only {n_linked} nodes have a parent, and the placer learns from those. It needs "
                 f"at least {_LEAST_LINKS}, and works well from about 200."
             )
-        words = words_of(hierarchy)
-        require_words(words)
+        words = checked_words(hierarchy)
         encoder = Encoder(self.encoder, self.device, self.cache, self.prompt)
         if self.tune:
             _ = encoder.network  # a missing extra is told before the work
@@ -287,6 +290,40 @@ class TermPlacer(AuditQuestions):
         self.model_.extend(grown)
         names = dict(zip(added, grown.names[-len(added) :], strict=True))
         return [replace(one, node=names.get(row)) for row, one in enumerate(found)]
+
+    def _auditor(self) -> Auditor:
+        evidence = self._current()
+        if self._last_auditor is None or self._last_auditor.evidence is not evidence:
+            self._last_auditor = Auditor(evidence, self._judge, self._settings["random_state"])
+        return self._last_auditor
+
+    def missing_parents(self, name: Name, top: int = 10) -> list[tuple[Name, float]]:
+        """Nodes that may be a further or a better parent, with scores from 0 to 1, the best first.
+
+        None is an ancestor or a descendant now, or tied to the node by another relation such as
+        ``part_of``. There are at most 128. The first call learns from the hierarchy, which takes
+        up to a minute.
+        """
+        require_integer("top", top)
+        return self._auditor().ranked(name)[:top]
+
+    def plausibility(self, pairs: Iterable[Sequence[Name]]) -> Array:
+        """For each ``(child, parent)``, a score from 0 to 1 of the direct link. Low means doubtful.
+
+        The link need not be in the hierarchy; if it is, it is left out. One that would close a
+        cycle gets 0. The scores rank links, and are no probabilities.
+        """
+        auditor = self._auditor()
+        rows = rows_of_pairs(auditor.evidence.hierarchy, pairs, "plausibility", "parent")
+        return auditor.plausibility(rows) if len(rows) else np.zeros(0)
+
+    def audit(self, top: int = 500, *, callback: Progress | None = None) -> list[Finding]:
+        """Up to ``top`` each of missing parents, doubtful links, duplicates and shared definitions.
+
+        ``callback`` is as for `fit`.
+        """
+        require_integer("top", top)
+        return self._auditor().findings(top, callback or silent)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the placer with its nodes' vectors and its index to one file.

@@ -51,8 +51,9 @@ def words_of(hierarchy: Hierarchy) -> list[Words]:
     return list(map(Words.of, hierarchy.labels, hierarchy.definitions, hierarchy.synonyms))
 
 
-def require_words(words: list[Words]) -> None:
-    """Refuse a hierarchy in which most nodes are known only by a number or a code."""
+def checked_words(hierarchy: Hierarchy) -> list[Words]:
+    """As `words_of`, but refuses a hierarchy whose nodes mostly have only a number or a code."""
+    words = words_of(hierarchy)
     wordless = [some.text for some in words if not _WORD.search(some.text)]
     if 2 * len(wordless) > len(words):
         raise ValueError(
@@ -60,6 +61,7 @@ def require_words(words: list[Words]) -> None:
             f"{wordless[0]!r}, so there is no text to compare a term with. Give the hierarchy "
             "labels or definitions, and fit the model again."
         )
+    return words
 
 
 def require_probability(name: str, value: float | None) -> None:

@@ -53,7 +53,7 @@ class Heads(torch.nn.Module):
         return torch.stack([density, SHARPNESS * (turned * parents).sum(2)])
 
 
-class Links(NamedTuple):
+class TuningLinks(NamedTuple):
     """The links that the encoder is tuned on."""
 
     words: list[Words]
@@ -76,7 +76,7 @@ def tuned_weights(network: Any) -> dict[str, Tensor]:
     return {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
 
 
-def _batches(links: Links, random: np.random.Generator) -> list[Indices]:
+def _batches(links: TuningLinks, random: np.random.Generator) -> list[Indices]:
     """Places in ``children``. Siblings come in small groups, since they share texts to encode."""
     first_parent = links.parents.indices[links.parents.indptr[links.children]]
     size, batches = int(np.clip(len(first_parent) // 70, 16, 128)), []
@@ -90,7 +90,7 @@ def _batches(links: Links, random: np.random.Generator) -> list[Indices]:
 
 
 def _loss(
-    network: Any, heads: Heads, links: Links, places: Indices, random: np.random.Generator
+    network: Any, heads: Heads, links: TuningLinks, places: Indices, random: np.random.Generator
 ) -> Tensor:
     """A softmax of each child's parents against the batch's other parents and rivals."""
     children, rivals = links.children[places], links.rivals[places]
@@ -108,7 +108,7 @@ def _loss(
 
 
 def train(
-    network: Any, heads: Heads, links: Links, seed: int, file: Path | None, progress: Progress
+    network: Any, heads: Heads, links: TuningLinks, seed: int, file: Path | None, progress: Progress
 ) -> None:
     """Fine-tune in place, going on from the checkpoint ``file`` if there is one."""
     batches = _batches(links, np.random.default_rng(seed))

@@ -116,7 +116,7 @@ def held_out(examples: Examples, lessons: Lessons) -> Indices:
 
 def links_without(
     held: Indices, evidence: Evidence, examples: Examples, lessons: Lessons, scores: Tensor
-) -> towers.Links:
+) -> towers.TuningLinks:
     """A node's rivals are the ranker's best wrong answers, or else its grandparent."""
     rivals = np.repeat(evidence.up[evidence.up][:, None], 3, axis=1)
     wrong = scores[:, :-1].masked_fill(lessons.truth, 2 * ranker.UNLIKELY).topk(3).indices.numpy()
@@ -124,7 +124,7 @@ def links_without(
     rivals[examples.own[plain]] = np.take_along_axis(lessons.nodes, wrong, 1)[plain]
     rivals = np.where(np.isin(rivals, held), evidence.up[rivals], rivals)
     children = np.setdiff1d(np.flatnonzero(evidence.hierarchy.depth), held)
-    return towers.Links(evidence.words, evidence.parents, children, rivals[children])
+    return towers.TuningLinks(evidence.words, evidence.parents, children, rivals[children])
 
 
 def tune(

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 import rown_geoopt as rg
 from rown_geoopt.placement.audit import doubts, duplicates
-from rown_geoopt.placement.audit.surroundings import Links, Surroundings, marks
+from rown_geoopt.placement.audit.surroundings import Surroundings, Walks, marks
 from rown_geoopt.placement.evidence import Evidence
 from tests.texts import MISPLACED, THINGS, spoiled_catalogue
 
@@ -122,8 +122,8 @@ def test_a_hidden_link_leaves_no_trace_in_the_surroundings(dag):
         )
         for hierarchy in dag, without:
             given = marks([[dag.edges[kept, 1]]], len(dag))
-            links = Links(surroundings(hierarchy), np.array([node]), given)
-            columns.append(np.array(links.columns(others[None])))
+            walks = Walks(surroundings(hierarchy), np.array([node]), given)
+            columns.append(np.array(walks.columns(others[None])))
         np.testing.assert_allclose(*columns, atol=1e-5)
 
 

@@ -11,6 +11,9 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 import rown_geoopt as rg
+from rown_geoopt.io.options import ReadOptions
+from rown_geoopt.placement import classes
+from rown_geoopt.placement.item_files import read_examples
 from tests.cli.conftest import rown as rown
 from tests.texts import COLOURS, KINDS, THINGS
 
@@ -139,11 +142,26 @@ def test_the_output_keeps_the_users_rows_and_columns(classify):
     assert 0.5 < float(rows[0][6]) <= 1
     assert classify("items.csv -o out.csv").exit_code == 0  # an earlier output may be replaced
     Path("list.txt").write_text("red hat, blue\nblue saw\ngreen car\n")
-    classify("list.txt -o out.xlsx --level 1")
+    classify("list.txt -o out.xlsx --min-probability 1")
+    assert classify("list.txt -o out.xlsx --level 1").exit_code == 0
     assert [row[:3] for row in openpyxl.load_workbook("out.xlsx").active.values][:2] == [
         ("text", "code", "label"),
         ("red hat, blue", CODES["garment"], "garment"),
     ]
+
+
+def test_codes_that_pandas_wrote_as_floats_are_read(tmp_path):
+    (tmp_path / "known.csv").write_text("product,code\nred hat,11.0\nred saw,12.0\n")
+    hierarchy = rg.Hierarchy.from_edges([("11", "1"), ("12", "1")])
+    assert read_examples(tmp_path / "known.csv", hierarchy, ReadOptions())[1] == ["11", "12"]
+
+
+def test_a_large_set_of_examples_is_thinned_for_the_kernel(encoder, monkeypatch):
+    monkeypatch.setattr(classes, "_MOST_IN_KERNEL", (30, 5))
+    known = [f"{a} {b} {thing}" for thing in THINGS for a in COLOURS[2:8] for b in COLOURS[:2]]
+    coder = rg.ItemClassifier(SHOP, encoder, random_state=0)
+    coder.fit(known, [CODES[NEXT[text.split()[-1]]] for text in known])
+    assert coder.accuracy_ > 0.9
 
 
 @pytest.mark.parametrize(
@@ -155,6 +173,12 @@ def test_the_output_keeps_the_users_rows_and_columns(classify):
             "Line 4: There is",
         ),
         ("text,code\nred hat,hat\n,saw\n", "--examples x.csv", "Line 3: It has no text"),
+        (
+            "text,code\nred hat,hat\nred saw,\nred car,\n",
+            "--examples x.csv",
+            "Line 3: It has no code",
+        ),
+        ("text,code,label,path,probability\nred hat,99,hat,hat,1\n", "-o x.csv", "--force"),
         ("text,code\nred hat,98\nred car,99\n", "--examples x.csv", "--code-column"),
         ("text,old,new\nred hat,hat,coat\n", "--examples x.csv", "Several columns"),
         ("name,description,code\nred hat,a cap,hat\n", "--examples x.csv", "--example-column"),

@@ -141,6 +141,13 @@ def test_either_column_names_the_parent(cells, parent):
     assert changes(apply(f"accepted,new term,Awl,,{cells}")) == ({("Awl", parent)}, set())
 
 
+def test_headings_may_be_written_as_words():
+    assert changes(apply("yes,Awl,placed,1", header="Mark,Term,Status,Parent 1"))[0] == {
+        ("Awl", "Tools")
+    }
+    assert is_review("marks.csv")
+
+
 def test_a_hierarchy_with_numbered_parents_is_no_review():
     Path("terms.csv").write_text("term,parent_1,parent_2\nmule,horse,donkey\n")
     assert not is_review("terms.csv")

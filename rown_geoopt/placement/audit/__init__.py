@@ -1,5 +1,1 @@
 """Links that are missing or wrong, and nodes that are there twice. See docs/audit.md."""
-
-from .questions import AuditQuestions
-
-__all__ = ["AuditQuestions"]

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 
 from ..._arrays import Array, Indices
-from ..encoder import Progress
+from ...hierarchy import Name
+from ..encoder import Progress, silent
 from ..evidence import Evidence
 from ..judge import BATCH, Judge
 from ..lists import pick
@@ -67,9 +68,15 @@ class Auditor:
         found = found._replace(cases=found.cases._replace(valid=found.cases.valid & is_free))
         return found, missing.scores(self._network, found)
 
+    def ranked(self, name: Name) -> list[tuple[Name, float]]:
+        """The parents that one node may lack, with their scores, the best first."""
+        found, [scores] = self.missing(np.array([self.evidence.hierarchy.index(name)]), silent)
+        places = sorted(np.flatnonzero(found.cases.valid[0]), key=lambda place: -scores[place])
+        return [(self._names[found.nodes[0, place]], float(scores[place])) for place in places]
+
     def plausibility(self, pairs: Indices) -> Array:
         chances = doubts.chances(self._around, self._judge, pairs)
-        is_cycle = self._around.lineage[pairs[:, 1], pairs[:, 0]] > 0
+        is_cycle = self.evidence.lineage[pairs[:, 1], pairs[:, 0]] > 0
         return doubts.plausibility(chances, self._likeness.support(pairs)) * ~is_cycle
 
     def findings(self, top: int, progress: Progress) -> list[Finding]:

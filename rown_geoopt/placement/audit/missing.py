@@ -11,7 +11,7 @@ from ..encoder import Progress
 from ..judge import BATCH, Judge, unrelated
 from ..lists import pick
 from ..ranker import Cases, Sieve
-from .surroundings import Links, Matrix, Surroundings, marks, members
+from .surroundings import Matrix, Surroundings, Walks, marks, members
 
 EXAMPLES = {"intact": 1200, "second": 1000, "lifted": 800, "moved": 600, "astray": 600, "cut": 200}
 """The most of each kind. One link of a node is hidden, and the node keeps nothing for it
@@ -33,21 +33,21 @@ class Candidates(NamedTuple):
 
 def describe(around: Surroundings, judge: Judge, own: Indices, given: Matrix) -> Candidates:
     """Candidates for nodes that are taken to have the ``given`` parents."""
-    evidence, links = around.evidence, Links(around, own, given)
-    found = evidence.gather(evidence.of_nodes(own), links.nearest() + given)
+    evidence, walks = around.evidence, Walks(around, own, given)
+    found = evidence.gather(evidence.of_nodes(own), walks.nearest() + given)
     nodes, whole = found.nodes, unrelated(found)
     rough = ranker.scores_of(judge.sieve, whole)[0].log_softmax(1)[:, :-1].clamp(min=-20).numpy()
     short, cases = judge.shortlist(evidence, found, given)
     logs = ranker.scores_of(judge.ranker, cases).mean(0).log_softmax(1)[:, :-1].numpy()
     fine = np.where(nodes[:, :, None] == short[:, None], logs[:, None], _FLOOR).max(2)
-    is_open = found.valid & (pick(links.above, nodes) == 0)
+    is_open = found.valid & (pick(walks.above, nodes) == 0)
 
     def best(scores: Array, among: Array) -> Array:
         return np.where(among, scores, _FLOOR).max(1, keepdims=True)
 
     columns = [fine, fine - best(fine, is_open), rough, rough - best(rough, is_open)]
     columns += [best(fine, pick(given, nodes) > 0), np.log1p(given.sum(1))[:, None]]
-    columns += links.columns(nodes)
+    columns += walks.columns(nodes)
     features = torch.from_numpy(np.stack(np.broadcast_arrays(*columns), 2, dtype=np.float32))
     cases = whole._replace(features=features, valid=torch.from_numpy(is_open))
     return Candidates(nodes, cases, np.exp(fine))
@@ -105,5 +105,5 @@ def _stand_ins(around: Surroundings, kind: str, node: int, parent: int) -> list[
     else:
         alike = np.argsort(-(texts @ texts[node]))[:20].tolist()
         others = [above for other in alike for above in members(parents, other)]
-    related = {*members(around.lineage, node), *members(around.subtrees, node)}
+    related = {*members(around.evidence.lineage, node), *members(around.evidence.subtrees, node)}
     return [u for u in others if u not in related and members(around.children, u)]

@@ -18,7 +18,7 @@ def for_parent(around: Surroundings, node: int, parent: int) -> list[str]:
         return [*reasons, f"It already has {it} as a parent."]
     if above := [other for other in parents if evidence.closure[parent, other]]:
         reasons.append(f"{it} is a narrower kind of its parent {label(around, above[0])}.")
-    children = set(members(around.children, parent)) - set(members(around.subtrees, node))
+    children = set(members(around.children, parent)) - set(members(evidence.subtrees, node))
     siblings = {other for up in parents for other in members(around.children, up)} - {node}
     if shared := len(children & siblings):
         reasons.append(f"Of its {len(siblings):,} siblings, {shared:,} are also below {it}.")

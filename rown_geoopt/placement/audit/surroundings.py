@@ -23,9 +23,7 @@ class Surroundings:
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, size = evidence, len(evidence.words)
-        self.itself = sparse.eye_array(size, dtype=np.float32, format="csr")
-        self.lineage = evidence.closure + self.itself
-        self.subtrees, self.children = self.lineage.T.tocsr(), evidence.parents.T.tocsr()
+        self.children = evidence.parents.T.tocsr()
         words, numbers = numbered(some.names[0] for some in evidence.tokens)
         self.names = (as_matrix(words, len(numbers)) > 0).astype(np.float32)
         """The words of each node's first name."""
@@ -49,17 +47,17 @@ def marks(rows: Iterable[Iterable[int]], width: int) -> Matrix:
     return as_matrix(Ragged(offsets, np.fromiter(chain(*lists), np.int64)), width)
 
 
-class Links:
+class Walks:
     """Nodes with the parents that they are taken to have. Their real ones play no part."""
 
     def __init__(self, around: Surroundings, own: Indices, given: Matrix) -> None:
         self._around, self.own, self.given = around, own, given
-        self.above, self._hidden = given @ around.lineage, around.subtrees[own]
+        self.above, self._hidden = given @ around.evidence.lineage, around.evidence.subtrees[own]
         self._lost = (self._hidden @ around.evidence.parents).sorted_indices()
         up, down = self._up, self._down
         siblings, uncles = down(given), _without(down(up(given)), given)
         others, cousins = _without(up(siblings), given), down(uncles)
-        below = _shares(_without(self._hidden, around.itself[own]))
+        below = _shares(_without(self._hidden, marks(own[:, None], given.shape[1])))
         self.walks = {
             "siblings": siblings,
             "siblings' parents": others,
@@ -107,7 +105,7 @@ class Links:
     def _kinship(self, nodes: Indices) -> list[Array]:
         """How many ancestors the link would bring, and where the two lines meet."""
         evidence, above = self._around.evidence, self.above.toarray() > 0
-        sizes = np.diff(self._around.subtrees.indptr)
+        sizes = np.diff(evidence.subtrees.indptr)
 
         def marked(lists: Matrix, table: Array) -> tuple[Matrix, Array, Array]:
             lists = lists[nodes.ravel()]

@@ -11,12 +11,12 @@ from ...io.messages import quote
 from ...io.options import ReadOptions
 from ...io.source import reading
 from ...io.tables import numbers, read_table
+from ...io.tables.rows import unescape
 from ...io.tables.workbook import is_workbook
 from .records import DOUBTFUL, EXISTING_TERM, KINDS, NEW_TERM, Mention, Suggestion
 
 _HEADINGS = {"term", "status", "parent_1"}, {"finding", "node", "suggested"}
 _TELLING = "finding", "parent_1"
-_ESCAPE = re.compile("^'(?=['=+@-])")
 _REJECTED = "rejected", "reject", "no", "n", "r", "false", "0"
 _ACCEPTED = "accepted", "accept", "yes", "y", "a", "true", "1"
 Cells = dict[str, str]
@@ -64,8 +64,12 @@ def read_marks(path: str | os.PathLike[str], options: ReadOptions) -> tuple[list
     return accepted, n_rejected
 
 
+def _heading(title: str) -> str:
+    return title.strip().replace(" ", "_")
+
+
 def _is_header(titles: list[str]) -> bool:
-    return any(needed <= {title.strip() for title in titles} for needed in _HEADINGS)
+    return any(needed <= set(map(_heading, titles)) for needed in _HEADINGS)
 
 
 def _rows(content: bytes, options: ReadOptions) -> Iterator[tuple[str, Cells]]:
@@ -78,8 +82,10 @@ def _rows(content: bytes, options: ReadOptions) -> Iterator[tuple[str, Cells]]:
     was_escaped = is_workbook(content)  # a CSV that is saved as xlsx keeps its apostrophes
     for row in table.rows:
         cells: Cells = {}
-        for column, title in enumerate(table.titles):  # the user may add a second "mark"
-            cell = _ESCAPE.sub("", row.cell(column)) if was_escaped else row.cell(column)
+        for column, title in enumerate(
+            map(_heading, table.titles)
+        ):  # the user may add a second "mark"
+            cell = unescape(row.cell(column)) if was_escaped else row.cell(column)
             cells[title] = cells.get(title) or cell
         yield f"Line {row.line}", cells
 
