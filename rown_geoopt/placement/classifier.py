@@ -13,11 +13,11 @@ from .._devices import Device
 from ..hierarchy import Hierarchy, Name
 from ..io.atomic import limited_to
 from . import minilm
-from .classes import Classes
+from .classes import ClassScorer
 from .encoder import Encoder, Progress, silent
 from .evidence import Terms
 from .judge import BATCH
-from .terms import Words, blank_if_missing, require_probability, require_words, words_of
+from .terms import Words, blank_if_missing, checked_words, require_probability
 
 _BRACKETS = re.compile(r"\s*\([^()]*\)")
 
@@ -86,14 +86,13 @@ class ItemClassifier:
         if self.random_state is not None:
             require_integer("random_state", self.random_state, least=0)
         examples, progress = self._examples(texts, nodes), callback or silent
-        words, items = words_of(self.hierarchy), [item for item, _ in examples]
-        require_words(words)
+        words, items = checked_words(self.hierarchy), [item for item, _ in examples]
         encoder = Encoder(self.encoder, self.device, self.cache, self.prompt)
         with limited_to(self.hierarchy._permissions):
             vectors = encoder.of_nodes(words, progress, _plain_name)
         given = Terms.new(items, encoder.of_terms(items, progress, _plain_name))
         codes = np.array([node for _, node in examples], np.int64)
-        classes = Classes(self.hierarchy, vectors, given, codes, encoder.probe)
+        classes = ClassScorer(self.hierarchy, vectors, given, codes, encoder.probe)
         right = classes.learn(np.random.default_rng(self.random_state), progress)
         self._encoder, self._classes = encoder, classes
         self.classes_ = [self.hierarchy.names[node] for node in classes.nodes]
@@ -108,26 +107,13 @@ class ItemClassifier:
                 f"Got {len(items):,} texts and {len(names):,} nodes; give one for each."
             )
         for number, (item, name) in enumerate(zip(items, names, strict=True), 1):
-            try:
-                node = node_of_example(self.hierarchy, item.text, name)
-            except ValueError as error:
-                raise ValueError(f"Example {number}: {error}") from None
+            node = node_of_example(self.hierarchy, item.text, name, f"Example {number}")
             examples[item.text.casefold(), node] = item, node
         return list(examples.values())
 
-    def predict(
-        self,
-        texts: Iterable[str],
-        *,
-        min_probability: float | None = None,
-        level: int | None = None,
-        callback: Progress | None = None,
-    ) -> list[Name | None]:
+    def predict(self, texts: Iterable[str], **options: Any) -> list[Name | None]:
         """The node of each text. It takes the arguments of `classify`."""
-        found = self.classify(
-            texts, min_probability=min_probability, level=level, callback=callback
-        )
-        return [one.node for one in found]
+        return [one.node for one in self.classify(texts, **options)]
 
     def classify(
         self,
@@ -184,14 +170,15 @@ class ItemClassifier:
         return nodes, totals[rows, nodes]
 
 
-def node_of_example(hierarchy: Hierarchy, text: str, name: Any) -> int:
+def node_of_example(hierarchy: Hierarchy, text: str, name: Any, place: str) -> int:
     """The row of an example's node, or a `ValueError` that says what is wrong with the example."""
     if not text or blank_if_missing(name) == "":
-        raise ValueError(f"It has no {'code' if text else 'text'}. Give it one, or leave it out.")
+        lacking = "code" if text else "text"
+        raise ValueError(f"{place}: It has no {lacking}. Give it one, or leave it out.")
     try:
         return hierarchy.index(name)
     except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(error.args[0]) from None
+        raise ValueError(f"{place}: {error.args[0]}") from None
 
 
 def _plain_name(words: Words) -> str:

@@ -64,7 +64,7 @@ class Evidence:
         self.parents = as_matrix(Ragged.from_pairs(child, parent, size), size)
         self.closure = as_matrix(hierarchy.closure, size)
         itself = sparse.eye_array(size, dtype=np.float32, format="csr")
-        self.lineage, self._subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
+        self.lineage, self.subtrees = self.closure + itself, (self.closure.T + itself).tocsr()
         self.children = Ragged.from_pairs(parent, child, size)
         self.up = np.where(hierarchy.depth > 0, hierarchy.deepest_parent, np.arange(size))
         self._n_descendants = hierarchy.n_descendants
@@ -97,7 +97,7 @@ class Evidence:
 
     def hidden_by(self, terms: Terms) -> sparse.csr_array:
         """For each term, the nodes that are left out."""
-        hidden = self._subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
+        hidden = self.subtrees[terms.hidden].multiply((terms.hidden >= 0)[:, None]).tocsr()
         hidden.eliminate_zeros()
         return hidden
 
@@ -111,13 +111,8 @@ class Evidence:
             tables[name] = bag.similarity(looked_up(map(items_of, tokens), bag.numbers), terms.own)
         return tables
 
-    def gather(
-        self,
-        terms: Terms,
-        wanted: sparse.csr_array | None = None,
-        barred: sparse.csr_array | None = None,
-    ) -> Found:
-        """Choose candidates and describe them: first the ``wanted``, and none of the ``barred``."""
+    def gather(self, terms: Terms, wanted: sparse.csr_array | None = None) -> Found:
+        """Choose candidates and describe them. The ``wanted`` nodes of each term come first."""
         tokens, own, lexicon = list(map(Tokens.of, terms.words)), terms.own, self.index.lexicon
         hidden, mentions = self.hidden_by(terms), lexicon.mentions(tokens, own)
         views = {name: View(table, hidden) for name, table in self.similarities(terms).items()}
@@ -130,9 +125,9 @@ class Evidence:
         ranks = priority.toarray()
         ranks[:, self._hubs] += views["text"].table[:, self._hubs] * self._pull
         ranks[:, self.barred] = -np.inf
-        for marks, rank in (wanted, 1e4), (barred, -np.inf), (hidden, -np.inf):
-            if marks is not None:
-                ranks[marks.nonzero()] = rank
+        if wanted is not None:
+            ranks[wanted.nonzero()] = 1e4
+        ranks[hidden.nonzero()] = -np.inf
         values, nodes = largest(ranks, CANDIDATES)
         line = [nodes, self.up[nodes], self.up[self.up[nodes]]]
 
