@@ -13,6 +13,7 @@ from .formats.choice import HIERARCHIES, NETWORKS, TABLE, Format, format_of
 from .messages import option
 from .options import ReadOptions
 from .record import Record, Source
+from .relations import IS_A, relation_key
 from .source import decode, reading
 from .tables import read_table
 from .tables.edges import find_columns
@@ -33,7 +34,8 @@ def read_hierarchy(
         if name == "ncbi" and options.parent_column is not None:  # it is a table like any
             name = None
         format = HIERARCHIES[name] if name else TABLE
-        _require_applicable(options, [*format.options, "relations"], name)
+        only_is_a = set(map(relation_key, options.relations or ())) == {relation_key(IS_A)}
+        _require_applicable(options, [*format.options, *["relations"] * only_is_a], name)
         if remembered and not (format is TABLE and _is_written(content)):
             options = _with_remembered(options, remembered, format, source)
         return format.read(source, options)

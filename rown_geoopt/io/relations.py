@@ -16,6 +16,10 @@ Aliases = Mapping[str, list[str]]
 IS_A = "is_a"
 _SAME = {"subclassof": "isa", "broader": "isa", "bfo0000050": "partof", "bfo0000051": "haspart"}
 _USUAL = {"isa": IS_A, "partof": "part_of", "haspart": "has_part"}
+_DOWNWARD = re.compile(
+    r"(has)?(narrower|hyponym|meronym)|has(part|child|subclass|member)|contains|includes|subsumes"
+    r"|(is)?(parent|superclass|hypernym)of"
+)
 
 
 @functools.lru_cache
@@ -71,6 +75,13 @@ def add_links(
         elif how in chosen and parent in terms and (child, parent) in others:
             builder.relations.setdefault(child, []).insert(0, (IS_A, parent))  # the edge is both
     return [name for name in builder.names[len(terms) :] if name not in builder.retired]
+
+
+def doubt_downward(kinds: Iterable[str], fix: str, options: ReadOptions) -> None:
+    """Refuse links that would be read as leading to a parent, and whose kind says otherwise."""
+    if downward := sorted(kind for kind in kinds if _DOWNWARD.fullmatch(relation_key(kind))):
+        cause = f"Links of the kind {some(downward)} lead from the parent to the child."
+        doubt(f"{cause} {fix}", options.as_is)
 
 
 def doubt_unlisted(names: Iterable[str], options: ReadOptions) -> None:

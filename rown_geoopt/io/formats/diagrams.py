@@ -9,13 +9,14 @@ import numpy as np
 from ..messages import AS_GRAPH, doubt, option, quote, some
 from ..options import Column, ReadOptions
 from ..record import Builder, Record, Source
-from ..relations import IS_A, add_links, choose, doubt_unlisted, relation_key
+from ..relations import IS_A, add_links, choose, doubt_downward, doubt_unlisted, relation_key
 from ..shape import doubt_shape
 from ..tables.headings import roles_of
 from ..tables.proof import doubt_lookalikes
 from ..tables.words import split_list
 
 _LABELS = "label", "name", "title", "text", "term"
+_KIND = "relation", "relationship", "predicate", "type"
 
 
 class Edge(NamedTuple):
@@ -105,7 +106,8 @@ def as_hierarchy(diagram: Diagram, options: ReadOptions) -> Record:
         builder.add_node(edge.target)
     doubt_unlisted(builder.names[n_listed:] if n_listed else [], options)
     links = [(edge.source, kind, edge.target) for edge, kind in zip(edges, kinds, strict=True)]
-    add_links(builder, links, choose(set(kinds), options.relations or [IS_A]), {})
+    chosen = choose(set(kinds), options.relations or [IS_A])
+    add_links(builder, links, chosen, {})
     children = {edge.source for edge in edges}
     nested = [(node, holder) for node, holder in diagram.nested if node not in children]
     if nested and edges:
@@ -119,6 +121,9 @@ def as_hierarchy(diagram: Diagram, options: ReadOptions) -> Record:
     turn = f"If its edges lead from the parent, set {option('parent_column')} to source."
     record = builder.record("a list of edges")
     if edges and not (child or parent):
+        used = (edge for edge, kind in zip(edges, kinds, strict=True) if kind in chosen)
+        named = {v for edge in used for k, v in edge.attributes.items() if k.casefold() in _KIND}
+        doubt_downward(named, turn, options)
         doubt_shape(record, options, turn)
     return record
 
@@ -128,7 +133,7 @@ def _kinds(edges: list[Edge], options: ReadOptions) -> list[str]:
     for key in _keys(edge.attributes for edge in edges):
         kinds = [edge.attributes.get(key) or IS_A for edge in edges]
         stated = {edge.attributes[key] for edge in edges if key in edge.attributes}
-        is_named = key.casefold() in ("relation", "relationship", "predicate", "type")
+        is_named = key.casefold() in _KIND
         has_is_a = relation_key(IS_A) in map(relation_key, stated)
         if has_is_a or (is_named and (len(stated) > 1 or options.relations)):
             return kinds

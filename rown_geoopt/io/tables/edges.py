@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..messages import AS_GRAPH, option, quote, some
 from ..record import Builder, Record
+from ..relations import doubt_downward
 from ..shape import doubt_shape
 from .filters import drop_obsolete, keep_relations, relation_column
 from .headings import find_ends, may_be
@@ -142,10 +143,11 @@ def read_edges(table: Table, columns: Columns) -> Record:
     if table.is_verbatim:
         return _with_integers(table, record)
     _prove_rows(table, columns, record)
-    if not columns.is_stated:
-        _doubt_ties(table, columns)
     upper = (parent if columns.is_downward else child) + 1
     turn = f"If the parent is in {table.cite(upper - 1)}, set {option('parent_column')} to {upper}."
+    if not columns.is_stated:
+        _doubt_ties(table, columns)
+        doubt_downward({row.cell(relation) for row in table.rows}, turn, table.options)
     is_chosen = (table.options.parent_column, table.options.child_column) != (None, None)
     doubt_shape(record, table.options, "" if is_chosen else turn, columns.is_stated)
     return record

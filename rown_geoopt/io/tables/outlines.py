@@ -12,9 +12,11 @@ from .table import Table
 from .tree import TOP, Tree
 from .words import find_label, find_words
 
-# The lines that `tree` draws, dashes or dots, and a bullet or the number of a list's item.
+# The lines that `tree` draws, dashes or dots, and a bullet or the number of a list's item. A
+# capital letter is no such number, since "E. coli" is a name.
 _MARGIN = re.compile(
-    r"((?:\s|[│├└─]|[|`+\\]--+|\|(?=\s\s)|[-–—*+•◦▪·.>]+(?=\s)|--+|\.\.+)*)(\d+[.)]\s+)?"
+    r"((?:\s|[│├└─]|[|`+\\]--+|\|(?=\s\s)|[-–—*+•◦▪·.>]+(?=\s)|--+|\.\.+)*)"
+    r"(\(?(?:\d+|[a-z]|[ivx]+)[.)]\s+)?"
 )
 
 
@@ -112,7 +114,7 @@ def _indented(table: Table) -> Outline | None:
     lettered = {row.cell(column)[:2] for row, depth in pairs if depth == depths[0]}
     if {"I.", "A."} <= lettered:
         table.doubt("Its levels are marked by I. and A., but not indented. Indent each level.")
-    names = [_MARGIN.sub("", cell, count=1) for cell in table.values(column)]
+    names = [_MARGIN.sub("", cell, count=1).removesuffix(":") for cell in table.values(column)]
     return Outline([_depth(row, column) for row in table.rows], names, [column])
 
 

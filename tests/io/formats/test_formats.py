@@ -213,6 +213,7 @@ def test_a_deep_tree_needs_no_recursion(read):
         ("(a,b);", {"tree": 2}, "no tree 2"),
         ("(a,b);", {"tree": 0}, "at least 1"),
         ("(a,b);", {"parent_column": 1}, "does not apply to newick"),
+        ("(a,b);", {"relations": "part_of"}, "does not apply to newick"),
         ("((a,b),c", {}, "out of place"),
         ("(a,b));", {}, r"line 1, .* '\)' is out of place"),
         ("(a,b)\n(c,d)", {}, r"line 2, .* '\(' is out of place"),

@@ -152,3 +152,12 @@ def test_a_hierarchy_takes_only_the_edges_that_are_is_a(read, tmp_path):
         content = (tmp_path / "written").read_bytes()
         assert len(read(content).parents("c")) == 1
         assert len(read(content, relations="is_a,part_of").parents("c")) == 2
+
+
+def test_edges_that_lead_down_are_not_read_as_leading_up(read):
+    graph = networkx.DiGraph()
+    graph.add_edges_from(["ab", "bc"], relation="narrower")
+    content = "\n".join(networkx.generate_graphml(graph))
+    with pytest.raises(ValueError, match="from the parent to the child"):
+        read(content)
+    assert read(content, parent_column="source").ancestors("c") == ["b", "a"]

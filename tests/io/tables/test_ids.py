@@ -125,6 +125,14 @@ def test_a_column_of_relations_is_heeded(links):
             links(content, relations=relations)
 
 
+@pytest.mark.parametrize("kind", ["skos:narrower", "has_part", "parent of"])
+def test_links_that_lead_down_are_not_read_as_leading_up(links, kind):
+    content = f"source,relation,target\nt,{kind},a\na,{kind},b"
+    with pytest.raises(ValueError, match=r"from the parent to the child.*--parent-column\) to 1"):
+        links(content)
+    assert links(content, parent_column=1) == "a>t b>a"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -28,6 +28,8 @@ def coded(codes, template='{},"{}"'):
             for step in ["  ", "\t"]
             for bullet in ["-", "*", "1."]
         ),
+        *(outline("  ", "{}" + number + " {}") for number in ["a.", "(b)", "iv."]),
+        "Home goods:\n  Kitchen ware:\n    - Pans, pots\n    - TV/Audio\n  Garden tools",
         outline("  ", "    {}{}"),
         outline("  ", '"{}{}"'),
         outline("  ", '"{}{}",3'),
