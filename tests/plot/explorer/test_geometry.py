@@ -121,3 +121,15 @@ def test_a_tiny_contour_is_magnified_as_stated_in_a_sample_too(visit):
     assert 30 < length < 120
     assert 8 < width < 30
     assert stated[0] in seen.saved_texts()
+
+
+def test_the_children_of_a_far_node_are_drawn_apart(visit, carnivores):
+    """From the node itself, they would lie within a few degrees."""
+    scene = rg.plot.Scene.from_model(carnivores)
+    seen = visit(rg.plot.explore(scene, ["cosne"], random_state=0))
+    seen.search("hunting dog")
+    row, children = seen.state("[stage.selection.row, stage.selection.children]")
+    places = (seen.pixels() - seen.middle()) @ [1, 1j]
+    assert 0 < abs(places[row]) < 0.7 * seen.state("stage.view.radius")
+    assert abs(np.mean(places[children] / abs(places[children]))) < 0.9
+    assert seen.page.url.endswith("#node=hunting_dog.n.01")

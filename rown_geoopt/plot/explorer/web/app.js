@@ -107,10 +107,10 @@ export class App {
 
   /** Puts the view's place in the address, unless the selection, or home, implies it. */
   notePlace() {
-    const { view, pilot } = this.stage;
+    const { view, pilot, selection } = this.stage;
     const { node, layout, at } = this.state;
     if (pilot.flight || pilot.isDragging) return;
-    const implied = node === null ? layout.home : layout.point(node);
+    const implied = node === null ? layout.home : selection.vantage;
     const isThere =
       !view.plane.distance(view.centre, implied) && (node !== null || view.zoom === 1);
     if (!pilot.isSteered && (isThere || at)) return;
@@ -151,7 +151,8 @@ export class App {
     stage.coloring = color;
     stage.select(node === null ? null : selectionOf(node, nodes, layout, suggestion), suggestion);
     if (at && differs("at", "layout", "scale")) stage.pilot.goTo(at);
-    else if (node !== null && (mustGo || differs("layout"))) this.visit(layout.point(node));
+    else if (node !== null && (mustGo || differs("layout")))
+      this.visit(stage.selection.vantage, [node]);
     else if (differs("scale") && !differs("layout") && centre !== layout.home) this.visit(centre);
 
     this.showSettings();
@@ -179,13 +180,10 @@ export class App {
     byId("show-all").hidden = !isolation;
   }
 
-  /** Keeps in sight the nodes that an open suggestion is about. */
-  visit(point) {
+  /** Keeps in sight the rows `kept`, and the nodes that an open suggestion is about. */
+  visit(point, kept = []) {
     const links = this.state.suggestion?.links ?? [];
-    this.stage.pilot.visit(
-      point,
-      links.map(({ row }) => row),
-    );
+    this.stage.pilot.visit(point, [...kept, ...links.map(({ row }) => row)]);
   }
 
   goHome() {
