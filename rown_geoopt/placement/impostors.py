@@ -1,7 +1,8 @@
 """Terms that have a node's name in theirs and are something else, as "poodle skirt" is no dog.
 
 Each is a noun of the packaged WordNet in which one word is replaced by a node's name. So "dog
-flea: a flea that attacks dogs" may become "hammer flea: a flea that attacks hammers".
+flea: a flea that attacks dogs" may become "hammer flea: a flea that attacks hammers", or "dog
+hammer: a hammer that attacks dogs", in which the name has another sense.
 """
 
 import functools
@@ -22,7 +23,7 @@ _N_PATTERNS = 5000
 class _Pattern(NamedTuple):
     words: Words
     slot: str
-    """A word of its first name that names another noun, but none of its ancestors."""
+    """A word of its first name that names another noun."""
     kinds: Tokens
     """Its own names and its parents'."""
 
@@ -34,9 +35,7 @@ def _patterns() -> list[_Pattern]:
     n_senses, parents = Counter(name for some in names for name in some), nouns.deepest_parent
     for node in random.permutation(np.flatnonzero(parents >= 0)).tolist():
         own = names[node]
-        above = {w for up in nouns.closure.row(node).tolist() for n in names[up] for w in n.split()}
-        slots = [w for w in own[0].split() if n_senses[w] > (w in own) and w not in above]
-        if slots:
+        if slots := [word for word in own[0].split() if n_senses[word] > (word in own)]:
             words = Words.of(own[0], nouns.definitions[node], own)
             kinds = Tokens.of(Words.of("", "", own + names[parents[node]]))
             patterns.append(_Pattern(words, slots[random.integers(len(slots))], kinds))

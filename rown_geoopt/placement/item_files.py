@@ -153,8 +153,8 @@ def write_coded(
         labels = [hierarchy.labels[node] for node in reversed(line)]
         described[name] = [str(name), labels[-1], " > ".join(labels)]
     rows: list[list[Any]] = [[*header, *added]]
-    for row, (name, chance) in zip(table.rows, found, strict=True):
+    for row, (node, chance) in zip(table.rows, found, strict=True):
         cells = map(row.cell, range(len(header)))
         own = [Decimal(cell) if _SAFE_NUMBER.fullmatch(cell) else cell or None for cell in cells]
-        rows.append([*own, *described[name], chance and round(chance, 4)])
+        rows.append([*own, *described[node], chance and round(chance, 4)])
     write_sheet(path, rows)

@@ -64,7 +64,8 @@ class Judge(torch.nn.Module):
 
 def in_batches(terms: Terms) -> Iterator[Terms]:
     for start in range(0, len(terms.words), BATCH):
-        yield terms._make(field[start : start + BATCH] for field in terms)
+        rows = slice(start, start + BATCH)
+        yield Terms(terms.words[rows], terms.vectors[rows], terms.own[rows], terms.hidden[rows])
 
 
 def unrelated(found: Found) -> Cases:

@@ -81,7 +81,7 @@ class PlacerStore:
         has_moved = placer._encoder.name != contents.settings["encoder"]
         if encodes or has_moved:
             _ = placer._encoder.probe  # which refuses a model that gives other vectors
-        is_behind = placer._evidence.index is not contents.index
+        is_behind = placer._evidence.index is not contents.word_index
         can_write = all(os.access(path, os.W_OK) for path in (self.file, self.file.parent))
         if (has_moved or is_behind) and can_write:
             self.keep(placer)

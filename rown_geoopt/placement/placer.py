@@ -175,7 +175,7 @@ class TermPlacer:
         self.model_, self._encoder, self._evidence = model, encoder, evidence
         self._judge, self._gate, self._tuned = judge, weights, tuned
         self._probe, self._learned = encoder.probe, _keys(some.text for some in words)
-        self._settings = {
+        self._settings: dict[str, Any] = {
             "encoder": encoder.name,
             "prompt": self.prompt,
             "tune": self.tune,
@@ -381,7 +381,7 @@ class TermPlacer:
             file.tuned.encoder.frozen = placer._encoder
         if file.indexed == _digest(hierarchy):
             vectors = torch.from_numpy(file.frozen.vectors).float().unflatten(0, (-1, 2))
-            placer._adopt(Evidence(hierarchy, vectors.numpy(), file.index), silent)
+            placer._adopt(Evidence(hierarchy, vectors.numpy(), file.word_index), silent)
         else:
             placer._adopt(placer._follow(file.frozen, silent), silent)
         return placer

@@ -45,8 +45,8 @@ class Contents(NamedTuple):
     """The key of each node's text at the fit."""
     frozen: Vectors
     indexed: str
-    """The checksum of the hierarchy that ``index`` is of. ``frozen`` is in its nodes' order."""
-    index: Index | None
+    """The checksum of the hierarchy that ``word_index`` is of. ``frozen`` is in its order."""
+    word_index: Index | None
     judge: Judge
     gate: Array | None
     tuned: Tuned | None

@@ -96,7 +96,8 @@ def blank_if_missing(cell: Any) -> Any:
 def _as_term(given: Any, number: int) -> Term:
     is_row = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping | Set)
     parts: list[Any] = list(given) if is_row else [given]
-    name, definition, synonyms, *rest = [*map(blank_if_missing, parts), *[""] * (3 - len(parts))]
+    filled = list(map(blank_if_missing, parts)) + [""] * (3 - len(parts))
+    name, definition, synonyms, *rest = filled
     others = list(map(blank_if_missing, synonyms)) if isinstance(synonyms, Iterable) else [synonyms]
     others = [synonyms] if isinstance(synonyms, str) else others
     if rest or not all(isinstance(text, str) for text in (name, definition, *others)):
