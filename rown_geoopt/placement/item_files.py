@@ -117,8 +117,8 @@ def _code_column(table: Table, named: dict[int, list[int]]) -> int:
 def _text_column(table: Table, argument: str, given: Column | None, taken: Collection[int]) -> int:
     if (column := table.find(argument, given)) is not None:
         return column
-    free = [i for i in table.filled if i not in taken]
-    worded = [i for i in free if not any(mostly(kind, table.first(i)) for kind in (NUMBER, CODE))]
+    free = [i for i in table.filled if i not in taken and not mostly(NUMBER, table.first(i))]
+    worded = [i for i in free if not mostly(CODE, table.first(i))]
     titled = table.having("text", "label", "description", "definition")
     headed = [i for i in worded if i in titled and i not in table.having("id")]
     headed = [i for i in headed if not table.title(i).endswith("category")]

@@ -156,6 +156,13 @@ def test_codes_that_pandas_wrote_as_floats_are_read(tmp_path):
     assert read_examples(tmp_path / "known.csv", hierarchy, ReadOptions())[1] == ["11", "12"]
 
 
+def test_ids_are_not_taken_for_the_texts(tmp_path):
+    (tmp_path / "known.csv").write_text("id,description,code\n71,,11\n72,,12\n")
+    hierarchy = rg.Hierarchy.from_edges([("11", "1"), ("12", "1")])
+    with pytest.raises(ValueError, match="which column has the texts"):
+        read_examples(tmp_path / "known.csv", hierarchy, ReadOptions())
+
+
 def test_a_large_set_of_examples_is_thinned_for_the_kernel(encoder, monkeypatch):
     monkeypatch.setattr(classes, "_MOST_IN_KERNEL", (30, 5))
     known = [f"{a} {b} {thing}" for thing in THINGS for a in COLOURS[2:8] for b in COLOURS[:2]]
