@@ -109,7 +109,9 @@ def place(
         store.require_room()
     placer = flags.placer_of(model, encodes=True, force=force)
     with stages(least=200) as callback:
-        found = placer.place(given, top, accept=accept, callback=callback)
+        found = placer.place(
+            given, top, accept=accept, distributions=picture is not None, callback=callback
+        )
     hierarchy, n_added = placer.model_.hierarchy_, sum(one.added for one in found)
     with limited_to(permissions_of(terms)):
         if n_added or save_as is not None:  # first, so that nothing else says "added" in vain

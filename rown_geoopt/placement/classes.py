@@ -58,12 +58,13 @@ class _ItemEvidence(Evidence):
         """Of each example. Those of one class are dealt out evenly."""
 
     def _without(self, fold: int) -> "_ItemEvidence":
-        if self._fold[0] != fold:
+        latest, kept = self._fold  # read once, since two threads may ask
+        if latest != fold:
             hierarchy, vectors, examples, codes, classes = self._given
             rows = np.flatnonzero(self.folds != fold)
             kept = _ItemEvidence(hierarchy, vectors, _as_new(examples, rows), codes[rows], classes)
             self._fold = fold, kept
-        return self._fold[1]
+        return kept
 
     @cached_property
     def _kernel_ridge(self) -> tuple[Tensor, Tensor, sparse.csr_array]:

@@ -10,8 +10,7 @@ from .encoder import Encoder
 from .evidence import Evidence, Terms
 from .terms import Words
 
-MOST = 14_000
-"""More examples took longer, and placed no more of WordNet's nouns rightly."""
+MOST = 20_000
 _BARE, _HOMELESS, _NONSENSE = 0.1, 0.02, 0.02
 """As shares of the ordinary examples: by name alone, without their branch, and without sense."""
 

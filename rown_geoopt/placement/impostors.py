@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..datasets import wordnet
 from .evidence import Evidence
 from .terms import Words
 from .tokens import Tokens
@@ -30,6 +29,8 @@ class _Pattern(NamedTuple):
 
 @functools.cache
 def _patterns() -> list[_Pattern]:
+    from ..datasets import wordnet  # and so geoopt, which a stored placer can spare
+
     nouns, random, patterns = wordnet(), np.random.default_rng(0), []
     names = [[name.replace("_", " ") for name in some] for some in nouns.synonyms]
     n_senses, parents = Counter(name for some in names for name in some), nouns.deepest_parent

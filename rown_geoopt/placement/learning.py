@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ import torch
 from torch import Tensor
 
 from .._arrays import Array, Indices
+from .._kernels.threads import side_by_side
 from . import calibration, ranker
 from .encoder import Progress, key_of
 from .evidence import Evidence, Found, Terms
 from .examples import Examples
-from .judge import BATCH, Judge, unrelated
+from .judge import BATCH, Judge, in_batches, unrelated
 from .lists import pick
 from .ranker import Cases
 
@@ -81,11 +83,17 @@ def _n_members(n_examples: int) -> int:
 def _gathered(
     evidence: Evidence, examples: Examples, rows: range, progress: Progress
 ) -> Iterator[tuple[Terms, Found]]:
-    for start in rows[::BATCH]:
-        terms = examples.terms(evidence, slice(start, min(start + BATCH, rows.stop)))
+    """Two batches at a time, since SciPy's part takes one thread. More would take much memory."""
+
+    def gather(terms: Terms) -> tuple[Terms, Found]:
         found = evidence.gather(terms)
-        yield terms, found._replace(features=torch.from_numpy(found.features).half().numpy())
-        progress("gathering evidence", start + len(terms.own), len(examples.own))
+        return terms, found._replace(features=torch.from_numpy(found.features).half().numpy())
+
+    for start in rows[:: 2 * BATCH]:
+        stop = min(start + 2 * BATCH, rows.stop)
+        batches = in_batches(examples.terms(evidence, slice(start, stop)))
+        yield from side_by_side(*(partial(gather, terms) for terms in batches))
+        progress("gathering evidence", stop, len(examples.own))
 
 
 def _train_sieve(

@@ -50,8 +50,9 @@ class Placement:
     ancestors : list[tuple[Name, float]]
         Nodes with the probability that each is the parent or above it, the likeliest first: those
         of ``parents`` with all their ancestors, and any other with at least 0.01.
-    distribution : torch.distributions.Distribution
-        Of the model's family, in the model's space. It is wider when the parent is in doubt.
+    distribution : torch.distributions.Distribution or None
+        Of the model's family, in the model's space. It is wider when the parent is in doubt. It is
+        None only after ``distributions=False``.
     existing : list[Name]
         The nodes that already have one of the term's names, the nearest in meaning first. Case,
         plurals and the spaces between words do not count.
@@ -66,7 +67,7 @@ class Placement:
     definition: str
     parents: list[tuple[Name, float]]
     ancestors: list[tuple[Name, float]] = field(repr=False)
-    distribution: Distribution = field(repr=False, compare=False)
+    distribution: Distribution | None = field(repr=False, compare=False)
     existing: list[Name]
     synonyms: tuple[str, ...] = ()
     node: Name | None = None
@@ -217,6 +218,7 @@ class TermPlacer:
         top: int = 10,
         *,
         accept: float | None = None,
+        distributions: bool = True,
         callback: Progress | None = None,
     ) -> list[Placement]:
         """A `Placement` for each term, in their order. No term's answer depends on the others.
@@ -231,6 +233,8 @@ class TermPlacer:
         accept
             Add to the model each term whose first parent has at least this probability, unless a
             node already has one of its names.
+        distributions
+            Whether to give each term one. A short program that needs none saves a second.
         callback
             As for `fit`.
         """
@@ -240,11 +244,11 @@ class TermPlacer:
         self._current(progress)
         found: list[Placement] = []
         for start in range(0, len(given), BATCH):
-            found += self._answer(given[start : start + BATCH], top)
+            found += self._answer(given[start : start + BATCH], top, distributions)
             progress("placing", len(found), len(given))
         return found if accept is None else self._add(found, accept)
 
-    def _answer(self, given: list[Term], top: int) -> list[Placement]:
+    def _answer(self, given: list[Term], top: int, distributions: bool) -> list[Placement]:
         words = [Words.of(*term) for term in given]
         terms = Terms.new(words, self._encoder.of_terms(words))
         evidence, names = self._evidence, self._evidence.hierarchy.names
@@ -255,7 +259,8 @@ class TermPlacer:
             shares = self._tuned.probabilities(evidence, terms, verdict)
         if self._gate is not None:
             shares *= gate.chances(self._gate, evidence, terms, verdict)[:, None]
-        laws, found = space.distributions(self.model_, nodes, shares), []
+        laws = space.distributions(self.model_, nodes, shares) if distributions else None
+        found = []
         order = np.argsort(-shares, axis=1, kind="stable")
         nodes, shares, valid = (
             pick(table, order) for table in (nodes, shares, cases.valid.numpy())
@@ -266,7 +271,8 @@ class TermPlacer:
             ancestors = _named(names, *_ancestors(evidence.hierarchy, ranked, chances, top))
             alike = evidence.namesakes(term.name, terms.words[row], terms.vectors[row])
             existing = [names[node] for node in alike]
-            found.append(Placement(*term[:2], parents, ancestors, laws[row], existing, term[2]))
+            law = laws[row] if laws else None
+            found.append(Placement(*term[:2], parents, ancestors, law, existing, term[2]))
         return found
 
     def _add(self, found: list[Placement], accept: float) -> list[Placement]:

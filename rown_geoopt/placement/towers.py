@@ -13,7 +13,6 @@ from torch.nn.functional import normalize
 
 from .._arrays import Array, Indices
 from ..embedding import archive
-from ..nn import DistributionHead
 from .encoder import Progress
 from .networks import embed_all
 from .ranker import UNLIKELY
@@ -33,6 +32,8 @@ class Heads(torch.nn.Module):
     """Two scores for a term under a parent: the log-density of the parent's RoWN, and a cosine."""
 
     def __init__(self, width: int) -> None:
+        from ..nn import DistributionHead  # and so geoopt, which an untuned placer can spare
+
         super().__init__()
         with torch.random.fork_rng(devices=[]):  # `start` replaces the random weights
             self.rown = DistributionHead(width, min(_DIM, width), initial_scale=0.25)

@@ -42,6 +42,8 @@ def placements(model: HierarchyEmbedding, found: Sequence[Placement]) -> Figure:
 @torch.no_grad()
 def project(model: HierarchyEmbedding, found: Placement) -> tuple[np.ndarray, np.ndarray]:
     """The candidates in the plane, and a square root of the term's covariance there."""
+    if found.distribution is None:
+        raise ValueError("The term has no distribution to draw. Place it with distributions=True.")
     names, chances = zip(*found.parents[:_MOST_PARENTS], strict=True)
     loc = model.loc_[[model.hierarchy_.index(name) for name in names]]
     noise = torch.cat([loc.new_zeros(1, model.dim), torch.eye(model.dim).to(loc)])

@@ -1,7 +1,9 @@
 """rown place and rown audit."""
 
 import csv
+import os
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -195,6 +197,16 @@ def test_a_mistake_is_named_and_changes_no_file(rown, line, cause):
 def test_a_term_may_look_like_a_file(rown):
     assert rown("place shop.rown node.js:").stdout.startswith("node.js\n")
     assert "Did you mean new.txt?" in rown("place shop.rown new").stderr
+
+
+def test_a_later_call_spares_the_slow_imports():
+    environment = os.environ | {"PYTHONPATH": str(Path(rg.__file__).parent.parent)}
+    program = (
+        "import sys, rown_geoopt as rg; rg.placement.PlacerStore; rg.placement.TermPlacer;"
+        "print(sys.modules.keys() & {'geoopt', 'sklearn', 'numba', 'transformers'})"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert printed.strip() == "set()"
 
 
 def test_a_missing_extra_names_the_fix(rown, monkeypatch):
