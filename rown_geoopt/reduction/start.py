@@ -19,6 +19,9 @@ _N_LANDMARKS = 400  # ordering them takes cubic time
 # Of the circle, this goes to the gaps between landmarks and the rest to their points. A tight
 # cluster that starts spread out would break into pieces.
 _GAP_SHARE = 0.6
+# More points end up far closer together than they start, and need a narrower kernel. Without one,
+# 300,000 nodes keep .39 of their neighbours, not .47.
+_WIDEST_UP_TO = 3000
 _FLAT_SPREAD = 0.1  # the deviation of the first component
 
 
@@ -74,7 +77,8 @@ def fitting_gamma(spread: Cloud, perplexity: float) -> float:
     rows = torch.arange(0, len(spread), max(1, len(spread) // 1000))
     reach = nearest_others(spread, min(10, len(spread) - 1), rows).distances[:, -1]
     reach = reach[reach > 0]
-    gamma = min(0.45 * float(reach.median()), 0.4) if len(reach) else 0.1
+    widest = 0.4 * min(1.0, (_WIDEST_UP_TO / len(spread)) ** (1 / 3))
+    gamma = min(0.45 * float(reach.median()), widest) if len(reach) else 0.1
     if (excess := 1.5 * perplexity / (len(spread) - 1) - 0.5) <= 0:
         return gamma
     return max(gamma, 1.5 * excess**1.5 * float(np.median(spread[rows].all_distances())))
