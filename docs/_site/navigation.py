@@ -14,6 +14,8 @@ def copy_top_pages(app: Sphinx) -> None:
     for name in _TOP_PAGES:
         text = Path(app.srcdir).with_name(name).read_text(encoding="utf-8")
         text = re.sub(r"\]\((?!https?:|#)", "](../../", text).replace("](../../docs/", "](../")
+        for other in _TOP_PAGES:
+            text = text.replace(f"](../../{other}", f"]({other.lower()}")
         generate(app, name.lower(), text)
 
 
