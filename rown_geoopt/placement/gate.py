@@ -17,7 +17,7 @@ from .index import TRAITS
 from .judge import Judge, Verdict, in_batches
 from .tokens import Tokens
 
-_MOST_NODES, _N_IMPOSTORS = 1500, (100, 600)
+_MOST_NODES, _N_IMPOSTORS = 1500, (100, 1000)
 """For terms with a definition, and again for those without: the least and the most impostors."""
 _VECTOR_SCALE, _INVERSE_PENALTY = 10.0, 0.3
 _PRIOR_LOG_ODDS = 2.0, 0.5
@@ -47,7 +47,7 @@ def fit(
     rows = []
     for genuine, prior in zip(kinds, _PRIOR_LOG_ODDS, strict=False):
         places = random.integers(
-            len(genuine.own), size=np.clip(3 * len(genuine.own), *_N_IMPOSTORS)
+            len(genuine.own), size=np.clip(5 * len(genuine.own), *_N_IMPOSTORS)
         )
         if not (words := impostors.invent(evidence, [genuine.words[i] for i in places], random)):
             return None

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import sys
@@ -50,11 +51,15 @@ def test_the_smallest_hierarchy_gets_a_picture(rown, tmp_path, options):
     assert (tmp_path / "model.png").exists()
 
 
+def on_progress(monkeypatch, update):
+    monkeypatch.setattr(steps, "progress", lambda _: contextlib.nullcontext(update))
+
+
 def test_ctrl_c_says_how_to_go_on(rown, tmp_path, monkeypatch):
-    def press(update, epoch):
+    def press(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(steps, "_report", press)
+    on_progress(monkeypatch, press)
     (tmp_path / "edges.csv").write_text("cat,animal\ndog,animal\n")
     result = rown("embed edges.csv -o model --checkpoint-every 1e-9")
     assert result.exit_code == 130
@@ -125,14 +130,14 @@ def test_update_reads_a_release_as_the_first_file_was_read(rown, tmp_path):
 
 
 def test_an_update_that_another_overtook_saves_nothing(rown, tmp_path, monkeypatch):
-    def overtake(update, epoch):
-        if epoch.number == 1:
+    def overtake(epoch, *_):
+        if epoch == 1:
             rg.embedding.load("model").extend([("elk", "animal")]).save("model")
 
     (tmp_path / "old.csv").write_text("cat,animal\ndog,animal\n")
     (tmp_path / "new.csv").write_text("cat,animal\ndog,animal\nfox,animal\n")
     rown("embed old.csv -o model --epochs 1 --no-picture")
-    monkeypatch.setattr(steps, "_report", overtake)
+    on_progress(monkeypatch, overtake)
     result = rown("update model new.csv -o model --changes changes.csv")
     assert (result.exit_code, "Saved" in result.stdout) == (1, False)
     assert "has changed since" in result.stderr
