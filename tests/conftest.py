@@ -6,6 +6,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 import rown_geoopt as rg
+import rown_geoopt._geoopt  # before any test imports geoopt itself
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the cores, and idle OpenMP threads spin
     os.environ["OMP_NUM_THREADS"] = "1"

@@ -19,7 +19,9 @@ def on_two_workers(function, *arguments):
     context.set_forkserver_preload(IMPORTS)
     listener = socket.create_server(("127.0.0.1", 0))
     port = listener.getsockname()[1]
-    socket_of = {"master_listen_fd": listener.detach(), "use_libuv": False}  # as torch 2.5 needs
+    socket_of = {"master_listen_fd": listener.detach()}
+    if torch.__version__ < "2.16":  # torch 2.5 needs it, and 2.16 warns of it
+        socket_of["use_libuv"] = False
     store = dist.TCPStore("127.0.0.1", port, is_master=True, **socket_of)
     processes, pipes = [], []
     try:

@@ -119,3 +119,14 @@ def test_imports_run_down_the_rooms():
     assert (package / "hierarchy/graph.py", "io") in found
     assert (package / "cli/commands.py", "embedding") in found  # only as rg.HierarchyEmbedding
     assert [(path, room) for path, room in found if room in above[path]] == []
+
+
+def test_it_loads_geoopt_on_a_torch_without_torchscript():
+    program = (
+        "import torch; vars(torch.jit).pop('script', None); from rown_geoopt import Lorentz;"
+        "import geoopt; x = torch.tensor([0.5, 0.0]);"
+        "print(hasattr(torch.jit, 'script'), round(geoopt.PoincareBall().dist0(x).item(), 4))"
+    )
+    root = Path(rg.__file__).parent.parent
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=root, text=True)
+    assert printed.split() == ["False", "1.0986"]  # log 3

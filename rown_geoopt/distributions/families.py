@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-import geoopt
 import torch
 from torch import Tensor
 from torch.distributions import Distribution, Independent, MultivariateNormal, Normal
 
 from .._arguments import require_choice
+from .._geoopt import geoopt
 from ..geometry.charts import Hyperbolic, chart_of
 from ..geometry.space import HyperbolicSpace, Space
 from .hyperbolic import HyperbolicDistribution

@@ -8,12 +8,12 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import geoopt
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
 from .._devices import takes_triton
+from .._geoopt import geoopt
 from .._kernels import kernels_allowed
 
 LARGE = 2**15

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import geoopt
 import torch
 from torch import Tensor
 from torch.distributions import Distribution
 
 from .._arrays import Array
+from .._geoopt import geoopt
 from ..geometry.space import Space
 from .families import Family
 from .wrapped import WrappedNormal

@@ -6,10 +6,10 @@ All formulas work on the hyperboloid. A chart takes points there and back, and c
 import math
 from typing import Any, TypeAlias
 
-import geoopt
 import torch
 from torch import Tensor
 
+from .._geoopt import geoopt
 from . import checks, spatial
 
 Hyperbolic: TypeAlias = geoopt.Lorentz | geoopt.Stereographic

@@ -5,13 +5,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import geoopt
 import numpy as np
 import torch
-from geoopt.utils import size2shape
 from torch import Tensor
 
 from .._devices import Device, as_device
+from .._geoopt import geoopt
 from . import checks, spatial
 from .charts import BallChart, Chart
 
@@ -294,7 +293,7 @@ class Lorentz(geoopt.Lorentz):
         self, *size: Any, dtype: torch.dtype | None = None, device: Any = None, seed: Any = None
     ) -> geoopt.ManifoldTensor:
         """The origin, repeated to the shape ``size``, in torch's default dtype unless given."""
-        zeros = torch.zeros(size2shape(*size), dtype=dtype, device=self._place(device))
+        zeros = torch.zeros(geoopt.utils.size2shape(*size), dtype=dtype, device=self._place(device))
         return self._attach(self.projx(zeros))
 
     def random_normal(
@@ -309,7 +308,7 @@ class Lorentz(geoopt.Lorentz):
 
         ``size`` ends in n + 1. The dtype is torch's default, and the device that of ``k``.
         """
-        noise = torch.randn(size2shape(*size), dtype=dtype, device=self._place(device))
+        noise = torch.randn(geoopt.utils.size2shape(*size), dtype=dtype, device=self._place(device))
         return self._attach(self.expmap0(noise * std + mean))
 
     random = random_normal

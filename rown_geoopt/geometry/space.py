@@ -6,12 +6,12 @@ As in `spatial`, the formulas take spatial coordinates, and vectors in the frame
 import math
 from typing import Any
 
-import geoopt
 import numpy as np
 import torch
 from torch import Tensor
 
 from .._arrays import Array
+from .._geoopt import geoopt
 from . import spatial
 from .charts import Hyperbolic, chart_of
 from .lorentz import Lorentz

@@ -5,7 +5,6 @@ import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-import geoopt
 import torch
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning
@@ -15,6 +14,7 @@ from torch.distributions import Categorical
 
 from .._arguments import require_choice, require_integer, require_positive
 from .._arrays import Array
+from .._geoopt import geoopt
 from ..distributions import Mixture
 from ..distributions.families import FAMILIES, Family
 from ..geometry import Lorentz

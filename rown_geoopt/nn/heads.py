@@ -2,7 +2,6 @@
 
 import math
 
-import geoopt
 import torch
 from torch import Tensor
 from torch.distributions import Distribution
@@ -10,6 +9,7 @@ from torch.nn.functional import softplus
 
 from .._arguments import require_choice, require_integer, require_positive
 from .._devices import Device, as_device
+from .._geoopt import geoopt
 from ..distributions.families import HEAD_FAMILIES
 from ..distributions.normals import RotatedWrappedNormal
 from ..distributions.riemannian import RiemannianNormal

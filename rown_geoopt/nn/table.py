@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any, Self
 
-import geoopt
 import torch
 from torch import Tensor
 from torch.distributions import Distribution
 
 from .._arguments import require_integer, require_positive
 from .._devices import Device
+from .._geoopt import geoopt
 from ..distributions.families import from_noise, get_family
 from ..distributions.members import Members
 from ..geometry import Lorentz, spatial

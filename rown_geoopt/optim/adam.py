@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import geoopt
 import numpy as np
 import torch
 from torch import Tensor
 
 from .._arrays import Array
 from .._devices import takes_triton
+from .._geoopt import geoopt
 from .._kernels import kernels_allowed
 from .._kernels.threads import in_parallel
 from ..geometry import checks

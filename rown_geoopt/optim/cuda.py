@@ -3,11 +3,11 @@
 import math
 from typing import Any, NamedTuple
 
-import geoopt
 import torch
 import triton.language as tl
 from torch import Tensor
 
+from .._geoopt import geoopt
 from .._kernels.cuda import maps, tiles
 from .._kernels.cuda.launch import block_of, inline, kernel, launch, padded
 from .._kernels.cuda.maps import Mean

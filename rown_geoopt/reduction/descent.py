@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import geoopt
 from torch import Tensor
 
+from .._geoopt import geoopt
 from ..geometry import Lorentz, spatial
 from ..geometry.spatial import UNIT
 from . import depth

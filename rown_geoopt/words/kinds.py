@@ -6,12 +6,12 @@ wider. The broader words then move and change their scales, so as to cover their
 
 import math
 
-import geoopt
 import numpy as np
 import torch
 from torch import Tensor
 
 from .._arrays import Array, Indices
+from .._geoopt import geoopt
 from .._kernels.threads import one_thread
 from ..nn import DistributionEmbedding
 from ..optim import FusedRiemannianAdam

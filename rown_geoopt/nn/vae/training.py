@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-import geoopt
 import torch
 from torch import Tensor
 
 from ..._arguments import require_integer, require_positive
 from ..._devices import Device, as_device
+from ..._geoopt import geoopt
 from ..precision import autocast
 from .examples import Examples
 from .guard import DivergenceGuard
