@@ -88,7 +88,8 @@ def baselines(task: Task, examples: list[Item], encoder: Encoder) -> Record:
     if examples:
 
         def fitted(penalty: float, rows: slice) -> LogisticRegression:
-            return LogisticRegression(C=penalty, max_iter=300).fit(x[rows], y[rows])
+            weights = np.full(len(y[rows]), penalty)  # the same as C, in any scikit-learn
+            return LogisticRegression(max_iter=300).fit(x[rows], y[rows], weights)
 
         cut = len(x) - len(examples) // 5
         best = max((10, 100, 1000), key=lambda c: fitted(c, slice(cut)).score(x[cut:], y[cut:]))

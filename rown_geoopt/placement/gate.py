@@ -90,7 +90,9 @@ def _regress(true: Array, false: Array, n_vector_columns: int, prior: float) -> 
     table = np.concatenate([true, false])
     centre, gain = table.mean(0), 1 / np.maximum(table.std(0), 0.05)
     gain[:n_vector_columns] = _VECTOR_SCALE
-    model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=2000, tol=1e-3)
-    model.fit((table - centre) * gain, np.arange(len(table)) < len(true))
+    model = LogisticRegression(class_weight="balanced", max_iter=2000, tol=1e-3)
+    # Weights stand for the argument C, which scikit-learn 1.10 renames.
+    is_true = np.arange(len(table)) < len(true)
+    model.fit((table - centre) * gain, is_true, np.full(len(table), _INVERSE_PENALTY))
     weights = model.coef_[0] * gain
     return np.append(weights, model.intercept_[0] + prior - weights @ centre)

@@ -46,7 +46,8 @@ def matrix_of(cells: Any, use_rep: str | None = None, distances: bool = False) -
             return store[key]
     if key == "X" and not distances and cells.n_vars and (matrix := cells.X) is not None:
         return matrix[:] if cells.isbacked else matrix
-    known = ", ".join(quote(name) for store in stores for name in store) or "nothing"
+    names = [name for store in stores for name in store if name]  # X may be the layer None
+    known = ", ".join(map(quote, names)) or "nothing"
     where, more = ("obsp", ", or run scanpy.pp.neighbors") if distances else ("obsm and layers", "")
     raise ValueError(
         f"The AnnData has no {quote(key)}; in {where} it has {known}. Name the input with "

@@ -96,7 +96,7 @@ def test_a_name_may_look_like_a_key(links):
             '{"name": "r", "children": [{"id": "a", "children": [{"x": 1}, {"x": 2}]}]}',
             "no id or name",
         ),
-        ("[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("[" * 100_000 + "]" * 100_000, "nested too deeply"),
         ("[]", "empty"),
         ('{"ids": ["a", "b"], "parents": ["", "a"]}', "not clearly names of nodes"),
         ('{"columns": ["child", "parent"], "data": [["a", "r"]], "index": [0]}', "not clearly"),
